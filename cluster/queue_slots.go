@@ -1,0 +1,4 @@
+package cluster
+
+// SlotSettings are the keys of a [Queue] for the slots scheduler.
+type SlotSettings struct{}

@@ -1,0 +1,77 @@
+package conf
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/planstep/planstep/cluster"
+)
+
+// Encode returns the tree that decodes to settings. It states every key that has a default, so that the tree means
+// the same if a default changes, and leaves out the other zero values.
+func Encode(settings any) *Node { return encode(reflect.ValueOf(settings)) }
+
+func encode(v reflect.Value) *Node {
+	switch t := v.Type(); {
+	case t == nodeType:
+		return v.Interface().(*Node)
+	case t == sizeType:
+		node := &Node{Kind: Map}
+		for _, amount := range v.Interface().(cluster.Size) {
+			node.Put(amount.Type, &Node{Kind: Scalar, Text: amount.String()})
+		}
+		return node
+	case IsScalar(t):
+		return formatScalar(v)
+	case t.Kind() == reflect.Pointer:
+		return encode(v.Elem())
+	case t.Kind() == reflect.Slice:
+		node := &Node{Kind: List}
+		for i := range v.Len() {
+			node.Items = append(node.Items, encode(v.Index(i)))
+		}
+		return node
+	case t.Kind() == reflect.Map:
+		node := &Node{Kind: Map}
+		keys := v.MapKeys()
+		slices.SortFunc(keys, func(a, b reflect.Value) int { return strings.Compare(a.String(), b.String()) })
+		for _, key := range keys {
+			node.Keys, node.Items = append(node.Keys, key.String()), append(node.Items, encode(v.MapIndex(key)))
+		}
+		return node
+	}
+	return encodeStruct(v)
+}
+
+func encodeStruct(v reflect.Value) *Node {
+	l := layoutOf(v.Type())
+	if l.list != nil && !v.FieldByIndex(l.list.index).IsZero() {
+		return encode(v.FieldByIndex(l.list.index))
+	}
+	node := &Node{Kind: Map}
+	for _, field := range l.keyed {
+		value := v.FieldByIndex(field.index)
+		nothing := value.Kind() == reflect.Pointer && value.IsNil()
+		if nothing || value.IsZero() && field.Default == "" && !field.Required && !hasDefaults(field.Type) {
+			continue
+		}
+		if child := encode(value); field.Inline {
+			node.Keys, node.Items = append(node.Keys, child.Keys...), append(node.Items, child.Items...)
+		} else {
+			node.Put(field.Key, child)
+		}
+	}
+	if l.scalar != nil && l.scalar.Key == "" && len(node.Keys) == 0 {
+		if value := v.FieldByIndex(l.scalar.index); value.Kind() != reflect.Pointer || !value.IsNil() {
+			return encode(value)
+		}
+	}
+	return node
+}
+
+// hasDefaults reports whether a section, when absent, is other than zero.
+func hasDefaults(t reflect.Type) bool {
+	return t.Kind() == reflect.Struct && !IsScalar(t) &&
+		slices.ContainsFunc(layoutOf(t).keyed, func(field *Field) bool { return field.Default != "" })
+}

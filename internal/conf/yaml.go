@@ -1,0 +1,191 @@
+package conf
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/planstep/planstep/internal/fault"
+)
+
+// MaxDepth is how deep the values of a document may nest.
+const MaxDepth = 100
+
+// maxAliased bounds the values that aliases may add to a document, since they can expand exponentially.
+const maxAliased = 500_000
+
+var yamlLine = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
+
+// ParseYAML reads one YAML document; an empty one is Null.
+func ParseYAML(data []byte, file string) (*Node, error) {
+	var document, second yaml.Node
+	decoder := yaml.NewDecoder(bytes.NewReader(data))
+	err := decoder.Decode(&document)
+	if errors.Is(err, io.EOF) {
+		return &Node{At: fault.Place{File: file}}, nil
+	}
+	if err == nil {
+		if err = decoder.Decode(&second); err == nil && second.Content[0].Tag != "!!null" {
+			return nil, fault.At(fault.Place{File: file, Line: second.Line}, "a second document starts here; keep one to a file")
+		}
+	}
+	if err != nil && !errors.Is(err, io.EOF) {
+		place, text := fault.Place{File: file}, err.Error()
+		if prefix := yamlLine.FindStringSubmatch(text); prefix != nil {
+			place.Line, _ = strconv.Atoi(prefix[1]) // 0 where the parser names no line
+			text = text[len(prefix[0]):]
+		}
+		return nil, fault.At(place, "not valid YAML: %s; check brackets and quotes, indent with spaces, and save as UTF-8", text)
+	}
+	return (&yamlReader{file: file}).convert(document.Content[0], 0, false)
+}
+
+// ParseValue reads a value given on the command line: a YAML list or map in brackets, a quoted text, null, or plain text.
+func ParseValue(text string, at fault.Place) (*Node, error) {
+	if text == "null" {
+		return &Node{At: at}, nil
+	}
+	if text == "" || !strings.ContainsAny(text[:1], `[{"'`) {
+		return NewScalar(text, at), nil
+	}
+	node, err := ParseYAML([]byte(text), at.File)
+	if err == nil {
+		node.moveTo(at)
+	}
+	return node, err
+}
+
+func (n *Node) moveTo(at fault.Place) {
+	n.At = at
+	for _, item := range n.Items {
+		item.moveTo(at)
+	}
+}
+
+type yamlReader struct {
+	file    string
+	aliased int
+}
+
+func (r *yamlReader) convert(y *yaml.Node, depth int, inAlias bool) (*Node, error) {
+	node := &Node{At: fault.Place{File: r.file, Line: y.Line}}
+	if inAlias {
+		r.aliased++
+	}
+	switch {
+	case depth > MaxDepth:
+		return nil, fault.At(node.At, "values nest more than %d deep; flatten them", MaxDepth)
+	case r.aliased > maxAliased:
+		return nil, fault.At(node.At, "aliases expand to more than %d values; use a trace or a generator for so many", maxAliased)
+	case y.Kind == yaml.AliasNode:
+		return r.convert(y.Alias, depth+1, true)
+	case y.Kind == yaml.ScalarNode:
+		if y.Tag != "!!null" {
+			node.Kind, node.Text, node.Quoted = Scalar, y.Value, y.Tag == "!!str"
+		}
+		return node, nil
+	case y.Kind == yaml.MappingNode:
+		node.Kind = Map
+		return node, r.fillMap(node, y, depth, inAlias)
+	}
+	node.Kind = List
+	for _, item := range y.Content {
+		child, err := r.convert(item, depth+1, inAlias)
+		if err != nil {
+			return nil, err
+		}
+		node.Items = append(node.Items, child)
+	}
+	return node, nil
+}
+
+func (r *yamlReader) fillMap(node *Node, y *yaml.Node, depth int, inAlias bool) error {
+	var merged []*Node
+	seen := map[string]bool{}
+	for i := 0; i < len(y.Content); i += 2 {
+		key := y.Content[i]
+		value, err := r.convert(y.Content[i+1], depth+1, inAlias)
+		if err != nil {
+			return err
+		}
+		value.At.Line = key.Line
+		switch {
+		case key.Tag == "!!merge" && value.Kind == List:
+			merged = append(merged, value.Items...)
+		case key.Tag == "!!merge":
+			merged = append(merged, value)
+		case seen[key.Value]:
+			return fault.At(value.At, "key %s is given twice; remove one", fault.Quote(key.Value))
+		default:
+			seen[key.Value] = true
+			node.Keys, node.Items = append(node.Keys, key.Value), append(node.Items, value)
+		}
+	}
+	for _, base := range merged {
+		if base.Kind != Map {
+			return fault.At(base.At, "<< merges keys, and this value has none; give it an alias of a map")
+		}
+		for i, key := range base.Keys {
+			if !seen[key] {
+				seen[key] = true
+				node.Keys, node.Items = append(node.Keys, key), append(node.Items, base.Items[i])
+			}
+		}
+	}
+	return nil
+}
+
+// YAML writes n as a document.
+func (n *Node) YAML() ([]byte, error) {
+	var out bytes.Buffer
+	encoder := yaml.NewEncoder(&out)
+	encoder.SetIndent(2)
+	err := errors.Join(encoder.Encode(n.toYAML(0)), encoder.Close())
+	return out.Bytes(), err
+}
+
+// String writes n on one line.
+func (n *Node) String() string {
+	if n.Kind == Scalar {
+		return n.Text
+	}
+	y := n.toYAML(0)
+	y.Style = yaml.FlowStyle
+	text, _ := yaml.Marshal(y) // every tree that toYAML builds can be written
+	return strings.TrimSpace(string(text))
+}
+
+// toYAML puts each collection of scalars on one line, but for the top two levels.
+func (n *Node) toYAML(depth int) *yaml.Node {
+	y := &yaml.Node{Kind: yaml.SequenceNode}
+	switch n.Kind {
+	case Null:
+		return &yaml.Node{Kind: yaml.ScalarNode, Value: "null"}
+	case Scalar:
+		y = &yaml.Node{Kind: yaml.ScalarNode, Value: n.Text}
+		if n.Quoted {
+			y.SetString(n.Text)
+		}
+		return y
+	case Map:
+		y.Kind = yaml.MappingNode
+	}
+	if depth > 1 {
+		y.Style = yaml.FlowStyle
+	}
+	for i, item := range n.Items {
+		if n.Kind == Map {
+			y.Content = append(y.Content, (&Node{Kind: Scalar, Text: n.Keys[i], Quoted: true}).toYAML(0))
+		}
+		y.Content = append(y.Content, item.toYAML(depth+1))
+		if item.Kind == Map || item.Kind == List {
+			y.Style = 0
+		}
+	}
+	return y
+}

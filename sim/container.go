@@ -1,0 +1,113 @@
+package sim
+
+import (
+	"iter"
+
+	"github.com/planstep/planstep/cluster"
+)
+
+// A Container is one container, or several that are identical and were granted together on one node. The engine reuses
+// it after it has ended, so forget it in [Policy.Ended].
+type Container struct {
+	// Tag is the scheduler's to use.
+	Tag any
+
+	request *Request
+	node    *Node
+	count   int
+	task    int // the first one's
+	order   int64
+	device  int
+	holding bool // false once it has ended, and for one of zero length
+	ended   bool
+
+	start     cluster.Time
+	since     cluster.Time // when it came to hold what it holds
+	work      cluster.Time // to do in this run
+	overhead  cluster.Time // of restoring a checkpoint
+	done      cluster.Time // before workFrom
+	doneSince cluster.Time // what was done at since
+	workFrom  cluster.Time
+	end       cluster.Time // Never for a master, and while it cannot work
+	taken     *cluster.Resources
+
+	bucket *endBucket
+	links  [3]struct{ prev, next *Container }
+}
+
+// Request returns what the container was granted for.
+func (c *Container) Request() *Request { return c.request }
+
+// Job returns whose it is.
+func (c *Container) Job() *Job { return c.request.job }
+
+// Node returns where it runs.
+func (c *Container) Node() *Node { return c.node }
+
+// Count returns how many identical containers c stands for.
+func (c *Container) Count() int { return c.count }
+
+// Start returns when it was granted.
+func (c *Container) Start() cluster.Time { return c.start }
+
+// Order rises with each grant and hold of the run. A container that came from a hold is as old as the hold.
+func (c *Container) Order() int64 { return c.order }
+
+// Running reports whether the container takes room. One of zero length never does.
+func (c *Container) Running() bool { return c.holding }
+
+// Held returns the room of each container: its size, less what a suspension has taken.
+func (c *Container) Held() cluster.Resources {
+	if c.taken == nil {
+		return c.request.shape.size
+	}
+	return c.request.shape.size.Minus(*c.taken)
+}
+
+// A container is in three lists at once, each with its own pair of links.
+const (
+	byRequest = iota
+	byNode
+	byEnd
+)
+
+type containerList struct{ first, last *Container }
+
+func (l *containerList) push(c *Container, by int) { l.insertAfter(l.last, c, by) }
+
+// insertAfter adds c behind prev, which is nil only in an empty list.
+func (l *containerList) insertAfter(prev, c *Container, by int) {
+	link := &c.links[by]
+	link.prev, link.next = prev, nil
+	if prev == nil {
+		l.first = c
+	} else {
+		link.next, prev.links[by].next = prev.links[by].next, c
+	}
+	if link.next == nil {
+		l.last = c
+	} else {
+		link.next.links[by].prev = c
+	}
+}
+
+func (l *containerList) remove(c *Container, by int) {
+	link := c.links[by]
+	if link.prev == nil {
+		l.first = link.next
+	} else {
+		link.prev.links[by].next = link.next
+	}
+	if link.next == nil {
+		l.last = link.prev
+	} else {
+		link.next.links[by].prev = link.prev
+	}
+}
+
+func (l *containerList) all(by int) iter.Seq[*Container] {
+	return func(yield func(*Container) bool) {
+		for c := l.first; c != nil && yield(c); c = c.links[by].next {
+		}
+	}
+}

@@ -1,0 +1,73 @@
+package sim
+
+import "slices"
+
+// wholeDevice is one device on the scale of its resource type.
+const wholeDevice = 1000
+
+// A deviceSet packs shares of a device, such as a GPU, so that no share spans two.
+type deviceSet struct {
+	whole  int64   // devices that nobody uses
+	shared []int64 // what is free on each shared device; wholeDevice marks an unused entry
+}
+
+// largest returns the most that one container could have.
+func (d *deviceSet) largest() (most int64) {
+	if d.whole > 0 {
+		return d.whole * wholeDevice
+	}
+	for _, free := range d.shared {
+		most = max(most, free%wholeDevice)
+	}
+	return most
+}
+
+// total returns what is free on all devices together.
+func (d *deviceSet) total() int64 {
+	total := d.whole * wholeDevice
+	for _, free := range d.shared {
+		total += free % wholeDevice
+	}
+	return total
+}
+
+// count returns how many shares of the given size fit.
+func (d *deviceSet) count(share int64) int {
+	count := d.whole * (wholeDevice / share)
+	for _, free := range d.shared {
+		count += free % wholeDevice / share
+	}
+	return int(count)
+}
+
+// take hands out whole devices, or a share of the fullest device that has room for it.
+func (d *deviceSet) take(amount int64) (device int) {
+	if amount >= wholeDevice {
+		d.whole -= amount / wholeDevice
+		return 0
+	}
+	device = -1
+	for i, free := range d.shared {
+		if free >= amount && free < wholeDevice && (device < 0 || free < d.shared[device]) {
+			device = i
+		}
+	}
+	if device < 0 {
+		d.whole--
+		if device = slices.Index(d.shared, wholeDevice); device < 0 {
+			device, d.shared = len(d.shared), append(d.shared, wholeDevice)
+		}
+	}
+	d.shared[device] -= amount
+	return device
+}
+
+func (d *deviceSet) give(amount int64, device int) {
+	if amount >= wholeDevice {
+		d.whole += amount / wholeDevice
+		return
+	}
+	if d.shared[device] += amount; d.shared[device] == wholeDevice {
+		d.whole++
+	}
+}

@@ -1,0 +1,285 @@
+// Package sim advances simulated time. It owns the facts of a run (nodes, queues, jobs, requests, containers), lets
+// policies decide at each plan step, checks what they decide, and tells a [Recorder] what happened.
+//
+// Jobs arrive and containers end at their exact times. A step runs, in order: node changes, container ends, arrivals,
+// the [Gate], each [Preemption], the [Scheduler], opportunistic containers, and the first requests of new masters.
+// Steps in which nothing can change are skipped. A run belongs to one goroutine and does no I/O; equal inputs give
+// equal results.
+package sim
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"math/rand/v2"
+
+	"github.com/planstep/planstep/cluster"
+	"github.com/planstep/planstep/internal/fault"
+	"github.com/planstep/planstep/internal/stream"
+	"github.com/planstep/planstep/workload"
+)
+
+// A Config is everything that a run needs. Its policies serve one run only.
+type Config struct {
+	Cluster *cluster.Cluster
+	Queues  cluster.Queue // the root
+	Jobs    workload.Source
+
+	Step             cluster.Time
+	Until            cluster.Time // nothing happens from then on; 0 is never
+	StallLimit       cluster.Time // how long a run may go on without progress
+	Seed             uint64
+	PerfectEstimates bool
+
+	Scheduler   Scheduler
+	Placer      Placer // nil under a scheduler that offers nodes in turn; Place is then first fit
+	Preemptions []Preemption
+	Action      Action
+	Gate        Gate // may be nil
+
+	Recorder  Recorder
+	Progress  func(now cluster.Time, jobsEnded int) // called now and then; may be nil
+	EveryStep bool                                  // skip no step: slow, and gives the same result
+	Screen    bool                                  // run nothing, and record only the jobs that would be rejected
+}
+
+// A Result is what a run has to say beside its records.
+type Result struct {
+	End      cluster.Time
+	Steps    int // that were not skipped
+	Enforced []string
+	Stopped  string // why the run ended with jobs left, if it did
+	Warnings []string
+	Figures  map[string]float64 // the policies' own
+}
+
+// An Engine is a run in progress, as its policies see it.
+type Engine struct {
+	cfg      Config
+	rules    Rules
+	types    cluster.Types
+	policies []Policy
+	deciding Policy // whose turn it is; nil outside a decision
+
+	now      cluster.Time
+	lastStep cluster.Time // the latest step that was run, or told as skipped
+	nextStep cluster.Time
+	steps    int
+	order    int64 // counts grants and holds
+	upcoming *workload.Job
+
+	fleet
+	queueTree
+	shapeTable
+	jobTable
+	containerTable
+	opportunists
+	waitBook
+	stallWatch
+	warnings
+}
+
+// Run simulates a workload to its end. A decision that breaks a rule ends it with a [*DecisionError].
+func Run(ctx context.Context, cfg Config) (result Result, err error) {
+	if cfg.Step <= 0 || cfg.StallLimit <= 0 || cfg.Cluster == nil || cfg.Jobs == nil || cfg.Scheduler == nil || cfg.Recorder == nil {
+		return result, errors.New("sim: a run needs a step, a stall limit, a cluster, jobs, a scheduler and a recorder")
+	}
+	if cfg.Until == 0 {
+		cfg.Until = cluster.Never
+	}
+	e := &Engine{cfg: cfg, types: cfg.Cluster.Types, rules: cfg.Scheduler.Rules(), lastStep: -cfg.Step}
+	defer e.recoverInto(&err)
+	if err := e.start(); err != nil {
+		return result, err
+	}
+	if cfg.Screen {
+		err = e.screen(ctx)
+	} else {
+		result.Stopped, err = e.loop(ctx)
+	}
+	if err != nil {
+		return result, err
+	}
+	result.End, result.Steps, result.Enforced, result.Warnings = e.now, e.steps, e.enforcedNames(), e.warningTexts()
+	result.Figures = map[string]float64{}
+	for _, p := range e.policies {
+		maps.Copy(result.Figures, p.Figures())
+	}
+	return result, nil
+}
+
+func (e *Engine) start() error {
+	e.durationKey = stream.Of(e.cfg.Seed, "durations")
+	e.buildFleet()
+	if err := e.buildQueues(); err != nil {
+		return err
+	}
+	e.policies = []Policy{e.cfg.Scheduler}
+	if e.cfg.Placer != nil {
+		e.policies = append(e.policies, e.cfg.Placer)
+	}
+	for _, p := range e.cfg.Preemptions {
+		e.policies = append(e.policies, p)
+	}
+	if e.cfg.Gate != nil {
+		e.policies = append(e.policies, e.cfg.Gate)
+	}
+	for _, p := range e.policies {
+		if err := p.Start(e); err != nil {
+			return fault.From(err)
+		}
+	}
+	e.readJob()
+	return nil
+}
+
+// lastInstant keeps sums of times far from overflow.
+const lastInstant = 1 << 56
+
+func (e *Engine) loop(ctx context.Context) (stopped string, err error) {
+	const pollEvery = 256
+	for instants := 0; ; instants++ {
+		if instants%pollEvery == 0 {
+			if err := e.poll(ctx); err != nil {
+				return "", err
+			}
+		}
+		e.runInstant()
+		if e.live == 0 && e.upcoming == nil && e.now >= e.horizon() {
+			break
+		}
+		next := e.nextInstant()
+		if stopped = e.stalled(next); stopped != "" {
+			break
+		}
+		if next >= e.cfg.Until {
+			e.now, stopped = e.cfg.Until, "cut off by until"
+			break
+		}
+		if next > lastInstant {
+			return "", fault.New("the run passes two million years of simulated time; shorten the workload or set until")
+		}
+		e.now = next
+	}
+	return stopped, e.close(ctx, stopped)
+}
+
+func (e *Engine) poll(ctx context.Context) error {
+	if e.cfg.Progress != nil {
+		e.cfg.Progress(e.now, e.arrived-e.live)
+	}
+	return context.Cause(ctx)
+}
+
+func (e *Engine) horizon() cluster.Time {
+	if e.cfg.Gate == nil {
+		return 0
+	}
+	return e.cfg.Gate.Horizon()
+}
+
+func (e *Engine) nextInstant() cluster.Time {
+	next := min(e.nextStep, e.ends.next(), e.timers.next(), e.nodeEvents.next())
+	if e.upcoming != nil {
+		next = min(next, e.upcoming.Submit)
+	}
+	if horizon := e.horizon(); horizon > e.now {
+		next = min(next, horizon)
+	}
+	return next
+}
+
+// runInstant applies the events that are due, and runs a step if the instant is one.
+func (e *Engine) runInstant() {
+	step := e.now.Up(e.cfg.Step)
+	if skipped := int((step-e.lastStep)/e.cfg.Step) - 1; skipped > 0 {
+		for _, p := range e.policies {
+			p.Skipped(skipped)
+		}
+		e.lastStep = step - e.cfg.Step
+	}
+	e.changeNodes()
+	e.endContainers()
+	for e.upcoming != nil && e.upcoming.Submit == e.now {
+		e.arrive(e.upcoming)
+		e.readJob()
+	}
+	e.nextStep = step
+	if step == e.now {
+		e.runStep()
+	}
+	e.judgeWaits(step == e.now)
+	e.reportUsage()
+	e.recycleContainers()
+}
+
+func (e *Engine) runStep() {
+	e.steps++
+	e.lastStep = e.now
+	if gate := e.cfg.Gate; gate != nil {
+		e.deciding = gate
+		gate.Step()
+		e.settle()
+	}
+	for _, p := range e.cfg.Preemptions {
+		e.deciding = p
+		e.preempt(p.Victims())
+		p.Review()
+	}
+	for {
+		e.deciding = e.cfg.Scheduler
+		e.cfg.Scheduler.Schedule()
+		e.resumeLeftovers()
+		e.deciding = nil
+		e.runOpportunistic()
+		if e.ends.next() > e.now {
+			break
+		}
+		e.endContainers() // those of zero length
+	}
+	wake := cluster.Never
+	e.nextStep = cluster.Never
+	if e.startMasters() || e.endedEarly || e.cfg.EveryStep && e.nextInstant() < cluster.Never {
+		wake = e.now
+	}
+	e.endedEarly = false
+	for _, p := range e.policies {
+		wake = min(wake, p.Wake())
+	}
+	if wake < cluster.Never {
+		e.nextStep = max(wake, e.now+1).Up(e.cfg.Step)
+	}
+}
+
+func (e *Engine) readJob() {
+	job, err := e.cfg.Jobs.Next()
+	switch {
+	case errors.Is(err, io.EOF):
+		job = nil
+	case err != nil:
+		panic(abort{err})
+	case job.Submit < 0 || e.upcoming != nil && job.Submit < e.upcoming.Submit:
+		panic(abort{fmt.Errorf("job %q is submitted at %v, before the job ahead of it; a source must be in order", job.ID, job.Submit)})
+	}
+	e.upcoming = job
+}
+
+// Now returns the simulated time.
+func (e *Engine) Now() cluster.Time { return e.now }
+
+// Step returns the plan step.
+func (e *Engine) Step() cluster.Time { return e.cfg.Step }
+
+// Cluster returns the resource types and the configured bounds. Do not change it.
+func (e *Engine) Cluster() *cluster.Cluster { return e.cfg.Cluster }
+
+// Scheduler returns the run's scheduler, for the policies that work beside one.
+func (e *Engine) Scheduler() Scheduler { return e.cfg.Scheduler }
+
+// HasPlacer reports whether a placer picks the nodes. If none does, the scheduler offers them in turn.
+func (e *Engine) HasPlacer() bool { return e.cfg.Placer != nil }
+
+// Rand returns the random stream of a named component under the run's seed.
+func (e *Engine) Rand(component string) *rand.Rand { return stream.Of(e.cfg.Seed, component).Rand() }

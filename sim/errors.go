@@ -1,0 +1,95 @@
+package sim
+
+import (
+	"cmp"
+	"fmt"
+	"runtime/debug"
+
+	"github.com/planstep/planstep/cluster"
+)
+
+// A DecisionError reports a policy that broke one of the engine's rules.
+type DecisionError struct {
+	Policy string
+	Job    string // the id; empty if the decision concerns no job
+	Time   cluster.Time
+	Rule   string // what was decided, and why it cannot be
+}
+
+func (e *DecisionError) Error() string {
+	if e.Job == "" {
+		return fmt.Sprintf("%s at %v: %s", e.Policy, e.Time, e.Rule)
+	}
+	return fmt.Sprintf("%s at %v, job %q: %s", e.Policy, e.Time, e.Job, e.Rule)
+}
+
+// abort carries an error up to Run through the calls of a policy.
+type abort struct{ err error }
+
+// Abort ends the run with an error. It does not return.
+func (e *Engine) Abort(err error) { panic(abort{err}) }
+
+// reject ends the run over a decision of the policy whose turn it is. The job may be nil.
+func (e *Engine) reject(j *Job, format string, args ...any) {
+	err := &DecisionError{Policy: "a policy", Time: e.now, Rule: fmt.Sprintf(format, args...)}
+	if e.deciding != nil {
+		err.Policy = cmp.Or(e.deciding.base().name, fmt.Sprintf("%T", e.deciding))
+	}
+	if j != nil {
+		err.Job = j.ID()
+	}
+	e.Abort(err)
+}
+
+// checkTurn refuses a decision that comes from a notification between steps.
+func (e *Engine) checkTurn(j *Job, decision string) {
+	if e.deciding == nil {
+		e.reject(j, "%s outside its turn in a step", decision)
+	}
+}
+
+// recoverInto turns an abort into its error, and a broken invariant into one that tells how to reproduce it.
+func (e *Engine) recoverInto(err *error) {
+	switch cause := recover().(type) {
+	case nil:
+	case abort:
+		*err = cause.err
+	default:
+		*err = fmt.Errorf("internal error at %v with seed %d: %v\n%s", e.now, e.cfg.Seed, cause, debug.Stack())
+	}
+}
+
+// warnings are kept once for each format, with the first case spelled out.
+type warnings struct {
+	warned   []warning
+	byFormat map[string]int
+}
+
+type warning struct {
+	text  string
+	times int
+}
+
+// Warn tells the user of something that may spoil the result. Of the warnings with one format, the first is shown
+// with the number of the others.
+func (e *Engine) Warn(format string, args ...any) {
+	if i, seen := e.byFormat[format]; seen {
+		e.warned[i].times++
+		return
+	}
+	if e.byFormat == nil {
+		e.byFormat = map[string]int{}
+	}
+	e.byFormat[format] = len(e.warned)
+	e.warned = append(e.warned, warning{fmt.Sprintf(format, args...), 1})
+}
+
+func (e *Engine) warningTexts() (texts []string) {
+	for _, w := range e.warned {
+		if w.times > 1 {
+			w.text += fmt.Sprintf(" (and %d more like it)", w.times-1)
+		}
+		texts = append(texts, w.text)
+	}
+	return texts
+}

@@ -1,0 +1,157 @@
+package sim
+
+import "slices"
+
+// A Spot is a number of containers on one node.
+type Spot struct {
+	Node  *Node
+	Count int
+}
+
+// Grant starts waiting tasks of a request now. The spots must fit, and together hold whole gangs. A node that was held
+// for the request is no longer.
+func (e *Engine) Grant(r *Request, spots ...Spot) {
+	e.checkTurn(r.job, "grants containers")
+	total := 0
+	for _, spot := range spots {
+		if spot.Node == nil || spot.Count < 1 || spot.Count > r.waiting-total {
+			e.reject(r.job, "grants %d containers to %s, which has %d waiting; each grant needs a node and from 1 to that many", total+spot.Count, r.describe(), r.waiting)
+		}
+		total += spot.Count
+	}
+	if r.gang > 1 && !r.wholeGangs(total) {
+		e.reject(r.job, "grants %d containers to %s, whose tasks start in gangs of %d", total, r.describe(), r.Gang())
+	}
+	for _, spot := range spots {
+		n := spot.Node
+		if !r.MayUse(n) || !r.Fits(n) || spot.Count > 1 && n.count(r.shape) < spot.Count {
+			e.rejectSpot(r, spot)
+		}
+		e.order++
+		order := e.order
+		if len(n.holds) > 0 {
+			if i := slices.IndexFunc(n.holds, func(h *Hold) bool { return h.request == r }); i >= 0 {
+				order = n.holds[i].order
+				e.endHold(n.holds[i], true)
+			}
+		}
+		e.launch(r, n, spot.Count, order)
+	}
+}
+
+// wholeGangs reports whether the first count waiting tasks end where a gang does.
+func (r *Request) wholeGangs(count int) bool {
+	if left := len(r.reruns) - count; left > 0 {
+		return count == 0 || r.reruns[left].task/r.gang != r.reruns[left-1].task/r.gang
+	}
+	return (count-len(r.reruns))%r.gang == 0
+}
+
+func (e *Engine) rejectSpot(r *Request, spot Spot) {
+	n, problem := spot.Node, "which has only "+e.types.Format(spot.Node.free)+" free"
+	if !n.open {
+		problem = "which is down or draining"
+	} else if !r.MayUse(n) {
+		problem = "which its label or its strict places rule out"
+	}
+	e.reject(r.job, "grants %s %d x (%s) on node %s, %s", r.describe(), spot.Count, e.types.Format(r.shape.size), n.Name(), problem)
+}
+
+// NextNode returns the first node after the given one, or with nil the very first, for which r.RoomOn is positive.
+// It uses an index, and so passes over full nodes without visiting them.
+func (e *Engine) NextNode(r *Request, after *Node) *Node {
+	n := e.nextRoom(r.shape, after)
+	for n != nil && (len(n.holds) > 0 || r.Strict()) && r.RoomOn(n) == 0 {
+		n = e.nextRoom(r.shape, n)
+	}
+	return n
+}
+
+// HasRoom reports whether the request's next gang, or next container, fits the free room. It takes no notice of holds.
+func (e *Engine) HasRoom(r *Request) bool {
+	gang := r.Gang()
+	if r.Strict() {
+		return r.countStrict(func(n *Node) int { return n.count(r.shape) }) >= gang
+	}
+	return e.hasRoom(r.shape, gang)
+}
+
+func (e *Engine) hasRoom(s *shape, gang int) bool {
+	e.countRoom(s, 0)
+	return s.byTotals >= gang && e.countRoom(s, gang) >= gang
+}
+
+// Place finds room for count containers of a request without granting them: in its preferred places first, and then where
+// the placer says. It returns nil unless all fit. The slice is good until the next call.
+func (e *Engine) Place(r *Request, count int) []Spot {
+	e.spots, e.tentative, e.tentativeDevice = e.spots[:0], e.tentative[:0], e.tentativeDevice[:0]
+	for count > 0 {
+		spot := e.pick(r, count)
+		if spot.Node == nil {
+			break
+		}
+		if r.shape.share > 0 {
+			spot.Count = 1
+		}
+		e.spots = append(e.spots, spot)
+		if count -= spot.Count; count > 0 {
+			e.tentative = append(e.tentative, spot)
+			e.tentativeDevice = append(e.tentativeDevice, e.occupy(spot.Node, &r.shape.need, spot.Count))
+		}
+	}
+	for i, spot := range slices.Backward(e.tentative) {
+		e.vacate(spot.Node, &r.shape.need, spot.Count, e.tentativeDevice[i])
+	}
+	if count > 0 {
+		return nil
+	}
+	return e.spots
+}
+
+// Fill grants a request up to most containers, as many as Place finds room for, in whole gangs. It returns their number.
+func (e *Engine) Fill(r *Request, most int) (granted int) {
+	for most = min(most, r.waiting); granted < most; {
+		if gang := r.Gang(); r.gang > 1 {
+			if gang > most-granted || !e.HasRoom(r) || e.Place(r, gang) == nil {
+				break
+			}
+			e.Grant(r, e.spots...)
+			granted += gang
+			continue
+		}
+		spot := e.pick(r, most-granted)
+		if spot.Node == nil {
+			break
+		}
+		e.Grant(r, spot)
+		granted += spot.Count
+	}
+	return granted
+}
+
+// pick chooses the next node for a request, or none.
+func (e *Engine) pick(r *Request, wanted int) Spot {
+	if r.places != nil {
+		for n := range r.places.nearby() {
+			if room := r.RoomOn(n); room > 0 {
+				return Spot{n, min(room, wanted)}
+			}
+		}
+		if r.places.strict {
+			return Spot{}
+		}
+	}
+	if e.cfg.Placer == nil {
+		if n := e.NextNode(r, nil); n != nil {
+			return Spot{n, min(n.count(r.shape), wanted)}
+		}
+		return Spot{}
+	}
+	e.refreshIndex()
+	n, count := e.cfg.Placer.Place(r, wanted)
+	if n != nil && (count < 1 || count > wanted || count > r.RoomOn(n)) {
+		e.deciding = e.cfg.Placer
+		e.reject(r.job, "puts %d of %d wanted containers of %s on node %s, which has room for %d", count, wanted, r.describe(), n.Name(), r.RoomOn(n))
+	}
+	return Spot{n, count}
+}

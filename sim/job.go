@@ -1,0 +1,159 @@
+package sim
+
+import (
+	"cmp"
+	"strconv"
+
+	"github.com/planstep/planstep/cluster"
+	"github.com/planstep/planstep/workload"
+)
+
+// A Job is a job from its arrival to its end, as policies see it.
+type Job struct {
+	// Tag is the scheduler's to use.
+	Tag any
+
+	used     cluster.Resources
+	spec     *workload.Job
+	number   int
+	queue    *Queue
+	phase    jobPhase
+	attempt  int
+	entered  cluster.Time
+	requests []Request  // the stages by index, then the master if there is one
+	master   *Request   // nil without one
+	served   []*Request // the guaranteed ones in the order of serving
+	skip     int        // none of served[:skip] is waiting
+
+	stagesLeft int
+	lastEnd    cluster.Time // of a task
+	lastStart  cluster.Time // the latest among the tasks that ended then
+	prev, next *Job         // among the live jobs
+
+	ledger  jobLedger
+	waiting jobWait
+
+	// Most jobs have one stage, and then need no allocation but their own.
+	oneRequest [1]Request
+	oneServed  [1]*Request
+}
+
+type jobPhase uint8
+
+const (
+	arriving jobPhase = iota
+	gated
+	entered
+	restarting // it has lost its master
+	over
+)
+
+// A jobLedger is what a job's row in the tables is made of.
+type jobLedger struct {
+	start, firstTask cluster.Time // Never until they happen
+	containers       int
+	cuts             *cutLedger // nil until something is cut short
+
+	finished, mostFinished int // tasks: in this attempt, and in the best one
+}
+
+// ID returns the job's name.
+func (j *Job) ID() string {
+	if j.spec.ID == "" {
+		return strconv.Itoa(j.number)
+	}
+	return j.spec.ID
+}
+
+// Number returns the job's place in the order of submission, from 0.
+func (j *Job) Number() int { return j.number }
+
+// User returns who submitted the job.
+func (j *Job) User() string { return cmp.Or(j.spec.User, "default") }
+
+// NamedQueue returns the queue that the job asks for.
+func (j *Job) NamedQueue() string { return cmp.Or(j.spec.Queue, "default") }
+
+// Queue returns the job's leaf.
+func (j *Job) Queue() *Queue { return j.queue }
+
+// Priority returns the job's priority; larger comes first.
+func (j *Job) Priority() int { return j.spec.Priority }
+
+// Submit returns when the job arrived.
+func (j *Job) Submit() cluster.Time { return j.spec.Submit }
+
+// Entered returns when the job's current attempt entered its queue.
+func (j *Job) Entered() cluster.Time { return j.entered }
+
+// Attempt returns how often the job has started again after losing its master.
+func (j *Job) Attempt() int { return j.attempt }
+
+// Restarting reports whether the job has lost its master, so that it will leave its queue and enter again.
+func (j *Job) Restarting() bool { return j.phase == restarting }
+
+// Deadline returns when the job should have ended, or 0.
+func (j *Job) Deadline() cluster.Time {
+	if j.spec.Deadline == 0 && j.spec.Reservation != nil {
+		return j.spec.Reservation.Deadline
+	}
+	return j.spec.Deadline
+}
+
+// Reservation returns the room that the job wants booked, or nil. Do not change it.
+func (j *Job) Reservation() *workload.Reservation { return j.spec.Reservation }
+
+// Linger returns how long the job's master works on after the last task.
+func (j *Job) Linger() cluster.Time {
+	if j.spec.Master == nil {
+		return 0
+	}
+	return j.spec.Master.Linger
+}
+
+// Used returns what the job's guaranteed containers hold.
+func (j *Job) Used() cluster.Resources { return j.used }
+
+// Pending returns what the job has asked the scheduler for and not been granted.
+func (j *Job) Pending() (pending cluster.Resources) {
+	for _, r := range j.served[j.skip:] {
+		pending.Add(&r.shape.size, r.waiting)
+	}
+	return pending
+}
+
+// Suspended returns the room that was taken from the job's suspended containers, and which they want back.
+func (j *Job) Suspended() (taken cluster.Resources) {
+	if j.ledger.cuts != nil {
+		taken = j.ledger.cuts.suspended
+	}
+	return taken
+}
+
+// Master returns the request for the job's master, or nil.
+func (j *Job) Master() *Request { return j.master }
+
+// Requests returns the master and then the guaranteed stages by priority and index, whether they wait or not. The slice
+// is the engine's.
+func (j *Job) Requests() []*Request { return j.served }
+
+// FirstWaiting returns the first of Requests with a task waiting, or nil.
+func (j *Job) FirstWaiting() *Request {
+	for ; j.skip < len(j.served); j.skip++ {
+		if r := j.served[j.skip]; r.waiting > 0 {
+			return r
+		}
+	}
+	return nil
+}
+
+// Estimate returns how long the job is expected to take with all the room that it wants: the longest chain of its
+// stages' estimates.
+func (j *Job) Estimate() (longest cluster.Time) {
+	for i := range j.stages() {
+		longest = max(longest, j.requests[i].chainEstimate())
+	}
+	return longest + j.Linger()
+}
+
+func (j *Job) stages() []Request { return j.requests[:len(j.spec.Stages)] }

@@ -1,0 +1,217 @@
+package sim
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/planstep/planstep/cluster"
+	"github.com/planstep/planstep/internal/stream"
+)
+
+// jobTable is the live jobs, and what is to be done for them when the current phase ends.
+type jobTable struct {
+	firstJob, lastJob *Job // in order of submission
+	arrived, live     int
+	durationKey       stream.Key
+
+	toSettle   []*Request
+	toFinish   []*Job
+	toRestart  []*Job
+	newMasters []*Job
+	timers     agenda[timer]
+	timersSet  int64
+	jobRecord  JobRecord
+}
+
+// A timer ends the delay of a stage or, without a request, the lingering of a master.
+type timer struct {
+	job     *Job
+	request *Request
+	attempt int
+}
+
+func (e *Engine) remember(j *Job) {
+	if j.prev = e.lastJob; j.prev != nil {
+		j.prev.next = j
+	} else {
+		e.firstJob = j
+	}
+	e.lastJob = j
+	e.arrived++
+	e.live++
+}
+
+func (e *Engine) forget(j *Job) {
+	if j.prev != nil {
+		j.prev.next = j.next
+	} else {
+		e.firstJob = j.next
+	}
+	if j.next != nil {
+		j.next.prev = j.prev
+	} else {
+		e.lastJob = j.prev
+	}
+	j.prev, j.next, j.phase = nil, nil, over
+	e.live--
+}
+
+func (e *Engine) setTimer(after cluster.Time, j *Job, r *Request) {
+	e.timersSet++
+	e.timers.push(e.now+after, e.timersSet, timer{j, r, j.attempt})
+	e.lastStated = max(e.lastStated, e.now+after)
+}
+
+func (e *Engine) fireTimers() {
+	for e.timers.next() <= e.now {
+		switch t := e.timers.pop(); {
+		case t.job.phase != entered || t.job.attempt != t.attempt:
+		case t.request == nil:
+			e.toFinish = append(e.toFinish, t.job)
+		default:
+			e.open(t.request)
+		}
+	}
+}
+
+func (e *Engine) beginAttempt(j *Job) {
+	j.phase, j.entered, j.stagesLeft = entered, e.now, len(j.spec.Stages)
+	j.queue.jobs++
+	for _, p := range e.policies {
+		p.JobEntered(j)
+	}
+	if j.master != nil {
+		e.open(j.master)
+	} else {
+		e.openFirstStages(j)
+	}
+}
+
+// endAttempt takes a job out of its queue with all that it has. Containers that still run end with the given outcome.
+func (e *Engine) endAttempt(j *Job, outcome Outcome) {
+	for i := range j.requests {
+		r := &j.requests[i]
+		for r.containers.first != nil {
+			e.release(r.containers.first, outcome, outcome != Killed)
+		}
+		if len(r.holds) > 0 {
+			e.dropHolds(slices.Clone(r.holds))
+		}
+		if r.opportunistic {
+			e.withdrawOpportunistic(r)
+		}
+		if r.unasked = 0; r.waiting > 0 {
+			e.ask(r, -r.waiting)
+		}
+	}
+	j.queue.jobs--
+	for _, p := range e.policies {
+		p.JobLeft(j)
+	}
+}
+
+// startMasters lets the masters granted in this step ask for their first stages, and reports whether there were any.
+func (e *Engine) startMasters() bool {
+	started := len(e.newMasters) > 0
+	for _, j := range e.newMasters {
+		if j.phase == entered {
+			e.openFirstStages(j)
+		}
+	}
+	clear(e.newMasters)
+	e.newMasters = e.newMasters[:0]
+	e.settle()
+	return started
+}
+
+// tasksDone ends a job whose tasks have all finished, once its master has lingered.
+func (e *Engine) tasksDone(j *Job) {
+	if linger := j.Linger(); linger > 0 {
+		e.setTimer(linger, j, nil)
+	} else {
+		e.toFinish = append(e.toFinish, j)
+	}
+}
+
+// finishJobs ends the jobs that are done, in the order in which their last tasks started.
+func (e *Engine) finishJobs() {
+	if len(e.toFinish) > 1 {
+		slices.SortFunc(e.toFinish, func(a, b *Job) int { return cmp.Or(cmp.Compare(a.lastStart, b.lastStart), a.number-b.number) })
+	}
+	for _, j := range e.toFinish {
+		e.endAttempt(j, Finished)
+		e.retire(j, Completed, "")
+	}
+	clear(e.toFinish)
+	e.toFinish = e.toFinish[:0]
+}
+
+// restartJobs has all jobs that lost their masters leave, and then enter again, in order of submission.
+func (e *Engine) restartJobs() {
+	slices.SortFunc(e.toRestart, func(a, b *Job) int { return a.number - b.number })
+	for _, j := range e.toRestart {
+		e.endAttempt(j, Killed)
+	}
+	for _, j := range e.toRestart {
+		for i := range j.requests {
+			r := &j.requests[i]
+			j.cuts().lose(r, r.keptMS)
+			r.reset()
+		}
+		j.attempt++
+		j.ledger.finished = 0
+		e.beginAttempt(j)
+		e.settleRequest(j.master)
+	}
+	clear(e.toRestart)
+	e.toRestart = e.toRestart[:0]
+}
+
+// Reject ends a job that has not started, with a reason.
+func (e *Engine) Reject(j *Job, reason string) {
+	if j.ledger.start != cluster.Never {
+		e.reject(j, "rejects the job, which has started; fail it instead")
+	}
+	e.endEarly(j, Rejected, reason)
+}
+
+// Fail ends a job early, with a reason. Its containers are killed.
+func (e *Engine) Fail(j *Job, reason string) { e.endEarly(j, Failed, reason) }
+
+func (e *Engine) endEarly(j *Job, state State, reason string) {
+	switch j.phase {
+	case gated:
+	case entered:
+		e.checkTurn(j, "ends a job")
+		e.endAttempt(j, Killed)
+		e.endedEarly = true
+	default:
+		e.reject(j, "ends the job, which is not live")
+	}
+	e.retire(j, state, reason)
+}
+
+// close ends the run, and with it every job that is live or still to come.
+func (e *Engine) close(ctx context.Context, stopped string) error {
+	for e.firstJob != nil {
+		j, reason := e.firstJob, stopped
+		if e.now != e.cfg.Until {
+			reason = e.describeStuck(j, stopped)
+		}
+		if j.phase == entered {
+			e.endAttempt(j, Unfinished)
+		}
+		e.retire(j, Abandoned, reason)
+	}
+	for ; e.upcoming != nil && ctx.Err() == nil; e.readJob() {
+		e.retire(e.newJob(e.upcoming), Abandoned, "submitted after until")
+	}
+	for _, n := range e.nodes {
+		if n.up {
+			e.recordNode(n)
+		}
+	}
+	e.reportUsage()
+	return context.Cause(ctx)
+}

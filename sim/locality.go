@@ -1,0 +1,123 @@
+package sim
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/planstep/planstep/workload"
+)
+
+// Locality is how close a node is to the places that a request prefers.
+type Locality uint8
+
+// The localities, from near to far. Every node is Anywhere to a request without preferences.
+const (
+	NodeLocal Locality = iota
+	RackLocal
+	Anywhere
+)
+
+// places are where a stage prefers to run. Each list is in order of declaration.
+type places struct {
+	nodes      []*Node
+	racks      []*Rack // named, or holding a named node
+	namedRacks []*Rack
+	strict     bool
+}
+
+func nodeOrder(a, b *Node) int { return a.id - b.id }
+func rackOrder(a, b *Rack) int { return a.id - b.id }
+
+// placesOf looks up a stage's preferences. Names that the cluster lacks are left out, with a warning.
+func (e *Engine) placesOf(j *Job, stage *workload.Stage) *places {
+	if len(stage.Nodes)+len(stage.Racks) == 0 {
+		return nil
+	}
+	p := &places{strict: stage.Strict()}
+	const unknown = "job %q prefers %s %q, which the cluster lacks; the preference is ignored"
+	for _, name := range stage.Nodes {
+		if n := e.nodeNamed(name); n != nil {
+			p.nodes, p.racks = append(p.nodes, n), append(p.racks, n.rack)
+		} else {
+			e.Warn(unknown, j.ID(), "node", name)
+		}
+	}
+	for _, name := range stage.Racks {
+		if rack := e.racks[name]; rack != nil {
+			p.racks, p.namedRacks = append(p.racks, rack), append(p.namedRacks, rack)
+		} else {
+			e.Warn(unknown, j.ID(), "rack", name)
+		}
+	}
+	if len(p.racks) == 0 && !p.strict {
+		return nil
+	}
+	p.nodes, p.racks, p.namedRacks = distinct(p.nodes, nodeOrder), distinct(p.racks, rackOrder), distinct(p.namedRacks, rackOrder)
+	return p
+}
+
+func distinct[T comparable](items []T, order func(a, b T) int) []T {
+	slices.SortFunc(items, order)
+	return slices.Compact(items)
+}
+
+func has[T any](sorted []T, item T, order func(a, b T) int) bool {
+	_, found := slices.BinarySearchFunc(sorted, item, order)
+	return found
+}
+
+// names reports whether the node or its rack is named, which a strict request insists on.
+func (p *places) names(n *Node) bool {
+	return has(p.nodes, n, nodeOrder) || has(p.namedRacks, n.rack, rackOrder)
+}
+
+// nearby yields the preferred nodes, and then the other nodes of the preferred racks.
+func (p *places) nearby() iter.Seq[*Node] {
+	return func(yield func(*Node) bool) {
+		for _, n := range p.nodes {
+			if !yield(n) {
+				return
+			}
+		}
+		for _, rack := range p.racks {
+			for _, n := range rack.nodes {
+				if !has(p.nodes, n, nodeOrder) && !yield(n) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Places returns how many nodes the request prefers, and how many racks it names or those nodes lie in.
+func (r *Request) Places() (nodes, racks int) {
+	if r.places == nil {
+		return 0, 0
+	}
+	return len(r.places.nodes), len(r.places.racks)
+}
+
+// Strict reports whether the request may run only in the places that it names.
+func (r *Request) Strict() bool { return r.places != nil && r.places.strict }
+
+// Locality returns how close a node is to the request's preferred places.
+func (r *Request) Locality(n *Node) Locality {
+	switch {
+	case r.places == nil:
+	case has(r.places.nodes, n, nodeOrder):
+		return NodeLocal
+	case has(r.places.racks, n.rack, rackOrder):
+		return RackLocal
+	}
+	return Anywhere
+}
+
+// countStrict sums a count over the nodes that a strict request may use.
+func (r *Request) countStrict(count func(*Node) int) (total int) {
+	for n := range r.places.nearby() {
+		if r.MayUse(n) {
+			total += count(n)
+		}
+	}
+	return total
+}

@@ -1,0 +1,115 @@
+package sim
+
+import (
+	"iter"
+
+	"github.com/planstep/planstep/cluster"
+)
+
+// A Node is a machine during a run.
+type Node struct {
+	free      cluster.Resources // what one container could have; types that are not enforced stay at capacity
+	id        int
+	open      bool // up, and not draining
+	up        bool
+	dirty     bool // the index has not seen its latest room
+	partition *Partition
+	slot      int // its place in the partition
+	rack      *Rack
+	spec      *cluster.Node
+	devices   *deviceSet
+
+	containers containerList // guaranteed ones, in order of grant
+	holds      []*Hold
+	suspended  []*Container
+	guests     *guests
+
+	life nodeLife
+}
+
+// ID returns the node's place in [Engine.Nodes], which is the order of declaration.
+func (n *Node) ID() int { return n.id }
+
+// Name returns the node's name in the tables.
+func (n *Node) Name() string { return n.spec.Name }
+
+// Group returns the entry of the scenario that declared the node. Do not change it.
+func (n *Node) Group() *cluster.NodeGroup { return n.spec.Group }
+
+// Rack returns the node's rack.
+func (n *Node) Rack() *Rack { return n.rack }
+
+// Partition returns the nodes that share this one's label.
+func (n *Node) Partition() *Partition { return n.partition }
+
+// Capacity returns what the empty node offers.
+func (n *Node) Capacity() cluster.Resources { return n.spec.Capacity }
+
+// Free returns the most that one more container could have. Opportunistic containers do not count, and neither
+// do types that the scheduler leaves unenforced.
+func (n *Node) Free() cluster.Resources { return n.free }
+
+// Up reports whether the node is part of the cluster now.
+func (n *Node) Up() bool { return n.up }
+
+// Open reports whether the node takes containers: it is up and not draining.
+func (n *Node) Open() bool { return n.open }
+
+// Containers yields the node's guaranteed containers in order of grant.
+func (n *Node) Containers() iter.Seq[*Container] { return n.containers.all(byNode) }
+
+// Holds returns the node's holds, oldest first. The slice is the engine's.
+func (n *Node) Holds() []*Hold { return n.holds }
+
+// Suspended returns the containers that have lost room here, oldest suspension first. The slice is the engine's.
+func (n *Node) Suspended() []*Container { return n.suspended }
+
+// count returns how many containers of a shape fit the free room.
+func (n *Node) count(s *shape) int {
+	if !n.open {
+		return 0
+	}
+	if s.share > 0 {
+		return min(n.free.Count(&s.needBesideShare), n.devices.count(s.share))
+	}
+	return n.free.Count(&s.need)
+}
+
+// A Partition is the nodes with one label, or with none.
+type Partition struct {
+	id    int
+	label string
+	nodes []*Node
+	total cluster.Resources // of the nodes that are up
+	free  cluster.Resources // of the nodes that are open
+	index roomIndex
+}
+
+// ID returns the partition's place in [Engine.Partitions].
+func (p *Partition) ID() int { return p.id }
+
+// Label returns the nodes' label, or nothing.
+func (p *Partition) Label() string { return p.label }
+
+// Nodes returns the partition's nodes, up or not, in order. The slice is the engine's.
+func (p *Partition) Nodes() []*Node { return p.nodes }
+
+// Total returns the capacity of the nodes that are up.
+func (p *Partition) Total() cluster.Resources { return p.total }
+
+// Free returns the free room of the nodes that are open.
+func (p *Partition) Free() cluster.Resources { return p.free }
+
+// A Rack is a set of nodes that are close to each other.
+type Rack struct {
+	id    int
+	name  string
+	nodes []*Node
+	up    int
+}
+
+// Name returns the rack's name.
+func (r *Rack) Name() string { return r.name }
+
+// Up returns how many of the rack's nodes are up.
+func (r *Rack) Up() int { return r.up }

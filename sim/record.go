@@ -1,0 +1,196 @@
+package sim
+
+import (
+	"slices"
+
+	"github.com/planstep/planstep/cluster"
+	"github.com/planstep/planstep/workload"
+)
+
+// A Recorder is told what happened, on the run's goroutine and in order of time. Each record is good only during the call.
+// A time that never came is cluster.Never.
+type Recorder interface {
+	// Containers comes when a row of containers ends.
+	Containers(*ContainerRecord)
+	// Job comes once for each job, after all its containers.
+	Job(*JobRecord)
+	// Node comes when a node goes down, and at the end for those that are up.
+	Node(*NodeRecord)
+	// Usage comes after each instant in which a leaf's usage changed. It holds until the next.
+	Usage(now cluster.Time, usage *Usage)
+}
+
+// An Outcome is how a row of containers ended.
+type Outcome uint8
+
+// The outcomes. After Suspended and Resumed the same containers go on in another row, with other room.
+const (
+	Finished   Outcome = iota
+	Preempted          // taken back by a policy, or, if opportunistic, by their node
+	Lost               // their node went down
+	Killed             // with their master, their gang or their job, or by their own job
+	Unfinished         // the run ended
+	Suspended
+	Resumed
+)
+
+// String returns the outcome's name in the tables.
+func (o Outcome) String() string {
+	return [...]string{"finished", "preempted", "lost", "killed", "unfinished", "suspended", "resumed"}[o]
+}
+
+// A State is how a job ended.
+type State uint8
+
+// The states.
+const (
+	Completed State = iota // finished
+	Failed
+	Rejected
+	Abandoned // unfinished
+)
+
+// String returns the state's name in the tables.
+func (s State) String() string { return [...]string{"finished", "failed", "rejected", "unfinished"}[s] }
+
+// A ContainerRecord is a set of identical containers that held the same room on one node over one interval.
+type ContainerRecord struct {
+	Job, Attempt  int
+	Stage         int // -1 for the master
+	Node          int
+	Count         int
+	Start, End    cluster.Time
+	Work          cluster.Time // of its task's duration, what each did in this row; 0 for a master
+	Lost          cluster.Time // work of each that was thrown away at End, that of its earlier rows included
+	Outcome       Outcome
+	Opportunistic bool
+	Prefers       bool // the stage has preferred places, so that Locality means something
+	Locality      Locality
+	Room          *cluster.Resources // of one container
+}
+
+// A JobRecord is a job that has ended. Amounts are on the scale of [cluster.Resources].
+type JobRecord struct {
+	Number          int
+	ID, Queue, User string // Queue is the one that the job names if it never got into one
+	State           State
+	Reason          string
+	Submit          cluster.Time
+	Start           cluster.Time // of the first container
+	FirstTask       cluster.Time
+	End             cluster.Time // Never for an unfinished job
+	Deadline        cluster.Time
+	Attempts        int
+	Containers      int
+	Preempted       int
+	PreemptedRoom   cluster.Resources
+	HeldMS          [cluster.MaxTypes]float64 // resource-milliseconds
+	LostMS          [cluster.MaxTypes]float64 // of work that had to be done again after a node was lost
+	PreemptedMS     [cluster.MaxTypes]float64 // the same after a preemption
+	Sizing          *workload.Sizing
+	Stages          []StageRecord
+	Waits           []Wait // they add up to the job's time with a request pending
+}
+
+// A StageRecord is a stage of a job that has ended.
+type StageRecord struct {
+	Name      string
+	After     []int
+	Count     int
+	Gang      int          // at least 1
+	SlowStart bool         // its containers may start before its parents have finished
+	Ready     cluster.Time // when the job's last attempt asked for it
+	Work      cluster.Time // the durations of all its tasks, each cut at the estimate
+	Size      cluster.Resources
+}
+
+// A NodeRecord is an interval in which a node was up.
+type NodeRecord struct {
+	Number     int
+	Node       *cluster.Node
+	Start, End cluster.Time
+}
+
+// Usage is the state of a leaf. The queues below a reservable one count as that queue.
+type Usage struct {
+	Key                       int // small, and the same in every call for one queue
+	Queue                     string
+	Used, Pending, Guaranteed cluster.Resources
+}
+
+func (e *Engine) recordNode(n *Node) {
+	e.cfg.Recorder.Node(&NodeRecord{n.id, n.spec, n.life.since, e.now})
+}
+
+func (e *Engine) recordContainer(c *Container, outcome Outcome, done, lost cluster.Time) {
+	r, record := c.request, &e.containerRecord
+	*record = ContainerRecord{
+		Job: r.job.number, Attempt: r.job.attempt, Stage: r.index, Node: c.node.id, Count: c.count,
+		Start: c.since, End: e.now, Work: done - c.doneSince, Lost: lost, Outcome: outcome,
+		Opportunistic: r.opportunistic, Prefers: r.places != nil, Locality: r.Locality(c.node), Room: &r.shape.size,
+	}
+	ms := float64(e.now-c.since) * float64(c.count)
+	if c.taken == nil {
+		r.heldMS += ms
+	} else {
+		record.Room = new(c.Held())
+		for t, amount := range record.Room {
+			r.job.cuts().extraHeld[t] += ms * float64(amount)
+		}
+	}
+	e.cfg.Recorder.Containers(record)
+}
+
+// retire records a job that is in no queue, and forgets it.
+func (e *Engine) retire(j *Job, state State, reason string) {
+	e.leaveClass(j)
+	record := &e.jobRecord
+	*record = JobRecord{
+		Number: j.number, ID: j.ID(), Queue: j.NamedQueue(), User: j.User(), State: state, Reason: reason,
+		Submit: j.Submit(), Start: j.ledger.start, FirstTask: j.ledger.firstTask, End: e.now, Deadline: j.Deadline(),
+		Attempts: j.attempt + 1, Containers: j.ledger.containers, Sizing: j.spec.Sizing, Stages: record.Stages[:0],
+		Waits: slices.DeleteFunc(j.waiting.booked, func(w Wait) bool { return w.Time == 0 }),
+	}
+	if j.queue != nil {
+		if record.Queue = j.queue.path; j.queue.account != nil {
+			record.Queue = j.queue.account.Queue
+		}
+	}
+	if state == Abandoned {
+		record.End = cluster.Never
+	}
+	if record.Deadline == 0 {
+		record.Deadline = cluster.Never
+	}
+	if cuts := j.ledger.cuts; cuts != nil {
+		record.Preempted, record.PreemptedRoom = cuts.preempted, cuts.preemptedRoom
+		record.HeldMS, record.LostMS, record.PreemptedMS = cuts.extraHeld, cuts.lost[0], cuts.lost[1]
+	}
+	for i := range j.requests {
+		record.addRequest(&j.requests[i], len(e.types))
+	}
+	e.cfg.Recorder.Job(record)
+	e.forget(j)
+}
+
+func (record *JobRecord) addRequest(r *Request, types int) {
+	var size cluster.Resources
+	if r.shape != nil { // a job can be rejected before it has sizes
+		size = r.shape.size
+	}
+	for t := range types {
+		record.HeldMS[t] += r.heldMS * float64(size[t])
+	}
+	if r.IsMaster() {
+		return
+	}
+	work := r.totalWork()
+	if work.limited && record.State == Completed {
+		record.Reason = "time limit"
+	}
+	stage := StageRecord{Name: r.Name(), Count: r.Count(), Gang: r.gang, Ready: r.ready, Work: work.sum, Size: size}
+	for _, parent := range r.Parents() {
+		stage.After, stage.SlowStart = append(stage.After, parent.index), r.family.slowStart != nil
+	}
+	record.Stages = append(record.Stages, stage)
+}

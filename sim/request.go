@@ -1,0 +1,168 @@
+package sim
+
+import (
+	"iter"
+
+	"github.com/planstep/planstep/cluster"
+	"github.com/planstep/planstep/workload"
+)
+
+// A Request is a stage of a job, or its master: a size, and a count of containers still to be granted.
+type Request struct {
+	// Tag is the scheduler's to use.
+	Tag any
+
+	engine *Engine
+	job    *Job
+	stage  *workload.Stage
+	shape  *shape
+	places *places // nil without preferences
+	family *family // nil for a stage that neither follows nor precedes another
+	index  int
+	gang   int
+
+	waiting, running, finished int
+	queued                     int // of the waiting tasks, those in a node's queue
+	unasked                    int // tasks that it will ask for when the phase ends
+	fresh                      int // the first task that has never started
+	reruns                     []rerun
+
+	state         stageState
+	opportunistic bool
+	noticed       bool // it is in the engine's list of requests to settle
+	ready         cluster.Time
+	estimate      cluster.Time // 0 until a policy asks
+	heldMS        float64      // by all its containers at their full size
+	keptMS        float64      // work done in this attempt and not lost
+
+	containers containerList
+	holds      []*Hold
+}
+
+type stageState uint8
+
+const (
+	unopened stageState = iota
+	delayed
+	opened
+)
+
+// masterStage stands in for the stage that a master lacks.
+var masterStage = workload.Stage{Name: "master", Count: 1}
+
+// Job returns the job that asks.
+func (r *Request) Job() *Job { return r.job }
+
+// Index returns the stage's place in its job, or -1 for the master.
+func (r *Request) Index() int { return r.index }
+
+// IsMaster reports whether the request is for a master.
+func (r *Request) IsMaster() bool { return r.index < 0 }
+
+// Name returns the stage's name, which may be empty.
+func (r *Request) Name() string { return r.stage.Name }
+
+// Priority returns the stage's priority within its job; smaller comes first.
+func (r *Request) Priority() int { return r.stage.Priority }
+
+// Reduces reports whether the stage is a reduce stage in MapReduce's terms.
+func (r *Request) Reduces() bool { return r.stage.Reduces() }
+
+// Size returns the normalized size of one container.
+func (r *Request) Size() cluster.Resources { return r.shape.size }
+
+// Shape returns a small number that the requests of equal size and label share.
+func (r *Request) Shape() int { return r.shape.id }
+
+// Label returns the label that the request names.
+func (r *Request) Label() string { return r.shape.label }
+
+// Partitions returns where the request may run; there is at least one. The slice is the engine's.
+func (r *Request) Partitions() []*Partition { return r.shape.partitions }
+
+// Count returns the number of the stage's tasks.
+func (r *Request) Count() int { return r.stage.Count }
+
+// Waiting returns how many containers are asked for and not granted.
+func (r *Request) Waiting() int { return r.waiting }
+
+// Running returns how many containers the request has.
+func (r *Request) Running() int { return r.running }
+
+// Finished returns how many tasks have finished in the job's current attempt.
+func (r *Request) Finished() int { return r.finished }
+
+// Delay returns how long the job waits before it asks for the stage, once it could.
+func (r *Request) Delay() cluster.Time { return r.stage.Delay }
+
+// Gang returns how many containers the next grant must have at least. A gang that was cut short starts again without
+// the tasks that had finished.
+func (r *Request) Gang() int {
+	if r.gang == 1 || len(r.reruns) == 0 {
+		return r.gang
+	}
+	last := len(r.reruns) - 1
+	size := 1
+	for size <= last && r.reruns[last-size].task/r.gang == r.reruns[last].task/r.gang {
+		size++
+	}
+	return size
+}
+
+// Containers yields the request's containers in order of grant.
+func (r *Request) Containers() iter.Seq[*Container] { return r.containers.all(byRequest) }
+
+// Holds returns the request's holds, oldest first. The slice is the engine's.
+func (r *Request) Holds() []*Hold { return r.holds }
+
+// Parents returns the stages that must finish before this one works. The slice is the engine's.
+func (r *Request) Parents() []*Request {
+	if r.family == nil {
+		return nil
+	}
+	return r.family.parents
+}
+
+// Estimate returns the time within which each task is expected to end. A stage that states none gets its longest
+// duration, and the run warns of that. A master's is that of its job.
+func (r *Request) Estimate() cluster.Time {
+	if r.estimate > 0 {
+		return r.estimate
+	}
+	switch perfect := r.engine.cfg.PerfectEstimates; {
+	case r.IsMaster():
+		r.estimate = r.job.Estimate()
+	case r.stage.Estimate > 0 && !perfect:
+		r.estimate = r.stage.Estimate
+	default:
+		if !perfect {
+			r.engine.Warn("job %q has a stage without an estimate, so the policy was told its true duration; give estimates, or set workload.estimates to perfect", r.job.ID())
+		}
+		r.estimate = r.totalWork().longest
+	}
+	r.estimate = max(r.estimate, cluster.Millisecond)
+	return r.estimate
+}
+
+// MayUse reports whether the request's label and, if it is strict, its places allow a node.
+func (r *Request) MayUse(n *Node) bool {
+	return r.shape.mayUse(n.partition) && (r.places == nil || !r.places.strict || r.places.names(n))
+}
+
+// Fits reports whether one container fits the free room of an open node, whatever its label and holds.
+func (r *Request) Fits(n *Node) bool { return n.open && n.free.Holds(&r.shape.need) }
+
+// FitsEmpty reports whether one container would fit on the node if nothing else ran there.
+func (r *Request) FitsEmpty(n *Node) bool { return n.spec.Capacity.Holds(&r.shape.need) }
+
+// CountIn returns how many of the request's containers fit in some room, in the types that the run enforces.
+func (r *Request) CountIn(room cluster.Resources) int { return room.Count(&r.shape.need) }
+
+// RoomOn returns how many containers a placer may put on a node: none if the request may not use it, or if it is held
+// for another request.
+func (r *Request) RoomOn(n *Node) int {
+	if !r.MayUse(n) || len(n.holds) > 0 && n.holds[0].request != r {
+		return 0
+	}
+	return n.count(r.shape)
+}

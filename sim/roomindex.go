@@ -1,0 +1,75 @@
+package sim
+
+import "github.com/planstep/planstep/cluster"
+
+// A roomIndex finds the next node with enough free room without looking at each. It is a binary tree over a
+// partition's nodes, in which every entry holds, per type, the most that is free on any node below it.
+type roomIndex struct {
+	most   []int64 // entry i is most[i*types:][:types]; the root is entry 1
+	leaves int
+	types  int
+}
+
+// closed is the room of a node that takes nothing, not even a request for nothing.
+const closed = -1
+
+func (x *roomIndex) init(nodes, types int) {
+	x.leaves, x.types = 1, types
+	for x.leaves < nodes {
+		x.leaves *= 2
+	}
+	x.most = make([]int64, 2*x.leaves*types)
+	for i := range x.most {
+		x.most[i] = closed
+	}
+}
+
+func (x *roomIndex) set(slot int, free *cluster.Resources, open bool) {
+	most, types := x.most, x.types
+	for t := range types {
+		i, room := x.leaves+slot, free[t]
+		if !open {
+			room = closed
+		}
+		for ; i > 0 && most[i*types+t] != room; i /= 2 {
+			most[i*types+t] = room
+			room = max(room, most[(i^1)*types+t])
+		}
+	}
+}
+
+func (x *roomIndex) mayHold(i int, need *cluster.Resources) bool {
+	for t, most := range x.most[i*x.types : (i+1)*x.types] {
+		if most < need[t] {
+			return false
+		}
+	}
+	return true
+}
+
+// next returns the first slot from the given one on whose room holds need, or -1.
+func (x *roomIndex) next(from int, need *cluster.Resources) int {
+	if from >= x.leaves || !x.mayHold(1, need) {
+		return -1
+	}
+	i := x.leaves + from
+	if from == 0 {
+		i = 1
+	}
+	for {
+		if x.mayHold(i, need) {
+			if i >= x.leaves {
+				return i - x.leaves
+			}
+			i *= 2
+			continue
+		}
+		for i%2 == 1 {
+			i /= 2
+		}
+		if i == 0 {
+			return -1
+		}
+		i++
+	}
+}

@@ -1,0 +1,183 @@
+package sim
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/planstep/planstep/cluster"
+)
+
+// A family is a stage's place in its job's graph.
+type family struct {
+	parents, children []*Request
+	parentsLeft       int // unfinished
+	slowStart         *float64
+	earlyChildren     bool         // some child starts slowly
+	chain             cluster.Time // the longest chain of estimates that ends here; 0 until asked
+}
+
+func (e *Engine) linkStages(j *Job) {
+	parents, _ := j.spec.Parents() // the job has been checked
+	if parents == nil {
+		return
+	}
+	families := make([]family, len(parents))
+	for i := range families {
+		r, f := &j.requests[i], &families[i]
+		r.family, f.parentsLeft, f.slowStart = f, len(parents[i]), r.stage.SlowStart
+		if f.slowStart == nil && r.Reduces() && len(parents[i]) > 0 {
+			f.slowStart = e.rules.SlowStart
+		}
+		for _, p := range parents[i] {
+			f.parents, families[p].children = append(f.parents, &j.requests[p]), append(families[p].children, r)
+			families[p].earlyChildren = families[p].earlyChildren || f.slowStart != nil
+		}
+	}
+}
+
+// Blocked reports whether the stage has unfinished parents, so that a container granted now would idle.
+func (r *Request) Blocked() bool { return r.family != nil && r.family.parentsLeft > 0 }
+
+func (r *Request) chainEstimate() cluster.Time {
+	if r.family == nil {
+		return r.Delay() + r.Estimate()
+	}
+	if r.family.chain == 0 {
+		for _, parent := range r.family.parents {
+			r.family.chain = max(r.family.chain, parent.chainEstimate())
+		}
+		r.family.chain += r.Delay() + r.Estimate()
+	}
+	return r.family.chain
+}
+
+// reset readies a request that has nothing left for its job's next attempt.
+func (r *Request) reset() {
+	r.state, r.ready, r.finished, r.fresh, r.reruns, r.keptMS = unopened, cluster.Never, 0, 0, nil, 0
+	if r.family != nil {
+		r.family.parentsLeft = len(r.family.parents)
+	}
+}
+
+func (e *Engine) openFirstStages(j *Job) {
+	for i := range j.stages() {
+		if r := &j.requests[i]; !r.Blocked() {
+			e.openWhenDue(r)
+		}
+	}
+	if j.stagesLeft == 0 {
+		e.tasksDone(j)
+	}
+}
+
+// openWhenDue opens a stage, after its delay, if enough of its parents' tasks have finished.
+func (e *Engine) openWhenDue(r *Request) {
+	switch {
+	case r.state != unopened || r.Blocked() && !r.family.startsEarly():
+	case r.Delay() > 0:
+		r.state = delayed
+		e.setTimer(r.Delay(), r.job, r)
+	default:
+		e.open(r)
+	}
+}
+
+func (f *family) startsEarly() bool {
+	if f.slowStart == nil {
+		return false
+	}
+	tasks, finished := 0, 0
+	for _, parent := range f.parents {
+		if parent.state != opened {
+			return false
+		}
+		tasks, finished = tasks+parent.Count(), finished+parent.finished
+	}
+	const slack = 1e-9 // 0.05 of 60 is 3, not a little more
+	return float64(finished) >= math.Ceil(*f.slowStart*float64(tasks)-slack)
+}
+
+func (e *Engine) open(r *Request) {
+	r.state, r.ready = opened, e.now
+	e.askLater(r, r.Count())
+	e.openEarlyChildren(r)
+}
+
+func (e *Engine) openEarlyChildren(r *Request) {
+	if r.family != nil && r.family.earlyChildren {
+		for _, child := range r.family.children {
+			e.openWhenDue(child)
+		}
+	}
+}
+
+// tasksFinished books finished tasks, and opens or unblocks the stages that waited for them.
+func (e *Engine) tasksFinished(r *Request, count int) {
+	j := r.job
+	r.finished += count
+	if j.ledger.finished += count; j.ledger.finished > j.ledger.mostFinished {
+		j.ledger.mostFinished = j.ledger.finished
+		e.noteJobProgress(j)
+	}
+	if r.finished < r.Count() {
+		e.openEarlyChildren(r)
+		return
+	}
+	if r.family != nil {
+		for _, child := range r.family.children {
+			if child.family.parentsLeft--; !child.Blocked() {
+				for c := range child.Containers() {
+					e.setPace(c, 0)
+				}
+			}
+			e.openWhenDue(child)
+		}
+	}
+	if j.stagesLeft--; j.stagesLeft == 0 {
+		e.tasksDone(j)
+	}
+}
+
+// askLater has a job ask for containers when the current phase of the step ends, as a master in YARN would.
+func (e *Engine) askLater(r *Request, count int) {
+	r.unasked += count
+	if !r.noticed {
+		r.noticed = true
+		e.toSettle = append(e.toSettle, r)
+	}
+}
+
+// settle ends a phase: the jobs, in order of submission, ask for what is new and for what they lost.
+func (e *Engine) settle() {
+	if len(e.toSettle) > 1 {
+		slices.SortFunc(e.toSettle, func(a, b *Request) int { return cmp.Or(a.job.number-b.job.number, a.index-b.index) })
+	}
+	for i, r := range e.toSettle {
+		r.noticed, e.toSettle[i] = false, nil
+		e.settleRequest(r)
+	}
+	e.toSettle = e.toSettle[:0]
+}
+
+func (e *Engine) settleRequest(r *Request) {
+	if count := r.unasked; count > 0 {
+		r.unasked = 0
+		slices.SortFunc(r.reruns, func(a, b rerun) int { return b.task - a.task })
+		e.ask(r, count)
+	}
+}
+
+func (e *Engine) ask(r *Request, count int) {
+	r.waiting += count
+	r.job.skip = 0
+	e.book(r.job.queue).Pending.Add(&r.shape.size, count)
+	e.Regroup(r.job)
+	if r.opportunistic {
+		e.enlistOpportunistic(r)
+		return
+	}
+	for _, p := range e.policies {
+		p.Asked(r, count)
+	}
+}

@@ -1,0 +1,89 @@
+package sim
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/planstep/planstep/cluster"
+)
+
+// stallWatch ends a run that can make no more progress. Progress is an arrival, or a task that finishes beyond what
+// any earlier attempt of its job had finished.
+type stallWatch struct {
+	lastProgress cluster.Time
+	lastStated   cluster.Time // of the node changes and timers that are known ahead
+	nextCheck    cluster.Time
+}
+
+// manyCuts is how often a job must have been cut short without progress before its running tasks count for nothing.
+const manyCuts = 20
+
+func (e *Engine) noteProgress() { e.lastProgress = e.now }
+
+func (e *Engine) noteJobProgress(j *Job) {
+	e.noteProgress()
+	if j.ledger.cuts != nil {
+		j.ledger.cuts.sinceProgress = 0
+	}
+}
+
+// stalled says why the run should end now and not go on to the next instant, if it should.
+func (e *Engine) stalled(next cluster.Time) string {
+	if next >= cluster.Never {
+		return "stuck"
+	}
+	quietSince := max(e.lastProgress, e.lastStated, e.horizon())
+	if e.upcoming != nil || e.now < max(quietSince+e.cfg.StallLimit, e.nextCheck) {
+		return ""
+	}
+	e.nextCheck = e.now + e.cfg.StallLimit/16
+	longRepair := func(n *Node) bool { return n.life.present && !n.up && n.life.since <= quietSince+e.cfg.StallLimit }
+	if slices.ContainsFunc(e.nodes, longRepair) {
+		return ""
+	}
+	for j := e.firstJob; j != nil; j = j.next {
+		if j.working() && !j.oftenCut() {
+			return ""
+		}
+	}
+	return fmt.Sprintf("no progress for %v (stall_limit)", e.cfg.StallLimit)
+}
+
+func (j *Job) oftenCut() bool { return j.ledger.cuts != nil && j.ledger.cuts.sinceProgress >= manyCuts }
+
+// working reports whether any of the job's tasks is on its way to an end.
+func (j *Job) working() bool {
+	for i := range j.requests {
+		for c := range j.requests[i].Containers() {
+			if c.end < cluster.Never {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// describeStuck adds to the reason for the run's end what kept this job from finishing.
+func (e *Engine) describeStuck(j *Job, stopped string) string {
+	if j.oftenCut() {
+		return fmt.Sprintf("%s: its work was preempted or lost, and restarted, %d times", stopped, j.ledger.cuts.sinceProgress)
+	}
+	if !j.Suspended().IsZero() {
+		return stopped + ": its suspended containers never get their room back"
+	}
+	r := j.waiting.request
+	if j.waiting.class == nil {
+		return stopped
+	}
+	cause := j.waiting.class.reason.Cause
+	if r == nil {
+		return fmt.Sprintf("%s: it waits with the cause %s", stopped, cause)
+	}
+	for i := range j.stages() {
+		if idle := &j.requests[i]; idle.running > 0 && idle.Blocked() {
+			return fmt.Sprintf("%s: deadlock, as %s holds room while it waits for earlier tasks, and %s gets none (%s); preemption inside the application would free some",
+				stopped, idle.describe(), r.describe(), cause)
+		}
+	}
+	return fmt.Sprintf("%s: %s waits for %s with the cause %s", stopped, r.describe(), e.types.Format(r.shape.size), cause)
+}

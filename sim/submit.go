@@ -1,0 +1,229 @@
+package sim
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/planstep/planstep/cluster"
+	"github.com/planstep/planstep/internal/fault"
+	"github.com/planstep/planstep/workload"
+)
+
+// arrive takes a job to the gate or into its queue, or rejects it.
+func (e *Engine) arrive(spec *workload.Job) {
+	j := e.newJob(spec)
+	e.noteProgress()
+	if refusal := e.prepare(j); refusal != "" {
+		e.retire(j, Rejected, refusal)
+		return
+	}
+	j.phase = gated
+	if e.cfg.Gate == nil || !e.cfg.Gate.Receive(j) {
+		e.Enter(j, j.queue)
+	}
+	e.Regroup(j)
+}
+
+// screen records the jobs that would be rejected if each came alone.
+func (e *Engine) screen(ctx context.Context) error {
+	for ; e.upcoming != nil && ctx.Err() == nil; e.readJob() {
+		for e.nodeEvents.next() <= e.upcoming.Submit {
+			e.now = e.nodeEvents.next()
+			e.changeNodes()
+		}
+		e.now = e.upcoming.Submit
+		j := e.newJob(e.upcoming)
+		refusal := e.prepare(j)
+		if refusal == "" && len(j.queue.children) == 0 {
+			refusal = e.cfg.Scheduler.Refuse(j)
+		}
+		if refusal != "" {
+			e.retire(j, Rejected, refusal)
+		} else {
+			e.forget(j)
+		}
+	}
+	return context.Cause(ctx)
+}
+
+// newJob makes a live job with its requests, which have no size yet.
+func (e *Engine) newJob(spec *workload.Job) *Job {
+	j := &Job{spec: spec, number: e.arrived, ledger: jobLedger{start: cluster.Never, firstTask: cluster.Never}}
+	if err := spec.Check(); err != nil || spec.Program != nil {
+		e.abortOnJob(j, cmp.Or(err, fault.Key("program", "a program must be turned into stages before it runs")))
+	}
+	e.remember(j)
+	count := len(spec.Stages)
+	if spec.Master != nil && !e.rules.NoMasters {
+		count++
+	}
+	j.requests, j.served = j.oneRequest[:min(count, 1)], j.oneServed[:0]
+	if count > 1 {
+		j.requests, j.served = make([]Request, count), make([]*Request, 0, count)
+	}
+	for i := range j.requests {
+		r := &j.requests[i]
+		r.engine, r.job, r.stage, r.index, r.ready = e, j, &masterStage, -1, cluster.Never
+		if i < len(spec.Stages) {
+			r.stage, r.index = &spec.Stages[i], i
+		} else {
+			j.master = r
+		}
+		r.gang, r.opportunistic = r.stage.GangSize(), r.stage.Opportunistic && e.allowsOpportunistic(j)
+		if !r.opportunistic {
+			j.served = append(j.served, r)
+		}
+	}
+	if len(j.served) > 1 {
+		slices.SortFunc(j.served, servingOrder)
+	}
+	e.linkStages(j)
+	return j
+}
+
+func servingOrder(a, b *Request) int {
+	if a.IsMaster() || b.IsMaster() || a.Priority() == b.Priority() {
+		return a.index - b.index
+	}
+	return cmp.Compare(a.Priority(), b.Priority())
+}
+
+func (e *Engine) abortOnJob(j *Job, err error) {
+	e.Abort(fault.New("job %q: %v", j.ID(), err))
+}
+
+// prepare finds the job's queue and fixes the sizes of its containers. It returns the reason if that rejects the job.
+func (e *Engine) prepare(j *Job) (refusal string) {
+	if j.queue, refusal = e.cfg.Scheduler.Route(j); refusal != "" {
+		return refusal
+	}
+	if j.queue == nil {
+		j.queue = e.FindQueue(j.NamedQueue())
+	}
+	if j.queue == nil {
+		return fmt.Sprintf("queue %q is unknown, or several have that name", j.NamedQueue())
+	}
+	if j.queue == e.root || len(j.queue.children) > 0 && !j.queue.spec.Reservable {
+		return fmt.Sprintf("queue %q is not a leaf", j.queue.path)
+	}
+	for i := range j.requests {
+		if problem := e.fixSize(&j.requests[i]); refusal == "" && problem != "" {
+			refusal = j.requests[i].describe() + " " + problem
+		}
+	}
+	return refusal
+}
+
+func (r *Request) describe() string {
+	switch {
+	case r.IsMaster():
+		return "the master"
+	case r.Name() == "":
+		return "stage " + strconv.Itoa(r.index)
+	}
+	return "stage " + strconv.Quote(r.Name())
+}
+
+// fixSize gives a request its shape, and says what is wrong with it if it can never be granted.
+func (e *Engine) fixSize(r *Request) (problem string) {
+	c, queue, container := e.cfg.Cluster, r.job.queue, &r.stage.Container
+	if r.IsMaster() {
+		container = &r.job.spec.Master.Container
+	}
+	label := container.Label
+	if label == "" {
+		label = queue.defaultLabel
+	}
+	most := e.largest.Min(queue.maxRequest)
+	asked, err := c.Asked(container.Profile, container.Size, most)
+	if err != nil {
+		if missing := e.missingType(container.Size); missing != "" {
+			return "needs " + missing + ", which no node has"
+		}
+		e.abortOnJob(r.job, fmt.Errorf("%s: %w", r.describe(), err))
+	}
+	if !most.Holds(&asked) {
+		r.shape = e.shapeOf(asked, label)
+		return e.describeExcess(asked, most, queue)
+	}
+	step := c.Increment
+	if e.rules.RoundToMinimum {
+		if step = c.Min; !r.IsMaster() {
+			most = e.largest
+		}
+	}
+	size := c.Normalize(asked, step, most)
+	if e.rules.OneVcore {
+		size[cluster.Vcores] = e.types[cluster.Vcores].Scale()
+	}
+	r.shape, r.places = e.shapeOf(size, label), e.placesOf(r.job, r.stage)
+	return e.describeMisfit(r)
+}
+
+func (e *Engine) missingType(size cluster.Size) string {
+	for _, amount := range size {
+		if amount.Value > 0 && e.types.Index(amount.Type) < 0 {
+			return amount.String() + " " + amount.Type
+		}
+	}
+	return ""
+}
+
+func (e *Engine) describeExcess(asked, most cluster.Resources, queue *Queue) string {
+	t := 0
+	for asked[t] <= most[t] {
+		t++
+	}
+	limit := "the largest node has"
+	switch most[t] {
+	case e.cfg.Cluster.Max[t]:
+		limit = "cluster.max_allocation is"
+	case queue.maxRequest[t]:
+		limit = "the maximum allocation of queue " + queue.path + " is"
+	}
+	return fmt.Sprintf("needs %s, but %s %s", e.types[t].Format(asked[t]), limit, e.types[t].Format(most[t]))
+}
+
+// describeMisfit says why a request does not fit the counted nodes that it may use, if it does not.
+func (e *Engine) describeMisfit(r *Request) string {
+	e.surveyFleet(r.shape)
+	room, nodes := r.shape.counted, "the nodes"
+	if r.Strict() {
+		nodes = "the nodes that it names"
+		room = r.countStrict(func(n *Node) int {
+			if leave := n.spec.Group.Leave; leave != nil && *leave <= e.now {
+				return 0
+			}
+			return e.countOnEmpty(r.shape, &n.spec.Capacity)
+		})
+	}
+	switch {
+	case room >= r.gang:
+		return ""
+	case r.shape.label != "":
+		nodes += " with label " + strconv.Quote(r.shape.label)
+	case len(e.partitions) > 1:
+		nodes += " without a label"
+	}
+	if room == 0 {
+		return fmt.Sprintf("needs %s, which fits none of %s", e.types.Format(r.shape.size), nodes)
+	}
+	return fmt.Sprintf("needs %d containers of %s at once, but %s hold %d", r.gang, e.types.Format(r.shape.size), nodes, room)
+}
+
+// Enter puts a job that the gate has kept into a leaf, unless the scheduler refuses it.
+func (e *Engine) Enter(j *Job, leaf *Queue) {
+	if j.phase != gated || len(leaf.children) > 0 {
+		e.reject(j, "lets the job enter %q, but it is not at the gate or that is no leaf", leaf.path)
+	}
+	j.queue = leaf
+	if refusal := e.cfg.Scheduler.Refuse(j); refusal != "" {
+		e.retire(j, Rejected, refusal)
+		return
+	}
+	e.beginAttempt(j)
+	e.settle()
+}

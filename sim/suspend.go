@@ -1,0 +1,120 @@
+package sim
+
+import (
+	"math"
+	"slices"
+
+	"github.com/planstep/planstep/cluster"
+)
+
+// suspendStep returns the most that moves at a time: the action's vcores with their part of the memory. Other types move whole.
+func (e *Engine) suspendStep(c *Container) cluster.Resources {
+	size := c.request.shape.size
+	vcores := int64(e.cfg.Action.SuspendStep) * e.types[cluster.Vcores].Scale()
+	if vcores == 0 || vcores >= size[cluster.Vcores] {
+		return size
+	}
+	perVcore := size[cluster.Memory] * e.types[cluster.Vcores].Scale() / size[cluster.Vcores]
+	size[cluster.Memory], size[cluster.Vcores] = max(perVcore, 1)*int64(e.cfg.Action.SuspendStep), vcores
+	return size
+}
+
+// Yield returns the room that the action takes from each container of a victim of which at most wanted is wanted.
+func (e *Engine) Yield(c *Container, wanted cluster.Resources) cluster.Resources {
+	held := c.Held()
+	if !e.cfg.Action.Suspends() || e.cfg.Action.SuspendStep == 0 || c.request.IsMaster() {
+		return held
+	}
+	if !wanted.IsZero() {
+		held = held.Min(wanted.Max(cluster.Resources{}))
+	}
+	return held.Min(e.suspendStep(c))
+}
+
+func (e *Engine) suspend(c *Container, wanted cluster.Resources) {
+	amount := e.Yield(c, wanted)
+	if amount.IsZero() {
+		return
+	}
+	ledger := c.Job().cuts()
+	ledger.preemptedRoom.Add(&amount, c.count)
+	if c.taken == nil {
+		ledger.preempted += c.count
+	}
+	e.resize(c, amount.Times(-1), Suspended)
+}
+
+// ResumeStep returns the room that each container of a suspended group would get back next.
+func (e *Engine) ResumeStep(c *Container) (step cluster.Resources) {
+	if c.taken != nil {
+		step = c.taken.Min(e.suspendStep(c))
+	}
+	return step
+}
+
+// CanResume reports whether c is suspended and its node has room for the next step. A draining node lets it resume.
+func (e *Engine) CanResume(c *Container) bool {
+	return c.taken != nil && e.enforcedPart(e.ResumeStep(c)).Times(c.count).Fits(c.node.free)
+}
+
+// Resume gives a suspended container one step of its room back.
+func (e *Engine) Resume(c *Container) {
+	e.checkTurn(c.Job(), "resumes a container")
+	if !e.CanResume(c) {
+		e.reject(c.Job(), "resumes a container on node %s that is not suspended, or has no room", c.node.Name())
+	}
+	e.resize(c, e.ResumeStep(c), Resumed)
+}
+
+// resize ends a container's row in the tables and starts another with more or less room.
+func (e *Engine) resize(c *Container, change cluster.Resources, outcome Outcome) {
+	j := c.Job()
+	c.done = e.progress(c)
+	if c.since < e.now {
+		e.recordContainer(c, outcome, c.done, 0)
+		c.since, c.doneSince = e.now, c.done
+	}
+	if c.taken == nil {
+		c.taken = new(cluster.Resources)
+		c.node.suspended = append(c.node.suspended, c)
+		e.suspendedCount++
+	}
+	c.taken.Add(&change, -1)
+	j.cuts().suspended.Add(&change, -c.count)
+	if c.taken.IsZero() {
+		e.forgetSuspension(c)
+		c.taken = nil
+	}
+	need := e.enforcedPart(change)
+	e.addRoom(c.node, &need, -c.count)
+	j.used.Add(&change, c.count)
+	e.book(j.queue).Used.Add(&change, c.count)
+	var swap cluster.Time
+	if rate := e.cfg.Action.SwapRate; rate > 0 {
+		swap = cluster.Time(min(math.Ceil(math.Abs(float64(change[cluster.Memory]))/rate*float64(cluster.Second)), float64(cluster.MaxTime)))
+	}
+	e.setPace(c, swap)
+	for _, p := range e.policies {
+		p.Resized(c, change)
+	}
+}
+
+func (e *Engine) forgetSuspension(c *Container) {
+	c.Job().cuts().suspended.Add(c.taken, -c.count)
+	c.node.suspended = without(c.node.suspended, c)
+	e.suspendedCount--
+}
+
+// resumeLeftovers gives suspended containers the room that a scheduler without a rule for them has left.
+func (e *Engine) resumeLeftovers() {
+	if e.suspendedCount == 0 || e.rules.Resumes {
+		return
+	}
+	for _, n := range e.nodes {
+		for _, c := range slices.Clone(n.suspended) {
+			for e.CanResume(c) {
+				e.Resume(c)
+			}
+		}
+	}
+}

@@ -1,0 +1,92 @@
+package sim
+
+import (
+	"math"
+
+	"github.com/planstep/planstep/cluster"
+)
+
+// A rerun is a task that was cut short and waits again. A request keeps them with the lowest-numbered last.
+type rerun struct {
+	task     int
+	work     cluster.Time // still to do
+	overhead cluster.Time // before the work goes on
+}
+
+// statedDuration returns how long a task would take without a time limit. A draw depends only on the seed and the task,
+// so it is the same under every policy and in every attempt.
+func (r *Request) statedDuration(task int) cluster.Time {
+	switch d := &r.stage.Duration; {
+	case len(d.List) > 0:
+		return d.List[task%len(d.List)]
+	case d.Draw != nil:
+		key := r.engine.durationKey.At(uint64(r.job.number)).At(uint64(r.index)<<32 | uint64(task))
+		return cluster.Time(math.Round(min(d.Draw.Quantile(key.Uniform()), float64(cluster.MaxTime))))
+	default:
+		return d.Each
+	}
+}
+
+func (r *Request) limited(duration cluster.Time) cluster.Time {
+	if r.stage.Estimate > 0 {
+		return min(duration, r.stage.Estimate)
+	}
+	return duration
+}
+
+func (r *Request) tasksAlike() bool {
+	return len(r.stage.Duration.List) <= 1 && r.stage.Duration.Draw == nil
+}
+
+// takeTasks removes the lowest-numbered waiting task, and up to most-1 after it that are alike and in the same gang.
+func (r *Request) takeTasks(most int) (first rerun, count int) {
+	if last := len(r.reruns) - 1; last >= 0 {
+		first = r.reruns[last]
+		most = r.withinGang(first.task, most)
+		for count = 1; count < most && count <= last; count++ {
+			if r.reruns[last-count] != (rerun{first.task + count, first.work, first.overhead}) {
+				break
+			}
+		}
+		r.reruns = r.reruns[:last+1-count]
+		return first, count
+	}
+	first = rerun{task: r.fresh, work: r.limited(r.statedDuration(r.fresh))}
+	count = r.withinGang(first.task, most)
+	if r.stage.Duration.Draw != nil {
+		count = 1
+	} else if !r.tasksAlike() {
+		most, count = count, 1
+		for count < most && r.limited(r.statedDuration(r.fresh+count)) == first.work {
+			count++
+		}
+	}
+	r.fresh += count
+	return first, count
+}
+
+func (r *Request) withinGang(task, most int) int {
+	if r.gang == 1 {
+		return most
+	}
+	return min(most, r.gang-task%r.gang)
+}
+
+// A workTotal sums up a stage's tasks, as cut at their estimate.
+type workTotal struct {
+	sum, longest cluster.Time
+	limited      bool // some task is cut
+}
+
+func (r *Request) totalWork() (total workTotal) {
+	tasks, times := r.stage.Count, 1
+	if r.tasksAlike() {
+		tasks, times = 1, r.stage.Count
+	}
+	for task := range tasks {
+		stated := r.statedDuration(task)
+		work := r.limited(stated)
+		total = workTotal{min(total.sum+work*cluster.Time(times), cluster.Never), max(total.longest, work), total.limited || work < stated}
+	}
+	return total
+}

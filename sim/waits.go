@@ -1,0 +1,184 @@
+package sim
+
+import "github.com/planstep/planstep/cluster"
+
+// waitBook books the time of waiting jobs to causes. Jobs that wait for the same reason form a class with one set of
+// clocks, which a job reads when it joins and when it leaves. So the cost follows the changes and the number of
+// classes, not the number of waiting jobs.
+//
+// Classes are judged after each step, when they are formed, and at the first release of room between two steps.
+type waitBook struct {
+	classByKey    map[classKey]*waitClass
+	classes       []*waitClass
+	spareClasses  []*waitClass
+	regrouped     []*Job
+	unjudged      int // classes without a reason yet
+	freedRoom     bool
+	judgedBetween bool
+}
+
+type classKey struct {
+	shape *shape
+	gang  int
+	group any // the scheduler's, or a strict request, or a fixed *Reason
+}
+
+type waitClass struct {
+	classKey
+	first  *Job // any member speaks for all
+	index  int
+	reason *Reason
+	since  cluster.Time
+	clocks []Wait // up to since
+}
+
+// jobWait is a job's part in the book.
+type jobWait struct {
+	class      *waitClass
+	request    *Request
+	prev, next *Job
+	regrouped  bool
+	booked     []Wait // less, while it is in a class, that class's clocks when it joined
+}
+
+// A Wait is time booked to a reason.
+type Wait struct {
+	Reason *Reason
+	Time   cluster.Time
+}
+
+func addWait(waits []Wait, reason *Reason, time cluster.Time) []Wait {
+	for i := range waits {
+		if waits[i].Reason == reason {
+			waits[i].Time += time
+			return waits
+		}
+	}
+	if waits == nil {
+		waits = make([]Wait, 0, 4)
+	}
+	return append(waits, Wait{reason, time})
+}
+
+func (c *waitClass) advance(now cluster.Time) {
+	if now > c.since {
+		c.clocks, c.since = addWait(c.clocks, c.reason, now-c.since), now
+	}
+}
+
+// Regroup tells that [Scheduler.WaitGroup] may now answer otherwise for a job.
+func (e *Engine) Regroup(j *Job) {
+	if !j.waiting.regrouped {
+		j.waiting.regrouped = true
+		e.regrouped = append(e.regrouped, j)
+	}
+}
+
+// classKeyOf returns the class that a job belongs in, and the request for which; the key is zero if it does not wait.
+func (e *Engine) classKeyOf(j *Job) (classKey, *Request) {
+	switch j.phase {
+	case gated:
+		return classKey{group: &reservationWindow}, nil
+	case over:
+		return classKey{}, nil
+	}
+	if r := j.FirstWaiting(); r != nil && r.Strict() {
+		return classKey{r.shape, r.Gang(), r}, r
+	} else if r != nil {
+		return classKey{r.shape, r.Gang(), e.cfg.Scheduler.WaitGroup(r)}, r
+	}
+	for i := 0; len(j.served) < len(j.requests) && i < len(j.requests); i++ {
+		if j.requests[i].waiting > 0 {
+			return classKey{group: &nodeQueue}, nil
+		}
+	}
+	return classKey{}, nil
+}
+
+// judgeWaits ends an instant: it moves the jobs that changed to their classes, and finds the classes' reasons.
+func (e *Engine) judgeWaits(afterStep bool) {
+	all := afterStep || e.freedRoom && !e.judgedBetween
+	e.judgedBetween, e.freedRoom = !afterStep && (all || e.judgedBetween), false
+	for i, j := range e.regrouped {
+		j.waiting.regrouped, e.regrouped[i] = false, nil
+		key, request := e.classKeyOf(j)
+		j.waiting.request = request
+		if class := j.waiting.class; class != nil && class.classKey == key {
+			continue
+		}
+		e.leaveClass(j)
+		if key.shape != nil || key.group != nil {
+			e.joinClass(j, key)
+		}
+	}
+	e.regrouped = e.regrouped[:0]
+	for i := len(e.classes) - 1; i >= 0 && (all || e.unjudged > 0); i-- {
+		if class := e.classes[i]; all || class.reason == nil {
+			e.judge(class)
+		}
+	}
+}
+
+func (e *Engine) judge(class *waitClass) {
+	var reason *Reason
+	if class.shape == nil {
+		reason = class.group.(*Reason)
+	} else {
+		reason = e.reasonFor(class.first.waiting.request, class.shape, class.gang)
+	}
+	if reason != class.reason {
+		if class.reason == nil {
+			e.unjudged--
+		}
+		class.advance(e.now)
+		class.reason = reason
+	}
+}
+
+func (e *Engine) joinClass(j *Job, key classKey) {
+	class := e.classByKey[key]
+	if class == nil {
+		class = takeSpare(&e.spareClasses)
+		*class = waitClass{classKey: key, index: len(e.classes), since: e.now, clocks: class.clocks[:0]}
+		if e.classByKey == nil {
+			e.classByKey = map[classKey]*waitClass{}
+		}
+		e.classByKey[key], e.classes = class, append(e.classes, class)
+		e.unjudged++
+	}
+	w := &j.waiting
+	if w.class, w.next, class.first = class, class.first, j; w.next != nil {
+		w.next.waiting.prev = j
+	}
+	w.readClocks(e.now, -1)
+}
+
+func (w *jobWait) readClocks(now, sign cluster.Time) {
+	w.class.advance(now)
+	for _, clock := range w.class.clocks {
+		w.booked = addWait(w.booked, clock.Reason, sign*clock.Time)
+	}
+}
+
+func (e *Engine) leaveClass(j *Job) {
+	w, class := &j.waiting, j.waiting.class
+	if class == nil {
+		return
+	}
+	w.readClocks(e.now, 1)
+	if w.next != nil {
+		w.next.waiting.prev = w.prev
+	}
+	if w.prev != nil {
+		w.prev.waiting.next = w.next
+	} else {
+		class.first = w.next
+	}
+	w.class, w.prev, w.next = nil, nil, nil
+	if class.first == nil {
+		last := e.classes[len(e.classes)-1]
+		e.classes[class.index], last.index = last, class.index
+		e.classes, e.spareClasses = e.classes[:len(e.classes)-1], append(e.spareClasses, class)
+		delete(e.classByKey, class.classKey)
+	}
+}

@@ -1,0 +1,136 @@
+package workload
+
+import (
+	"slices"
+
+	"github.com/planstep/planstep/internal/fault"
+)
+
+// Limits on one job.
+const (
+	MaxTasks  = 100_000_000
+	MaxStages = 100_000
+)
+
+// Check reports the first thing that makes the job meaningless on any cluster.
+func (j *Job) Check() error {
+	switch {
+	case j.Submit < 0:
+		return fault.Key("submit", "%v is before the start of the run; give 0 or more", j.Submit)
+	case j.Program != nil && (j.Master != nil || len(j.Stages) > 0):
+		return fault.Key("program", "a program makes its own master and stages; remove those, or the program")
+	case j.Program != nil:
+		return fault.Under(j.Program.check(), "program")
+	case len(j.Stages) == 0 && (j.Master == nil || j.Master.Linger == 0):
+		return fault.New("the job has no stage; add one, such as stages: [{duration: 60s}]")
+	case len(j.Stages) > MaxStages:
+		return fault.Key("stages", "the job has %d stages; split it into jobs of at most %d", len(j.Stages), MaxStages)
+	}
+	tasks := 0
+	for i := range j.Stages {
+		stage := &j.Stages[i]
+		if stage.Count < 1 || stage.Count > MaxTasks-tasks {
+			return fault.Under(fault.New("count %d is out of range; a stage has at least 1 task, and a job at most %d", stage.Count, MaxTasks), "stages", i, "count")
+		}
+		tasks += stage.Count
+		if err := stage.check(); err != nil {
+			return fault.Under(err, "stages", i)
+		}
+	}
+	if _, err := j.Parents(); err != nil {
+		return err
+	}
+	if j.Reservation != nil {
+		return fault.Under(j.Reservation.checkFor(j), "reservation")
+	}
+	return nil
+}
+
+func (s *Stage) check() error {
+	const mostWork = 1 << 60 // ms
+	if s.Duration.Draw != nil {
+		if err := s.Duration.Draw.Check(); err != nil {
+			return fault.Under(err, "duration")
+		}
+	}
+	switch list := s.Duration.List; {
+	case len(list) > 1 && len(list) != s.Count, list != nil && len(list) == 0:
+		return fault.Key("duration", "%d durations are listed for %d tasks; give one, or one per task", len(list), s.Count)
+	case s.Duration.Each < 0 || s.Estimate < 0 || s.Delay < 0 || len(list) > 0 && slices.Min(list) < 0:
+		return fault.New("a time is negative; give 0 or more")
+	case float64(s.Duration.longest())*float64(s.Count) > mostWork:
+		return fault.Key("duration", "%d tasks of %v are more work than can be counted; shorten or split the stage", s.Count, s.Duration.longest())
+	case s.Count%s.GangSize() != 0:
+		return fault.Key("gang", "count %d is no multiple of the gang of %d; change one of them", s.Count, s.Gang)
+	case s.Strict() && len(s.Nodes)+len(s.Racks) == 0:
+		return fault.Key("relax_locality", "the stage is strict but names no place; give nodes or racks")
+	case s.Opportunistic && s.GangSize() > 1:
+		return fault.Key("opportunistic", "a gang cannot be opportunistic; remove one of the two keys")
+	case s.SlowStart != nil && len(s.After) == 0:
+		return fault.Key("slow_start", "the stage follows no other, so it cannot start early; give after, or remove slow_start")
+	}
+	return nil
+}
+
+// Parents returns, for each stage, the indexes of the stages in its After, each once. It is nil if there are none.
+func (j *Job) Parents() ([][]int, error) {
+	if len(j.Stages) == 0 || len(j.Stages) == 1 && len(j.Stages[0].After) == 0 {
+		return nil, nil
+	}
+	index := make(map[string]int, len(j.Stages))
+	var names []string
+	for i := range j.Stages {
+		name := j.Stages[i].Name
+		if _, taken := index[name]; taken {
+			return nil, fault.Under(fault.New("two stages are named %q; rename one", name), "stages", i, "name")
+		}
+		if name != "" {
+			index[name], names = i, append(names, name)
+		}
+	}
+	parents := make([][]int, len(j.Stages))
+	for i := range j.Stages {
+		for _, name := range j.Stages[i].After {
+			parent, known := index[name]
+			if !known {
+				return nil, fault.Under(fault.New("%s", fault.Unknown("stage", name, names)), "stages", i, "after")
+			}
+			parents[i] = append(parents[i], parent)
+		}
+		slices.Sort(parents[i])
+		parents[i] = slices.Compact(parents[i])
+	}
+	if i := onCycle(parents); i >= 0 {
+		return nil, fault.Under(fault.New("stage %q waits for itself, directly or through others; break the cycle", j.Stages[i].Name), "stages", i, "after")
+	}
+	return parents, nil
+}
+
+// onCycle returns a stage that is its own ancestor, or -1.
+func onCycle(parents [][]int) int {
+	const open, closed = 1, 2
+	state := make([]uint8, len(parents))
+	var visit func(i int) int
+	visit = func(i int) int {
+		switch state[i] {
+		case open:
+			return i
+		case closed:
+			return -1
+		}
+		state[i] = open
+		for _, parent := range parents[i] {
+			if found := visit(parent); found >= 0 {
+				return found
+			}
+		}
+		state[i] = closed
+		return -1
+	}
+	for i := range parents {
+		if found := visit(i); found >= 0 {
+			return found
+		}
+	}
+	return -1
+}

@@ -1,0 +1,103 @@
+package workload
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/planstep/planstep/cluster"
+	"github.com/planstep/planstep/internal/fault"
+)
+
+// A Stage is a number of tasks that each need one container of the same size.
+type Stage struct {
+	Name  string   `doc:"by which later stages refer to it"`
+	After []string `doc:"stages that must finish first"`
+	Count int      `default:"1" min:"1" doc:"tasks"`
+	Container
+	Duration      Duration     `key:"duration,required" doc:"a time, a list with one per task, or a distribution"`
+	Estimate      cluster.Time `doc:"the duration that policies are told; a task is cut when it has run this long"`
+	Gang          Gang         `doc:"how many tasks start together; true is all"`
+	Priority      int          `doc:"among the job's stages, smaller comes first"`
+	Nodes         []string     `doc:"preferred nodes"`
+	Racks         []string     `doc:"preferred racks"`
+	RelaxLocality *bool        `doc:"false allows only the preferred nodes and racks"`
+	Opportunistic bool         `doc:"run in idle room, and yield to guaranteed containers"`
+	Delay         cluster.Time `doc:"how long the job waits before it asks for the stage, once it could"`
+	SlowStart     *float64     `min:"0" max:"1" doc:"ask when this share of the earlier stages' tasks has finished; containers then idle until all have"`
+	Kind          string       `oneof:"map,reduce" doc:"the slots that it takes under the slots scheduler (default: map, but reduce after another stage)"`
+}
+
+// GangSize returns how many of the stage's tasks start together, at least 1.
+func (s *Stage) GangSize() int {
+	if s.Gang == All {
+		return s.Count
+	}
+	return max(int(s.Gang), 1)
+}
+
+// Strict reports whether the stage may run only in its preferred places.
+func (s *Stage) Strict() bool { return s.RelaxLocality != nil && !*s.RelaxLocality }
+
+// Reduces reports whether the stage is a reduce stage in MapReduce's terms.
+func (s *Stage) Reduces() bool { return s.Kind == "reduce" || s.Kind == "" && len(s.After) > 0 }
+
+// A Gang is the number of a stage's tasks that start together, or All. Below 2 each starts alone.
+type Gang int
+
+// All is the gang of a stage whose tasks all start together.
+const All Gang = -1
+
+// MarshalText spells All as true.
+func (g Gang) MarshalText() ([]byte, error) {
+	if g == All {
+		return []byte("true"), nil
+	}
+	return []byte(strconv.Itoa(int(g))), nil
+}
+
+// UnmarshalText reads true, false or a number of tasks.
+func (g *Gang) UnmarshalText(text []byte) error {
+	switch n, err := strconv.Atoi(string(text)); {
+	case strings.EqualFold(string(text), "true"):
+		*g = All
+	case strings.EqualFold(string(text), "false"):
+		*g = 0
+	case err == nil && n >= 1:
+		*g = Gang(n)
+	default:
+		return fmt.Errorf("%s is not a gang; give true, false or a number of tasks from 1", fault.Quote(string(text)))
+	}
+	return nil
+}
+
+// A Duration says how long each task of a stage works: List if it is set, else a draw if that is, else Each.
+type Duration struct {
+	Each cluster.Time                `key:",scalar"`
+	List []cluster.Time              `key:",list"`
+	Draw *Distribution[cluster.Time] `key:",inline"`
+}
+
+// Mean returns the mean duration of a task; for a distribution, before its bounds apply.
+func (d *Duration) Mean() float64 {
+	switch {
+	case len(d.List) > 0:
+		sum := 0.0
+		for _, t := range d.List {
+			sum += float64(t)
+		}
+		return sum / float64(len(d.List))
+	case d.Draw != nil:
+		return d.Draw.Expected()
+	}
+	return float64(d.Each)
+}
+
+// longest returns the longest stated duration, or the mean of a distribution.
+func (d *Duration) longest() cluster.Time {
+	if len(d.List) > 0 {
+		return slices.Max(d.List)
+	}
+	return cluster.Time(d.Mean())
+}
