@@ -1,0 +1,27 @@
+package sim
+
+import "github.com/planstep/planstep/cluster"
+
+// A PlanFollower is a [Scheduler] that can honour reservations.
+//
+// Under it a reservable queue becomes a parent when the run starts, before any node is up. Its first leaf,
+// <name>-default, takes the jobs without a reservation and stays; every live reservation has a leaf beside it. The
+// reservation system makes and removes these leaves, moves jobs between them, and tells the scheduler, always before a
+// step's preemption. Route may answer with a reservable queue, although that has children.
+type PlanFollower interface {
+	Scheduler
+	// PlanCapacity returns what a reservable queue may book with the nodes that are up. It is asked in the step that
+	// follows a node change.
+	PlanCapacity(reservable *Queue) cluster.Resources
+	// Dominant reports whether the scheduler compares resources by their dominant share, and not by memory alone.
+	Dominant() bool
+
+	// LeafAdded follows [Engine.AddQueue] below a reservable queue. The leaf has no settings but its name. It is entitled
+	// to nothing yet, and may borrow up to its parent's maximum.
+	LeafAdded(leaf *Queue)
+	// Entitle sets what such a leaf is due from now on. Once a step's calls are over, the leaves add up to the plan's
+	// capacity; in a type that the scheduler does not compare they may add up to more.
+	Entitle(leaf *Queue, amounts cluster.Resources)
+	// LeafRemoved precedes [Engine.RemoveQueue] of such a leaf, which has no job and is entitled to nothing.
+	LeafRemoved(leaf *Queue)
+}
