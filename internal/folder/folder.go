@@ -1,0 +1,134 @@
+// Package folder puts results in place whole or not at all.
+package folder
+
+import (
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/planstep/planstep/internal/fault"
+)
+
+// The files that mark a folder as the result of a run, and as that of an experiment.
+const (
+	SummaryFile    = "summary.json"
+	ExperimentFile = "experiment.json"
+)
+
+// A Draft is a folder that is being built beside the place where it will stand.
+type Draft struct {
+	Dir string // where to write
+
+	name, target string // as the user gave it, and resolved
+	force        bool
+}
+
+// Begin starts a draft of the target. An empty folder there is replaced; so is a result, with force; anything else is refused.
+func Begin(target string, force bool) (*Draft, error) {
+	resolved, err := filepath.Abs(target)
+	if err != nil {
+		return nil, err
+	}
+	if linked, err := filepath.EvalSymlinks(resolved); err == nil {
+		resolved = linked
+	}
+	d := &Draft{Dir: draftName(resolved), name: target, target: resolved, force: force}
+	if err := d.checkTarget(); err != nil {
+		return nil, err
+	}
+	return d, os.MkdirAll(d.Dir, 0o777)
+}
+
+const draftMark = ".partial-"
+
+func draftName(target string) string {
+	return filepath.Join(filepath.Dir(target), "."+filepath.Base(target)+draftMark+rand.Text()[:10])
+}
+
+// IsDraft reports whether a name is that of a draft.
+func IsDraft(name string) bool {
+	return strings.HasPrefix(name, ".") && strings.Contains(name, draftMark)
+}
+
+func (d *Draft) checkTarget() error {
+	place := fault.Place{File: d.name}
+	entries, err := os.ReadDir(d.target)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil
+	case err != nil:
+		return fault.At(place, "this cannot be the result folder (%v); choose another --out", errors.Unwrap(err))
+	case len(entries) > 0 && !IsResult(d.target):
+		return fault.At(place, "the folder holds other files than a result, and is never replaced; choose another --out")
+	case len(entries) > 0 && !d.force:
+		return fault.At(place, "a result is there already; replace it with --force, or choose another --out")
+	case isCurrent(d.target):
+		return fault.At(place, "the result would replace the current folder; give --out a folder of its own")
+	}
+	return nil
+}
+
+func isCurrent(dir string) bool {
+	here, _ := os.Stat(".")
+	there, _ := os.Stat(dir)
+	return os.SameFile(here, there)
+}
+
+// IsResult reports whether a run or an experiment wrote the folder.
+func IsResult(dir string) bool {
+	return slices.ContainsFunc([]string{SummaryFile, ExperimentFile}, func(name string) bool {
+		var mark struct {
+			Program string `json:"program"`
+		}
+		text, err := os.ReadFile(filepath.Join(dir, name))
+		return err == nil && json.Unmarshal(text, &mark) == nil && mark.Program == Program
+	})
+}
+
+// Program is the value of the key "program" in the files that mark a result.
+const Program = "planstep"
+
+// Commit gives the draft its name. If that fails, what stood there still does.
+func (d *Draft) Commit() error {
+	if err := d.checkTarget(); err != nil {
+		return err
+	}
+	old := draftName(d.target)
+	if err := os.Rename(d.target, old); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if err := os.Rename(d.Dir, d.target); err != nil {
+		_ = os.Rename(old, d.target) // there may have been none
+		return err
+	}
+	return os.RemoveAll(old)
+}
+
+// Discard removes the draft. After Commit it does nothing.
+func (d *Draft) Discard() { _ = os.RemoveAll(d.Dir) }
+
+// Unused returns the first of stem-1, stem-2, ... that does not exist.
+func Unused(stem string) string {
+	for i := 1; ; i++ {
+		name := stem + "-" + strconv.Itoa(i)
+		if _, err := os.Lstat(name); err != nil {
+			return name
+		}
+	}
+}
+
+// WriteFile has write make a file under a temporary name, and then puts it in place.
+func WriteFile(path string, write func(temporary string) error) error {
+	temporary := draftName(path)
+	defer os.Remove(temporary)
+	if err := write(temporary); err != nil {
+		return err
+	}
+	return os.Rename(temporary, path)
+}

@@ -1,0 +1,167 @@
+package reports
+
+import (
+	"encoding/json"
+	"maps"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/planstep/planstep/internal/fault"
+	"github.com/planstep/planstep/internal/folder"
+	"github.com/planstep/planstep/internal/table"
+)
+
+// Metrics are figures by dotted name, such as wait_s.p95. NaN stands for a figure of nothing, which is null in JSON.
+type Metrics map[string]float64
+
+// A Summary is the content of summary.json.
+type Summary struct {
+	Version   string    `json:"version"`           // of the program
+	Command   string    `json:"command,omitempty"` // that made the result
+	Inputs    []Input   `json:"inputs"`
+	Cluster   string    `json:"cluster"`   // where it came from
+	Resources []string  `json:"resources"` // the names of the cluster's types
+	Trace     Trace     `json:"trace"`
+	Stopped   string    `json:"stopped,omitempty"` // why the run ended with jobs left
+	Warnings  []string  `json:"warnings"`
+	Settings  []Setting `json:"settings"` // those that waits.arrow names
+
+	Metrics Metrics            `json:"-"` // of the whole run
+	Queues  map[string]Metrics `json:"-"` // by dotted path
+}
+
+// An Input is a file that the run read.
+type Input struct {
+	Path   string `json:"path"`
+	SHA256 string `json:"sha256"`
+}
+
+// Trace tells what became of the rows of a run's traces.
+type Trace struct {
+	Rows             int            `json:"rows"`
+	Skipped          int            `json:"skipped"`
+	Repaired         int            `json:"repaired"`
+	SkippedByReason  map[string]int `json:"skipped_by_reason"`
+	RepairedByReason map[string]int `json:"repaired_by_reason"`
+}
+
+// A Setting is a scenario key that held some job back.
+type Setting struct {
+	Key    string `json:"key"`
+	Value  string `json:"value,omitempty"`
+	Hadoop string `json:"hadoop,omitempty"` // its name in the Hadoop file that gave it
+}
+
+// addFigures takes in the policies' figures. One named queues.PATH.NAME belongs to that queue.
+func (s *Summary) addFigures(figures map[string]float64) {
+	for name, value := range figures {
+		metrics, key := s.Metrics, name
+		if rest, ok := strings.CutPrefix(name, "queues."); ok {
+			for i, c := range rest {
+				if queue := s.Queues[rest[:i]]; c == '.' && queue != nil {
+					metrics, key = queue, rest[i+1:]
+				}
+			}
+		}
+		metrics[key] = value
+	}
+}
+
+type object = map[string]any
+
+// JSON returns the text of summary.json, in which dotted names are nested.
+func (s *Summary) JSON() ([]byte, error) {
+	filled := *s // so that a list or a map of nothing is not null
+	filled.Inputs, filled.Warnings = append([]Input{}, s.Inputs...), append([]string{}, s.Warnings...)
+	filled.Settings = append([]Setting{}, s.Settings...)
+	for _, counts := range []*map[string]int{&filled.Trace.SkippedByReason, &filled.Trace.RepairedByReason} {
+		if *counts == nil {
+			*counts = map[string]int{}
+		}
+	}
+	text, err := json.Marshal(filled)
+	if err != nil {
+		return nil, err
+	}
+	document, queues := s.nest(s.Metrics), object{}
+	if err := json.Unmarshal(text, &document); err != nil {
+		return nil, err
+	}
+	for name, metrics := range s.Queues {
+		queues[name] = s.nest(metrics)
+	}
+	document["program"], document["format_version"], document["queues"] = folder.Program, table.FormatVersion, queues
+	text, err = json.MarshalIndent(document, "", "  ")
+	return append(text, '\n'), err
+}
+
+// nest makes objects of dotted names. It does not split the name of a resource type, nor below a name that has a value.
+func (s *Summary) nest(metrics Metrics) object {
+	root := object{}
+	for _, name := range slices.Sorted(maps.Keys(metrics)) {
+		parent, rest := root, name
+		for {
+			key, below, dotted := strings.Cut(rest, ".")
+			child, isObject := parent[key].(object)
+			_, taken := parent[key]
+			if !dotted || taken && !isObject || s.splitsType(rest, len(key)) {
+				break
+			}
+			if !taken {
+				child = object{}
+				parent[key] = child
+			}
+			parent, rest = child, below
+		}
+		if parent[rest] = nil; !math.IsNaN(metrics[name]) && !math.IsInf(metrics[name], 0) {
+			parent[rest] = metrics[name]
+		}
+	}
+	return root
+}
+
+func (s *Summary) splitsType(name string, dot int) bool {
+	return slices.ContainsFunc(s.Resources, func(t string) bool {
+		at := strings.Index(name, t)
+		return at >= 0 && at <= dot && dot < at+len(t)
+	})
+}
+
+// ReadSummary reads the summary of a result folder.
+func ReadSummary(dir string) (*Summary, error) {
+	path := filepath.Join(dir, folder.SummaryFile)
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return nil, fault.At(fault.Place{File: dir}, "this is not the result of a run (%v); name a folder that simulate run wrote", err)
+	}
+	s, document := &Summary{Metrics: Metrics{}, Queues: map[string]Metrics{}}, object{}
+	if json.Unmarshal(text, s) != nil || json.Unmarshal(text, &document) != nil || document["format_version"] != float64(table.FormatVersion) {
+		return nil, fault.At(fault.Place{File: path}, "this is no summary of format version %d; run the scenario again", table.FormatVersion)
+	}
+	queues, _ := document["queues"].(object)
+	for name, queue := range queues {
+		s.Queues[name] = Metrics{}
+		s.Queues[name].flatten("", queue)
+	}
+	for _, key := range []string{"queues", "trace", "format_version"} {
+		delete(document, key)
+	}
+	s.Metrics.flatten("", document)
+	return s, nil
+}
+
+func (m Metrics) flatten(name string, value any) {
+	switch v := value.(type) {
+	case nil:
+		m[name] = math.NaN()
+	case float64:
+		m[name] = v
+	case object:
+		for key, child := range v {
+			m.flatten(strings.TrimPrefix(name+"."+key, "."), child)
+		}
+	}
+}
