@@ -1,0 +1,85 @@
+// Package format holds the readers, one to a file, and what they share: the table of formats, recognition by
+// content, and the [Reading] to which a reader hands its jobs.
+package format
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/planstep/planstep/internal/fault"
+	"github.com/planstep/planstep/traces/internal/input"
+)
+
+// A Format is one kind of trace or machine list.
+type Format struct {
+	Name      string
+	Doc       string // one line for `simulate list`
+	Machines  bool   // it lists machines, not jobs
+	KeepTimes bool   // its times count from the start of the run; otherwise the first submit time is subtracted
+
+	// Detect reports whether the head of a file looks like the format. It must not read the file.
+	Detect func(*input.File) bool
+	// Read reads all the parts, through [Reading.Each].
+	Read func(*Reading) error
+}
+
+// All returns the formats in the order in which they are tried on a file.
+func All() []Format { return slices.Concat([]Format{swf, swim}, more, []Format{native}) }
+
+// Options say how to read a trace. They are keys of a scenario's workload section.
+type Options struct {
+	Format string `doc:"the trace's format (default: recognized from its content)"`
+	Strict bool   `doc:"a row that would be skipped or repaired is an error"`
+	input.Options
+	SWF  SWFOptions  `key:"swf" doc:"how rows of the Standard Workload Format become jobs"`
+	SWIM SWIMOptions `key:"swim" doc:"how SWIM's byte counts become tasks"`
+	MoreOptions
+
+	// Types are the resource types that the scenario declares.
+	Types []string `key:"-"`
+}
+
+func names(machines bool) (names []string) {
+	for _, format := range All() {
+		if format.Machines == machines {
+			names = append(names, format.Name)
+		}
+	}
+	return names
+}
+
+func named(name string) (Format, error) {
+	for _, format := range All() {
+		if strings.EqualFold(format.Name, name) {
+			return format, nil
+		}
+	}
+	return Format{}, fault.Key("format", "%s", fault.Unknown("format", name, names(false)))
+}
+
+// detect recognizes a file. Formats of the wanted kind are tried first.
+func detect(f *input.File, machines bool) (Format, error) {
+	for _, kind := range []bool{machines, !machines} {
+		for _, format := range All() {
+			if format.Machines == kind && format.Detect(f) {
+				return format, nil
+			}
+		}
+	}
+	first, _, _ := strings.Cut(strings.TrimSpace(f.Head), "\n")
+	switch {
+	case first == "":
+		return Format{}, fault.At(f.At(0), "the file is empty; give one with at least one row")
+	case strings.HasPrefix(f.Head, "PK\x03\x04"), strings.HasPrefix(f.Head, "\xfd7zXZ"), strings.Index(f.Head, "ustar") == 257:
+		return Format{}, fault.At(f.At(0), "this is a zip, xz or tar archive, or a workbook; unpack it, or save the sheet as CSV")
+	case strings.HasPrefix(first, "version https://git-lfs"):
+		return Format{}, fault.At(f.At(0), "this is a Git LFS pointer, not the data; fetch that with git lfs pull")
+	case strings.Contains(first, "\x00") || !utf8.ValidString(first):
+		return Format{}, fault.At(f.At(0), "this is not UTF-8 text; save it as UTF-8, plain or packed by gzip, zstd or bzip2")
+	case machines:
+		return Format{}, fault.At(f.At(0), "no machine list starts with %s; give one of: %s", fault.Quote(first), strings.Join(names(true), ", "))
+	}
+	return Format{}, fault.At(f.At(0), "no known format starts with %s; to learn what it lacks, name one with --format: %s",
+		fault.Quote(first), strings.Join(names(false), ", "))
+}

@@ -1,0 +1,179 @@
+// Package input is the one way in which readers take a file. [Open] unpacks and hashes it and turns its bytes into
+// text; a reader then takes that as [Lines], as a [Table] or as [JSON].
+package input
+
+import (
+	"bufio"
+	"bytes"
+	"compress/bzip2"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/planstep/planstep/internal/fault"
+)
+
+// Stdin is the path that stands for standard input.
+const Stdin = "-"
+
+// MaxLine bounds, in bytes, a line, a row of a table and a JSON string.
+const MaxLine = 16 << 20
+
+const (
+	headSize      = 64 << 10
+	blockSize     = 256 << 10
+	maxZstdWindow = 128 << 20 // what the zstd command unpacks without being asked
+)
+
+// Options settle spellings that a file leaves open.
+type Options struct {
+	Decimal   string `oneof:"point,comma" doc:"the decimal mark of a table, where a number such as 1,234 leaves it open"`
+	DateOrder string `oneof:"dmy,mdy" doc:"the order of day and month in a table, where a date such as 01/02/2024 leaves it open"`
+}
+
+// A File is an open input. Reading it yields the unpacked text, without a byte order mark.
+type File struct {
+	Name string // for messages
+	Head string // the first 64 KiB, from which formats are recognized
+
+	ctx     context.Context
+	options Options
+	text    *bufio.Reader
+	closers []func()
+	toHash  *io.PipeWriter
+	hash    chan string
+}
+
+// Open opens a file that is plain or packed by gzip, zstd or bzip2. Reading it fails once ctx ends.
+func Open(ctx context.Context, path string, options Options) (*File, error) {
+	if path == Stdin {
+		return New(ctx, "standard input", os.Stdin, options)
+	}
+	raw, err := os.Open(path)
+	if err != nil {
+		return nil, (&File{Name: path}).unreadable(err)
+	}
+	f, err := New(ctx, path, raw, options)
+	if err != nil {
+		return nil, errors.Join(err, raw.Close())
+	}
+	f.closers = append(f.closers, func() { _ = raw.Close() }) // it was only read
+	return f, nil
+}
+
+// New is like [Open] for bytes from elsewhere.
+func New(ctx context.Context, name string, raw io.Reader, options Options) (*File, error) {
+	f := &File{Name: name, ctx: ctx, options: options}
+	unpacked, err := f.unpack(bufio.NewReaderSize(f.hashing(raw), blockSize))
+	if err == nil {
+		f.text = bufio.NewReaderSize(transform.NewReader(unpacked, unicode.BOMOverride(transform.Nop)), headSize)
+		var head []byte
+		head, err = f.text.Peek(headSize)
+		f.Head = string(head)
+	}
+	if err != nil && !errors.Is(err, io.EOF) {
+		f.Close()
+		return nil, f.unreadable(err)
+	}
+	return f, nil
+}
+
+// hashing returns raw, and hashes on another goroutine what is read from it.
+func (f *File) hashing(raw io.Reader) io.Reader {
+	from, to := io.Pipe()
+	f.toHash, f.hash = to, make(chan string, 1)
+	go func() {
+		hash := sha256.New()
+		_, _ = io.CopyBuffer(hash, from, make([]byte, blockSize)) // neither end can fail
+		f.hash <- hex.EncodeToString(hash.Sum(nil))
+	}()
+	return io.TeeReader(raw, to)
+}
+
+func (f *File) unpack(raw *bufio.Reader) (io.Reader, error) {
+	magic, err := raw.Peek(4)
+	switch {
+	case err != nil && !errors.Is(err, io.EOF):
+		return nil, err
+	case bytes.HasPrefix(magic, []byte("\x1f\x8b")):
+		return gzip.NewReader(raw)
+	case len(magic) == 4 && string(magic[:3]) == "BZh" && magic[3] >= '1' && magic[3] <= '9':
+		return bzip2.NewReader(raw), nil
+	case string(magic) == "\x28\xb5\x2f\xfd", string(magic) == "\x50\x2a\x4d\x18": // pzstd starts with a skippable frame
+		unpacked, err := zstd.NewReader(raw, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxZstdWindow))
+		if err != nil {
+			return nil, err
+		}
+		f.closers = append(f.closers, unpacked.Close)
+		return unpacked, nil
+	}
+	return raw, nil
+}
+
+func (f *File) Read(p []byte) (int, error) {
+	if err := context.Cause(f.ctx); err != nil {
+		return 0, err
+	}
+	n, err := f.text.Read(p)
+	if err != nil && !errors.Is(err, io.EOF) {
+		err = f.unreadable(err)
+	}
+	return n, err
+}
+
+func (f *File) unreadable(err error) error {
+	if failed, ok := errors.AsType[*fs.PathError](err); ok {
+		return fault.At(f.At(0), "cannot be read: %v; give the path of a file", failed.Err)
+	}
+	return fault.At(f.At(0), "the archive is cut short or damaged (%v); fetch or pack it again", err)
+}
+
+// At returns the place of a line of f, or with 0 of f as a whole.
+func (f *File) At(line int) fault.Place { return fault.Place{File: f.Name, Line: line} }
+
+// Finish reads what is left, so that damage anywhere in an archive shows, and returns the SHA-256 of the file as stored.
+func (f *File) Finish() (string, error) {
+	if _, err := io.Copy(io.Discard, f); err != nil {
+		return "", err
+	}
+	_ = f.toHash.Close() // closing a pipe cannot fail
+	return <-f.hash, nil
+}
+
+// Close releases the file.
+func (f *File) Close() {
+	_ = f.toHash.Close() // closing a pipe cannot fail
+	for _, release := range f.closers {
+		release()
+	}
+}
+
+// A meter passes on up to MaxLine bytes between resets, so that a parser cannot gather more in one piece.
+type meter struct {
+	from io.Reader
+	used int
+}
+
+var errTooLong = errors.New("too long")
+
+func (m *meter) Read(p []byte) (int, error) {
+	if m.used > MaxLine {
+		return 0, errTooLong
+	}
+	n, err := m.from.Read(p)
+	m.used += n
+	return n, err
+}
+
+func tooLong(at fault.Place) error {
+	return fault.At(at, "a line or value here is longer than %d MiB; check the format, the line ends and the quotes", MaxLine>>20)
+}

@@ -1,0 +1,214 @@
+package input
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/planstep/planstep/internal/conf"
+	"github.com/planstep/planstep/internal/fault"
+)
+
+// MaxValues bounds the values in one tree that [JSON.Value] returns.
+const MaxValues = 1_000_000
+
+// JSON yields values that stand one after another, with or without line ends between them. A value can be taken
+// whole, or, if it may be large, member by member and item by item.
+type JSON struct {
+	file    *File
+	decoder *jsontext.Decoder
+	meter   meter
+	lines   lineCounter
+	values  int
+}
+
+// JSON starts to read f as JSON.
+func (f *File) JSON() *JSON {
+	j := &JSON{file: f, lines: lineCounter{from: f.withLineFeeds()}}
+	j.meter.from = &j.lines
+	j.decoder = jsontext.NewDecoder(&j.meter)
+	return j
+}
+
+// Each calls visit before each value of the file, or, where that is an array, before each of its items. Every visit
+// must take one value.
+func (j *JSON) Each(visit func() error) error {
+	for {
+		var err error
+		switch j.Peek() {
+		case 0:
+			if _, err = j.token(); errors.Is(err, io.EOF) {
+				return nil
+			}
+		case '[':
+			err = j.Items(visit)
+		default:
+			err = visit()
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+// Peek returns the kind of the next value, such as '{' or '['. It is 0 at the end and before an error.
+func (j *JSON) Peek() jsontext.Kind { return j.decoder.PeekKind() }
+
+// Place returns the place of what was read last.
+func (j *JSON) Place() fault.Place { return j.file.At(j.lines.at(j.decoder.InputOffset())) }
+
+// Members takes an object, or null, and calls visit with each key. Every visit must take one value.
+func (j *JSON) Members(visit func(key string) error) error {
+	return j.within('{', '}', "an object", func() error {
+		key, err := j.token()
+		if err != nil {
+			return err
+		}
+		return visit(key.String())
+	})
+}
+
+// Items takes an array, or null, and calls visit before each item. Every visit must take one value.
+func (j *JSON) Items(visit func() error) error { return j.within('[', ']', "an array", visit) }
+
+func (j *JSON) within(opening, closing jsontext.Kind, what string, visit func() error) error {
+	first, err := j.token()
+	switch {
+	case err != nil || first.Kind() == 'n':
+		return err
+	case first.Kind() != opening:
+		return fault.At(j.Place(), "found %s; the format has %s here", fault.Quote(first.String()), what)
+	}
+	return j.until(closing, visit)
+}
+
+// until visits what is left of an open object or array, and takes its end.
+func (j *JSON) until(closing jsontext.Kind, visit func() error) error {
+	if j.decoder.StackDepth() > conf.MaxDepth {
+		return fault.At(j.Place(), "values nest more than %d deep; flatten them", conf.MaxDepth)
+	}
+	for kind := j.Peek(); kind != closing && kind != 0; kind = j.Peek() {
+		if err := visit(); err != nil {
+			return err
+		}
+	}
+	_, err := j.token()
+	return err
+}
+
+// Skip takes a value and drops it.
+func (j *JSON) Skip() error {
+	switch j.Peek() {
+	case '{':
+		return j.within('{', '}', "", j.Skip)
+	case '[':
+		return j.Items(j.Skip)
+	}
+	_, err := j.token()
+	return err
+}
+
+// Value takes a value whole.
+func (j *JSON) Value() (*conf.Node, error) {
+	j.values = 0
+	return j.tree()
+}
+
+func (j *JSON) tree() (*conf.Node, error) {
+	token, err := j.token()
+	if err != nil {
+		return nil, err
+	}
+	node := &conf.Node{At: j.Place()}
+	if j.values++; j.values > MaxValues {
+		return nil, fault.At(node.At, "one record holds more than %d values; split it", MaxValues)
+	}
+	item := func() error {
+		child, err := j.tree()
+		node.Items = append(node.Items, child)
+		return err
+	}
+	switch token.Kind() {
+	case 'n':
+	case '[':
+		node.Kind, err = conf.List, j.until(']', item)
+	case '{':
+		node.Kind, err = conf.Map, j.until('}', func() error {
+			key, err := j.token()
+			if err != nil {
+				return err
+			}
+			node.Keys = append(node.Keys, key.String())
+			return item()
+		})
+	default:
+		node.Kind, node.Text, node.Quoted = conf.Scalar, token.String(), token.Kind() == '"'
+	}
+	return node, err
+}
+
+func (j *JSON) token() (jsontext.Token, error) {
+	token, err := j.decoder.ReadToken()
+	if err == nil {
+		j.meter.used = 0
+		j.lines.at(j.decoder.InputOffset())
+		return token, nil
+	}
+	switch broken, syntactic := errors.AsType[*jsontext.SyntacticError](err); {
+	case errors.Is(err, errTooLong):
+		err = tooLong(j.Place())
+	case fault.Is(err):
+		err = fault.From(err)
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		err = fault.At(j.Place(), "the file ends in the middle of a JSON value; fetch or write it again")
+	case syntactic:
+		err = fault.At(j.file.At(j.lines.at(broken.ByteOffset)),
+			"not valid JSON: %v; check quotes and brackets, remove comments and trailing commas, and save as UTF-8", broken.Err)
+	}
+	return token, err
+}
+
+// A lineCounter tells the line of offsets, which must not fall, in the text that passes through it.
+type lineCounter struct {
+	from    io.Reader
+	pending bytes.Buffer // the text from counted on
+	counted int64
+	ends    int
+}
+
+func (c *lineCounter) Read(p []byte) (int, error) {
+	n, err := c.from.Read(p)
+	c.pending.Write(p[:n])
+	return n, err
+}
+
+func (c *lineCounter) at(offset int64) int {
+	if offset > c.counted {
+		c.ends += bytes.Count(c.pending.Next(int(offset-c.counted)), []byte("\n"))
+		c.counted = offset
+	}
+	return c.ends + 1
+}
+
+// FirstKeys returns the keys of the first JSON object in f, which may stand in an array, as far as the head shows
+// them. It is nil if f does not start so.
+func (f *File) FirstKeys() (keys []string) {
+	decoder := jsontext.NewDecoder(strings.NewReader(f.Head), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+	token, err := decoder.ReadToken()
+	if err == nil && token.Kind() == '[' {
+		token, err = decoder.ReadToken()
+	}
+	if err != nil || token.Kind() != '{' {
+		return nil
+	}
+	for err == nil && decoder.PeekKind() == '"' {
+		if token, err = decoder.ReadToken(); err == nil {
+			keys = append(keys, token.String())
+			err = decoder.SkipValue()
+		}
+	}
+	return keys
+}

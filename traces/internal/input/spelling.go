@@ -1,0 +1,174 @@
+package input
+
+import (
+	"cmp"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/planstep/planstep/cluster"
+	"github.com/planstep/planstep/internal/fault"
+)
+
+// A spelling is how one table writes numbers and dates. What neither the options nor its first rows settle is empty.
+type spelling struct {
+	Options
+	lastLayout string
+}
+
+var (
+	pointNumber = regexp.MustCompile(`^[-+]?(\d*|[1-9]\d{0,2}([, '’\x{a0}\x{202f}]\d{3})+)(\.\d+)?([eE][-+]?\d+)?$`)
+	commaNumber = regexp.MustCompile(`^[-+]?(\d*|[1-9]\d{0,2}([. '’\x{a0}\x{202f}]\d{3})+)(,\d+)?([eE][-+]?\d+)?$`)
+	yearLast    = regexp.MustCompile(`^(\d\d?)[/-](\d\d?)[/-](\d{4}|\d\d)\b`)
+
+	groupMarks = strings.NewReplacer(" ", "", "'", "", "’", "", "\u00a0", "", "\u202f", "")
+)
+
+func spellingOf(sample [][]string, options Options) spelling {
+	shown := map[string]bool{}
+	for _, row := range sample {
+		for _, cell := range row {
+			if strings.ContainsAny(cell, ".,") {
+				shown[decimalMark(cell)] = true
+			}
+			if strings.ContainsAny(cell, "/-") {
+				shown[dateOrder(cell)] = true
+			}
+		}
+	}
+	sole := func(a, b string) string {
+		switch {
+		case shown[a] == shown[b]:
+			return ""
+		case shown[a]:
+			return a
+		}
+		return b
+	}
+	return spelling{Options: Options{cmp.Or(options.Decimal, sole("point", "comma")), cmp.Or(options.DateOrder, sole("dmy", "mdy"))}}
+}
+
+// decimalMark returns the only decimal mark with which text is a number, if there is one.
+func decimalMark(text string) string {
+	switch point, comma := pointNumber.MatchString(text), commaNumber.MatchString(text); {
+	case point == comma:
+		return ""
+	case point:
+		return "point"
+	}
+	return "comma"
+}
+
+// dateOrder returns the only order in which text, with its year last, is a date, if there is one.
+func dateOrder(text string) string {
+	parts := yearLast.FindStringSubmatch(text)
+	if parts == nil {
+		return ""
+	}
+	first, _ := strconv.Atoi(parts[1]) // both matched as digits
+	second, _ := strconv.Atoi(parts[2])
+	switch {
+	case first > 12:
+		return "dmy"
+	case second > 12:
+		return "mdy"
+	}
+	return ""
+}
+
+// IsNumber reports whether text is a number in any spelling.
+func IsNumber(text string) bool {
+	return strings.ContainsAny(text, "0123456789") && (pointNumber.MatchString(text) || commaNumber.MatchString(text))
+}
+
+// Finite reads a number as programs write it.
+func Finite(text string) (float64, bool) {
+	if text == "" {
+		return 0, false
+	}
+	value, err := strconv.ParseFloat(text, 64)
+	if err != nil || math.IsNaN(value) || math.IsInf(value, 0) {
+		return 0, false
+	}
+	return value, true
+}
+
+// Number returns a cell as a finite number, and whether it is one. A number that can be read in two ways ends the
+// table with an error.
+func (t *Table) Number(column int) (float64, bool) {
+	text := t.Cell(column)
+	if t.spelling.Decimal != "comma" || !strings.Contains(text, ".") {
+		if value, ok := Finite(text); ok {
+			return value, true
+		}
+	}
+	if !IsNumber(text) {
+		return 0, false
+	}
+	switch mark := cmp.Or(decimalMark(text), t.spelling.Decimal); {
+	case mark == "comma":
+		text = strings.Replace(strings.ReplaceAll(text, ".", ""), ",", ".", 1)
+	case mark == "point":
+		text = strings.ReplaceAll(text, ",", "")
+	case strings.Contains(text, ","):
+		t.err = fault.At(t.Place(), "the comma in %s may mark decimals or thousands; set workload.decimal to comma or point", fault.Quote(text))
+	}
+	return Finite(groupMarks.Replace(text))
+}
+
+// dateLayouts holds the spellings of an instant, by the order of day and month that they need.
+var dateLayouts = map[string][]string{
+	"":    withClocks("2006-1-2", "2006/1/2", "2006.1.2", "2.1.2006", "2.1.06", "2 Jan 2006", "2-Jan-2006", "2-Jan-06", "Jan 2, 2006", "Jan 2 2006", "2 January 2006", "January 2, 2006"),
+	"dmy": withClocks("2/1/2006", "2-1-2006", "2/1/06"),
+	"mdy": withClocks("1/2/2006", "1-2-2006", "1/2/06"),
+}
+
+func withClocks(dates ...string) (layouts []string) {
+	for _, date := range dates {
+		for _, clock := range []string{"T15:04:05", " 15:04:05", "T15:04", " 15:04", " 3:04:05 PM", " 3:04 PM", ", 15:04:05", ", 3:04:05 PM"} {
+			for _, zone := range []string{"", "Z07:00", "Z0700", "Z07", " Z07:00", " Z0700", " UTC", " GMT"} {
+				layouts = append(layouts, date+clock+zone)
+			}
+		}
+		layouts = append(layouts, date)
+	}
+	return layouts
+}
+
+// Date returns a cell that holds a date, with or without a time of day, as the time since 1970, and whether it is one.
+// Without a zone it counts as UTC. A date that can be read in two ways ends the table with an error.
+func (t *Table) Date(column int) (cluster.Time, bool) {
+	text := t.Cell(column)
+	if len(text) < len("1/2/06") || !strings.ContainsAny(text, "0123456789") {
+		return 0, false
+	}
+	if instant, err := time.Parse(t.spelling.lastLayout, text); err == nil {
+		return cluster.Time(instant.UnixMilli()), true
+	}
+	order := ""
+	if yearLast.MatchString(text) {
+		if t.spelling.DateOrder = cmp.Or(t.spelling.DateOrder, dateOrder(text)); t.spelling.DateOrder == "" {
+			t.err = fault.At(t.Place(), "%s may have the day or the month first; set workload.date_order to dmy or mdy", fault.Quote(text))
+			return 0, false
+		}
+		order = t.spelling.DateOrder
+	}
+	for _, layout := range dateLayouts[order] {
+		if instant, err := time.Parse(layout, text); err == nil {
+			t.spelling.lastLayout = layout
+			return cluster.Time(instant.UnixMilli()), true
+		}
+	}
+	return 0, false
+}
+
+// Seconds returns a number of seconds as a time, and whether that is at most [cluster.MaxTime] from 0.
+func Seconds(seconds float64) (cluster.Time, bool) {
+	ms := math.Round(seconds * float64(cluster.Second))
+	if !(math.Abs(ms) <= float64(cluster.MaxTime)) {
+		return 0, false
+	}
+	return cluster.Time(ms), true
+}

@@ -1,0 +1,230 @@
+package input
+
+import (
+	"bufio"
+	"encoding/csv"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/planstep/planstep/internal/fault"
+)
+
+// maxTitleRows is how far down a table may start.
+const maxTitleRows = 50
+
+// A Shape tells how to know a format's table. Its separator may be a comma, a tab, a semicolon or a bar, and title
+// rows may stand above it.
+type Shape struct {
+	Header   func(names []string) bool // whether these, spelled by ColumnName, head the table; nil if nothing does
+	Row      func(cells []string) bool // whether this is a row of a table without a header; nil if it needs one
+	Unquoted bool                      // where bars separate the cells, a quote is text like any other
+}
+
+// A layout is where a table starts and how it is spelled.
+type layout struct {
+	separator rune
+	unquoted  bool
+	above     int        // lines before the first row
+	names     []string   // nil without a header
+	sample    [][]string // the first rows
+}
+
+// Matches reports whether f holds such a table.
+func (s Shape) Matches(f *File) bool { return s.find(f) != nil }
+
+func (s Shape) find(f *File) *layout {
+	lines := f.HeadLines()
+	for i, line := range lines[:min(len(lines), maxTitleRows)] {
+		for _, separator := range ",\t;|" {
+			l := &layout{separator: separator, unquoted: s.Unquoted && separator == '|'}
+			cells := l.split(line)
+			if len(cells) < 2 {
+				continue
+			}
+			if names := columnNames(cells); s.Header != nil && s.Header(names) {
+				l.names, l.above = names, i+1
+			} else if s.Row != nil && s.Row(cells) {
+				// A damaged first row is no title: the reader must see it, and count it.
+				l.above = slices.IndexFunc(lines[:i+1], func(above string) bool { return above == line || l.holdsNumbers(above) })
+			} else {
+				continue
+			}
+			for _, row := range lines[l.above:] {
+				l.sample = append(l.sample, l.split(row))
+			}
+			return l
+		}
+	}
+	return nil
+}
+
+func (l *layout) holdsNumbers(line string) bool {
+	return len(slices.DeleteFunc(l.split(line), func(cell string) bool { return !IsNumber(cell) })) >= 2
+}
+
+// split returns the cells of one line, or nil if its quotes do not pair.
+func (l *layout) split(line string) []string {
+	if l.unquoted || !strings.Contains(line, `"`) {
+		return trim(strings.Split(line, string(l.separator)))
+	}
+	cells, err := l.reader(strings.NewReader(line)).Read()
+	if err != nil {
+		return nil
+	}
+	return trim(cells)
+}
+
+func (l *layout) reader(text io.Reader) *csv.Reader {
+	rows := csv.NewReader(text)
+	rows.Comma, rows.FieldsPerRecord, rows.ReuseRecord, rows.TrimLeadingSpace = l.separator, -1, true, l.separator != '\t'
+	return rows
+}
+
+func trim(cells []string) []string {
+	for i, cell := range cells {
+		cells[i] = strings.TrimSpace(cell)
+	}
+	return cells
+}
+
+// ColumnName spells a name in small letters and digits alone, so that "Job ID", "job_id" and "JobID" are one.
+func ColumnName(name string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, name)
+}
+
+func columnNames(cells []string) []string {
+	names := make([]string, len(cells))
+	for i, cell := range cells {
+		names[i] = ColumnName(cell)
+	}
+	return names
+}
+
+// Column returns the index among names of the first of the wanted columns that is there, or -1.
+func Column(names []string, wanted ...string) int {
+	for _, name := range wanted {
+		if i := slices.Index(names, ColumnName(name)); i >= 0 {
+			return i
+		}
+	}
+	return -1
+}
+
+// A Table yields the rows of delimited text. It passes over empty rows and repeats of the header, and trims each cell.
+type Table struct {
+	Names []string // spelled by ColumnName; nil without a header
+	Cells []string // of the row, until the next
+
+	file     *File
+	read     func() ([]string, error)
+	line     int
+	err      error
+	spelling spelling
+}
+
+// Table starts to read f as a table of the given shape. If it is none, the error says that f lacks what is wanted,
+// such as "a header with job_id and submit_time".
+func (f *File) Table(shape Shape, wanted string) (*Table, error) {
+	l := shape.find(f)
+	if l == nil {
+		return nil, fault.At(f.At(0), "the first %d lines lack %s, separated by commas, tabs, semicolons or bars; check the file and its format", maxTitleRows, wanted)
+	}
+	t := &Table{Names: l.names, file: f, spelling: spellingOf(l.sample, f.options)}
+	if l.unquoted {
+		t.readUnquoted(l)
+		return t, nil
+	}
+	return t, t.readQuoted(l)
+}
+
+func (t *Table) readUnquoted(l *layout) {
+	lines := t.file.Lines()
+	t.read = func() ([]string, error) {
+		for lines.Next() {
+			if t.line = lines.line; t.line > l.above {
+				return slices.AppendSeq(t.Cells[:0], strings.SplitSeq(lines.Text(), string(l.separator))), nil
+			}
+		}
+		if err := lines.Err(); err != nil {
+			return nil, err
+		}
+		return nil, io.EOF
+	}
+}
+
+func (t *Table) readQuoted(l *layout) error {
+	metered := &meter{from: t.file.withLineFeeds()}
+	text := bufio.NewReaderSize(metered, headSize)
+	for range l.above {
+		if _, err := text.ReadString('\n'); err != nil && !errors.Is(err, io.EOF) {
+			return t.explain(err, 0)
+		}
+	}
+	rows := l.reader(text)
+	t.read = func() ([]string, error) {
+		metered.used = 0
+		cells, err := rows.Read()
+		if err != nil {
+			return nil, t.explain(err, l.above)
+		}
+		line, _ := rows.FieldPos(0)
+		t.line = l.above + line
+		return cells, nil
+	}
+	return nil
+}
+
+func (t *Table) explain(err error, above int) error {
+	if broken, ok := errors.AsType[*csv.ParseError](err); ok {
+		return fault.At(t.file.At(above+broken.StartLine), "%v; put quotes around the whole cell, and double those within it", broken.Err)
+	}
+	if errors.Is(err, errTooLong) {
+		return tooLong(t.file.At(max(t.line, above) + 1))
+	}
+	return err
+}
+
+// Next moves to the next row, and reports whether there is one.
+func (t *Table) Next() bool {
+	for t.err == nil {
+		t.Cells, t.err = t.read()
+		if slices.ContainsFunc(trim(t.Cells), func(cell string) bool { return cell != "" }) && !t.repeatsHeader() {
+			return true
+		}
+	}
+	return false
+}
+
+// repeatsHeader reports whether the row is the header again, as where parts were joined by cat.
+func (t *Table) repeatsHeader() bool {
+	return len(t.Cells) == len(t.Names) && slices.EqualFunc(t.Cells, t.Names, func(cell, name string) bool {
+		return (cell == "" || cell[0] > '9' || cell[0] < '0') && ColumnName(cell) == name
+	})
+}
+
+// Cell returns a cell of the row. It is empty for a column of -1, or past the row's end.
+func (t *Table) Cell(column int) string {
+	if column < 0 || column >= len(t.Cells) {
+		return ""
+	}
+	return t.Cells[column]
+}
+
+// Place returns the place of the row.
+func (t *Table) Place() fault.Place { return t.file.At(t.line) }
+
+// Err returns what ended the rows, unless that was the end of the file.
+func (t *Table) Err() error {
+	if errors.Is(t.err, io.EOF) {
+		return nil
+	}
+	return t.err
+}

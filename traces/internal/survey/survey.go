@@ -1,0 +1,96 @@
+// Package survey notes what a workload holds and names, so that a run can be set up and checked before it starts.
+package survey
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/planstep/planstep/cluster"
+	"github.com/planstep/planstep/internal/fault"
+	"github.com/planstep/planstep/workload"
+)
+
+// A Survey is what is known of a workload once each job has been seen. The zero value is that of no jobs.
+type Survey struct {
+	Jobs         int
+	Containers   int64        // tasks and masters
+	First, Last  cluster.Time // submit times
+	Reservations int
+	Programs     int
+
+	Queues     Uses // a job that names none uses default
+	Profiles   Uses
+	Labels     Uses
+	Types      Uses // resource types of which some is asked for
+	Fractional Uses // those of which a fraction is
+
+	lastQueue string
+	lastSize  cluster.Size
+}
+
+// Uses holds names, each with the place of its first use.
+type Uses map[string]fault.Place
+
+// Names returns the names in order.
+func (u Uses) Names() []string { return slices.Sorted(maps.Keys(u)) }
+
+// Has reports whether the name is used.
+func (u Uses) Has(name string) bool {
+	_, used := u[name]
+	return used
+}
+
+func (u *Uses) add(name string, at fault.Place) {
+	if name == "" || u.Has(name) {
+		return
+	}
+	if *u == nil {
+		*u = Uses{}
+	}
+	(*u)[strings.Clone(name)] = at
+}
+
+// Add notes a job that is stated at the given place. Jobs may come in any order.
+func (s *Survey) Add(job *workload.Job, at fault.Place) {
+	if s.Jobs++; s.Jobs == 1 {
+		s.First, s.Last = job.Submit, job.Submit
+	}
+	s.First, s.Last = min(s.First, job.Submit), max(s.Last, job.Submit)
+	if queue := cmp.Or(job.Queue, "default"); queue != s.lastQueue {
+		s.lastQueue = queue
+		s.Queues.add(queue, at)
+	}
+	if job.Reservation != nil {
+		s.Reservations++
+	}
+	if job.Program != nil {
+		s.Programs++
+	}
+	if job.Master != nil {
+		s.addContainers(&job.Master.Container, 1, at)
+	}
+	for i := range job.Stages {
+		s.addContainers(&job.Stages[i].Container, job.Stages[i].Count, at)
+	}
+}
+
+func (s *Survey) addContainers(c *workload.Container, count int, at fault.Place) {
+	s.Containers += int64(count)
+	s.Profiles.add(c.Profile, at)
+	s.Labels.add(c.Label, at)
+	if slices.Equal(c.Size, s.lastSize) {
+		return
+	}
+	s.lastSize = append(s.lastSize[:0], c.Size...)
+	for _, amount := range c.Size {
+		if amount.Value > 0 {
+			s.Types.add(amount.Type, at)
+		}
+		if units := (cluster.Type{}).Exact(amount); units != math.Trunc(units) && amount.Type != "memory" {
+			s.Fractional.add(amount.Type, at)
+		}
+	}
+}
