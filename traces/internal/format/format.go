@@ -8,7 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/planstep/planstep/internal/fault"
-	"github.com/planstep/planstep/traces/internal/input"
+	"github.com/planstep/planstep/internal/input"
 )
 
 // A Format is one kind of trace or machine list.

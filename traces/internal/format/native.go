@@ -8,7 +8,7 @@ import (
 	"github.com/planstep/planstep/cluster"
 	"github.com/planstep/planstep/internal/conf"
 	"github.com/planstep/planstep/internal/fault"
-	"github.com/planstep/planstep/traces/internal/input"
+	"github.com/planstep/planstep/internal/input"
 	"github.com/planstep/planstep/workload"
 )
 
