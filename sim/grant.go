@@ -69,11 +69,32 @@ func (e *Engine) NextNode(r *Request, after *Node) *Node {
 
 // HasRoom reports whether the request's next gang, or next container, fits the free room. It takes no notice of holds.
 func (e *Engine) HasRoom(r *Request) bool {
-	gang := r.Gang()
 	if r.Strict() {
-		return r.countStrict(func(n *Node) int { return n.count(r.shape) }) >= gang
+		return e.Room(r, 0) >= r.Gang()
 	}
-	return e.hasRoom(r.shape, gang)
+	return e.hasRoom(r.shape, r.Gang())
+}
+
+// Room returns how many of the request's containers fit the free room, holds aside. It may stop counting at enough.
+func (e *Engine) Room(r *Request, enough int) int {
+	if r.Strict() {
+		return r.countStrict(func(n *Node) int { return n.count(r.shape) })
+	}
+	return e.countRoom(r.shape, enough)
+}
+
+// CouldFit reports whether the request's next gang, or next container, would fit if the open nodes were empty.
+func (e *Engine) CouldFit(r *Request) bool {
+	if r.Strict() {
+		return r.Gang() <= r.countStrict(func(n *Node) int {
+			if !n.open {
+				return 0
+			}
+			return e.countOnEmpty(r.shape, &n.spec.Capacity)
+		})
+	}
+	e.surveyFleet(r.shape)
+	return r.shape.open >= r.Gang()
 }
 
 func (e *Engine) hasRoom(s *shape, gang int) bool {
@@ -93,7 +114,11 @@ func (e *Engine) Place(r *Request, count int) []Spot {
 		if r.shape.share > 0 {
 			spot.Count = 1
 		}
-		e.spots = append(e.spots, spot)
+		if i := spot.Node.spot; i < len(e.spots) && e.spots[i].Node == spot.Node {
+			e.spots[i].Count += spot.Count
+		} else {
+			spot.Node.spot, e.spots = len(e.spots), append(e.spots, spot)
+		}
 		if count -= spot.Count; count > 0 {
 			e.tentative = append(e.tentative, spot)
 			e.tentativeDevice = append(e.tentativeDevice, e.occupy(spot.Node, &r.shape.need, spot.Count))

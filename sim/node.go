@@ -15,6 +15,7 @@ type Node struct {
 	dirty     bool // the index has not seen its latest room
 	partition *Partition
 	slot      int // its place in the partition
+	spot      int // its place in the latest result of Place, if it is there
 	rack      *Rack
 	spec      *cluster.Node
 	devices   *deviceSet

@@ -140,6 +140,7 @@ func (*BaseScheduler) Passed(*Request) *Reason { return &schedulersTurn }
 
 // Rules are where a scheduler departs from the engine's plain treatment of requests.
 type Rules struct {
+	OffersNodes     bool     // it has heartbeats, so its default placer is heartbeat
 	Enforced        []string // the only types that must fit on a node; nil is all, and empty is none
 	Unbounded       bool     // a type that is not enforced has no maximum allocation either
 	OneVcore        bool     // every container counts as 1 vcore

@@ -25,6 +25,32 @@ func (d Decoder) Decode(n *Node, target any) error {
 	return d.value(n, reflect.ValueOf(target).Elem(), &Field{})
 }
 
+// DecodeShared reads one map whose keys belong to several structs.
+func (d Decoder) DecodeShared(n *Node, targets ...any) error {
+	var valid []string
+	parts := make([]Node, len(targets))
+	for i, target := range targets {
+		keys := keysOf(reflect.TypeOf(target).Elem())
+		valid, parts[i] = append(valid, keys...), Node{Kind: Map, At: n.At}
+		for _, key := range keys {
+			if value := n.Get(key); value != nil {
+				parts[i].Put(key, value)
+			}
+		}
+	}
+	for i, key := range n.Keys {
+		if !slices.Contains(valid, key) {
+			return d.unknown(key, n.Items[i], valid, false)
+		}
+	}
+	for i, target := range targets {
+		if err := d.Decode(&parts[i], target); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // Defaults returns the settings that an empty document gives, leaving required keys at zero.
 func Defaults[T any]() (settings T) {
 	if err := (Decoder{}).defaults(reflect.ValueOf(&settings).Elem(), &Node{}, false); err != nil {

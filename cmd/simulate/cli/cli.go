@@ -1,0 +1,134 @@
+// Package cli is the simulate command. A program that registers policies of its own and then calls [Main] is the whole
+// command, with those policies in it.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/pflag"
+
+	"github.com/planstep/planstep/internal/fault"
+	"github.com/planstep/planstep/internal/version"
+)
+
+// Exit statuses.
+const (
+	done     = 0
+	failed   = 1
+	badInput = 2
+)
+
+// A command is one of simulate's subcommands. Each file adds its own to commands.
+type command struct {
+	name     string // one word, or two as in "trace info"
+	rank     int    // its place in the help
+	args     string // as in "DIR [JOB]"
+	summary  string
+	examples []string
+	// setup declares the flags, and returns what to do once they are parsed.
+	setup func(flags *pflag.FlagSet) func(ctx context.Context, con *console, args []string) error
+}
+
+var commands []command
+
+// A console is where a command reads and writes.
+type console struct {
+	in       io.Reader
+	out, err io.Writer
+	args     []string // the whole command line, without the program's name
+}
+
+func (c *console) warn(warnings ...string) {
+	for _, warning := range warnings {
+		fmt.Fprintln(c.err, "warning:", warning)
+	}
+}
+
+// Main runs the command on the process's arguments, and exits. The first interrupt ends the work cleanly.
+func Main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	context.AfterFunc(ctx, stop)
+	os.Exit(Run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+}
+
+// Run runs the command and returns its exit status: 0 when done, 1 on failure, 2 on bad usage or input.
+func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	err := dispatch(ctx, &console{stdin, stdout, stderr, args}, args)
+	switch {
+	case err == nil:
+		return done
+	case ctx.Err() != nil:
+		fmt.Fprintln(stderr, "simulate: interrupted")
+		return failed
+	}
+	fmt.Fprintln(stderr, "simulate:", err)
+	if fault.Is(err) {
+		return badInput
+	}
+	return failed
+}
+
+func dispatch(ctx context.Context, con *console, args []string) error {
+	if len(args) > 0 && args[0] == "help" {
+		args = append(slices.Clone(args[1:]), "--help")
+	}
+	if len(args) == 0 {
+		printOverview(con.err, "")
+		return fault.New("name a command")
+	}
+	if args[0] == "--version" || args[0] == "version" {
+		_, err := fmt.Fprintln(con.out, "simulate", version.String())
+		return err
+	}
+	var names []string
+	for _, c := range sortedCommands() {
+		if words := strings.Fields(c.name); len(args) >= len(words) && slices.Equal(words, args[:len(words)]) {
+			return c.run(ctx, con, args[len(words):])
+		}
+		names = append(names, c.name)
+	}
+	if last := args[len(args)-1]; (last == "--help" || last == "-h") && len(args) <= 2 {
+		if group := strings.Join(args[:len(args)-1], ""); slices.ContainsFunc(names, func(name string) bool { return strings.HasPrefix(name, group) }) {
+			printOverview(con.out, group)
+			return nil
+		}
+	}
+	name := args[0]
+	if len(args) > 1 && slices.ContainsFunc(names, func(known string) bool { return strings.HasPrefix(known, name+" ") }) {
+		name += " " + args[1]
+	}
+	return fault.New("%s", fault.Unknown("command", name, names))
+}
+
+func (c command) run(ctx context.Context, con *console, args []string) error {
+	flags := pflag.NewFlagSet(c.name, pflag.ContinueOnError)
+	flags.SortFlags = false
+	flags.SetOutput(io.Discard)
+	action := c.setup(flags)
+	err := flags.Parse(args)
+	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
+		var names []string
+		flags.VisitAll(func(flag *pflag.Flag) { names = append(names, "--"+flag.Name) })
+		return fault.New("%s", fault.Unknown("flag", "--"+unknown.GetSpecifiedName(), names))
+	}
+	words := strings.Fields(c.args)
+	needed := len(slices.DeleteFunc(slices.Clone(words), func(word string) bool { return word[0] == '[' }))
+	switch given := flags.NArg(); {
+	case errors.Is(err, pflag.ErrHelp):
+		c.printHelp(con.out, flags)
+		return nil
+	case err != nil:
+		return fault.New("%v; see simulate %s --help", err, c.name)
+	case given < needed || given > len(words) && !strings.Contains(c.args, "..."):
+		return fault.New("found %d arguments; use: %s", given, c.usage())
+	}
+	return action(ctx, con, flags.Args())
+}

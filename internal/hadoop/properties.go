@@ -1,0 +1,150 @@
+package hadoop
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/planstep/planstep/internal/conf"
+	"github.com/planstep/planstep/internal/fault"
+)
+
+// Default is the file in the place of a value that no file states.
+const Default = "Hadoop's default"
+
+type property struct {
+	value string
+	at    fault.Place
+	used  bool
+}
+
+func (f *Files) set(key, value string, at fault.Place) {
+	at.Name = key
+	if f.properties[key] == nil {
+		f.keys = append(f.keys, key)
+	}
+	f.properties[key] = &property{value: value, at: at}
+}
+
+var variable = regexp.MustCompile(`\$\{[^${}\s]+\}`)
+
+// raw returns the value of a key, even an empty one, or nil. It marks the key as modelled, and fills in the ${variables}
+// that the files define.
+func (f *Files) raw(key string) *conf.Node {
+	const rounds, longest = 20, 1 << 20
+	p := f.properties[key]
+	if p == nil {
+		return nil
+	}
+	p.used = true
+	value, added := p.value, 0
+	for range rounds {
+		value = variable.ReplaceAllStringFunc(value, func(reference string) string {
+			if other := f.properties[reference[2:len(reference)-1]]; other != nil && added < longest {
+				added += len(other.value)
+				return other.value
+			}
+			return reference
+		})
+	}
+	return conf.NewScalar(value, p.at)
+}
+
+// get returns the value of the first of the keys that has one, or nil. It marks them all as modelled.
+func (f *Files) get(keys ...string) (first *conf.Node) {
+	for _, key := range keys {
+		if value := f.raw(key); first == nil && value != nil && value.Text != "" {
+			first = value
+		}
+	}
+	return first
+}
+
+// or is like get, but falls back on Hadoop's default, under the name of the first key.
+func (f *Files) or(otherwise string, keys ...string) *conf.Node {
+	if value := f.get(keys...); value != nil {
+		return value
+	}
+	return conf.NewScalar(otherwise, fault.Place{File: Default, Name: keys[0]})
+}
+
+// withPrefix returns the keys that start so, in order of first mention, without marking them.
+func (f *Files) withPrefix(prefix string) (keys []string) {
+	for _, key := range f.keys {
+		if strings.HasPrefix(key, prefix) {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}
+
+func (f *Files) warn(at fault.Place, format string, args ...any) {
+	f.warnings = append(f.warnings, fault.At(at, format, args...).Error())
+}
+
+// warnOfUnused names each key with one of the prefixes that no translator has asked for.
+func (f *Files) warnOfUnused(prefixes, exceptions []string) {
+	var files []string
+	byFile := map[string][]string{}
+	for _, key := range f.keys {
+		starts := func(prefix string) bool { return strings.HasPrefix(key, prefix) }
+		p := f.properties[key]
+		overridden := p.at.Line == 0 // by a flag, so it is meant to matter
+		if p.used || !overridden && (!slices.ContainsFunc(prefixes, starts) || slices.ContainsFunc(exceptions, starts)) {
+			continue
+		}
+		if byFile[p.at.File] == nil {
+			files = append(files, p.at.File)
+		}
+		if !overridden {
+			key = fmt.Sprintf("%s (line %d)", key, p.at.Line)
+		}
+		byFile[p.at.File] = append(byFile[p.at.File], key)
+	}
+	for _, file := range files {
+		f.warn(fault.Place{File: file}, "not modelled, and so ignored: %s", strings.Join(byFile[file], ", "))
+	}
+}
+
+// decode reads one of Hadoop's values as a Go value; nil gives zero.
+func decode[T any](n *conf.Node) (value T, err error) {
+	if n != nil {
+		err = conf.Decoder{}.Decode(n, &value)
+	}
+	return value, err
+}
+
+// millis turns a number of milliseconds into a scenario's time. It keeps nil.
+func millis(n *conf.Node) *conf.Node {
+	if n == nil {
+		return nil
+	}
+	return conf.NewScalar(n.Text+"ms", n.At)
+}
+
+// split returns the items of a list with commas between them, without the empty ones.
+func split(n *conf.Node) (items []string) {
+	if n != nil {
+		for item := range strings.SplitSeq(n.Text, ",") {
+			if item = strings.TrimSpace(item); item != "" {
+				items = append(items, item)
+			}
+		}
+	}
+	return items
+}
+
+// put sets a value at a path of keys in a map, and makes the maps between. It does nothing with nil.
+func put(tree, value *conf.Node, path ...string) {
+	if value == nil {
+		return
+	}
+	for _, key := range path[:len(path)-1] {
+		if tree.Get(key) == nil {
+			tree.Put(key, &conf.Node{Kind: conf.Map, At: fault.Place{File: value.At.File, Line: value.At.Line}})
+		}
+		tree = tree.Get(key)
+	}
+	tree.Put(path[len(path)-1], value)
+}

@@ -1,0 +1,78 @@
+package scenario
+
+import (
+	"cmp"
+	"reflect"
+	"slices"
+
+	"github.com/planstep/planstep/internal/conf"
+	"github.com/planstep/planstep/internal/fault"
+	"github.com/planstep/planstep/internal/registry"
+	_ "github.com/planstep/planstep/policies" // the built-in policies register themselves
+	"github.com/planstep/planstep/sim"
+)
+
+// A choice is a policy with its options.
+type choice struct {
+	seam    registry.Seam
+	entry   registry.Entry
+	options any
+}
+
+// choose reads the policy at *node, or else the one named otherwise, and leaves there its name with every option. The keys of
+// shared, a pointer to a struct or nil, stand beside the policy's own.
+func (s *Scenario) choose(seam registry.Seam, node **conf.Node, otherwise string, shared any) (choice, error) {
+	given := cmp.Or((*node).Clone(), &conf.Node{})
+	if given.Expand(); given.Kind != conf.Map {
+		return choice{}, fault.Key(string(seam), "found a list; give one name, or {name: ..., option: ...}")
+	}
+	entry, err := registry.Find(seam, cmp.Or(given.Name(), otherwise))
+	if err != nil {
+		return choice{}, fault.In(err, cmp.Or(given.Get("name"), given).At)
+	}
+	c := choice{seam, entry, reflect.New(entry.Options).Interface()}
+	targets := []any{&struct{ Name string }{}, c.options}
+	if shared != nil {
+		targets = append(targets, shared)
+	}
+	if slices.Contains(s.switched, seam) {
+		s.dropForeignOptions(c, given)
+	}
+	if err := s.decoder.DecodeShared(given, targets...); err != nil {
+		return c, fault.Under(err, seam)
+	}
+	resolved := &conf.Node{Kind: conf.Map, Keys: []string{"name"}, Items: []*conf.Node{conf.Encode(entry.Name)}}
+	for _, target := range targets[1:] {
+		part := conf.Encode(target)
+		resolved.Keys, resolved.Items = append(resolved.Keys, part.Keys...), append(resolved.Items, part.Items...)
+	}
+	*node = resolved
+	return c, nil
+}
+
+// dropForeignOptions lets a flag switch to a policy that lacks some options of the one that the scenario was written for.
+func (s *Scenario) dropForeignOptions(c choice, given *conf.Node) {
+	for _, key := range slices.Clone(given.Keys) {
+		knows := func(entry registry.Entry) bool {
+			return slices.ContainsFunc(conf.Fields(entry.Options), func(f conf.Field) bool { return f.Key == key })
+		}
+		if value := given.Get(key); value != nil && !knows(c.entry) && slices.ContainsFunc(registry.List(c.seam), knows) {
+			if stated(value) {
+				s.warn("%v: %s %s has no option %s; it is ignored", value.At, c.seam, c.entry.Name, key)
+			}
+			given.Delete(key)
+		}
+	}
+}
+
+// build makes a fresh policy of the seam's type P. It is nil for a choice such as none.
+func build[P any](c choice) (policy P, err error) {
+	built, err := c.entry.Build(c.options)
+	if err != nil || built == nil {
+		return policy, fault.Under(err, c.seam)
+	}
+	if named, ok := built.(sim.Policy); ok {
+		sim.Name(named, string(c.seam)+" "+c.entry.Name)
+	}
+	return built.(P), nil
+}

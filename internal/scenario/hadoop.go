@@ -1,0 +1,118 @@
+package scenario
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/planstep/planstep/cluster"
+	"github.com/planstep/planstep/internal/conf"
+	"github.com/planstep/planstep/internal/fault"
+	"github.com/planstep/planstep/internal/hadoop"
+	"github.com/planstep/planstep/internal/registry"
+)
+
+// mergeHadoop lays the translation of Hadoop's files over the scenario file.
+func (s *Scenario) mergeHadoop() error {
+	wanted, overrides := "", &conf.Node{Kind: conf.Map}
+	for _, setting := range s.Inputs.Settings {
+		switch {
+		case hadoop.IsKey(setting.Key) && len(s.Inputs.HadoopConf) == 0:
+			return fault.At(setting.Value.At, "this is one of Hadoop's keys; give its files with --hadoop-conf, or use a scenario key")
+		case hadoop.IsKey(setting.Key):
+			overrides.Put(setting.Key, setting.Value.Clone())
+		case setting.Key == "scheduler" || setting.Key == "scheduler.name":
+			wanted = strings.ToLower(setting.Value.Name())
+		}
+	}
+	if len(s.Inputs.HadoopConf) == 0 {
+		return nil
+	}
+	files, err := hadoop.Read(s.Inputs.HadoopConf, overrides)
+	if err != nil {
+		return err
+	}
+	if named := s.Tree.Get("scheduler"); wanted == "" && named != nil && files.Scheduler() == "" {
+		wanted = strings.ToLower(named.Name())
+	}
+	if s.hadoop, err = files.Translate(wanted); err != nil {
+		return err
+	}
+	s.HadoopFiles, s.Warnings = files.Paths(), append(s.Warnings, s.hadoop.Warnings...)
+	for _, seam := range registry.Seams {
+		if ours, theirs := s.Tree.Get(string(seam)), s.hadoop.Tree.Get(string(seam)); ours != nil && theirs != nil {
+			ours.Expand()
+			theirs.Expand()
+			s.switched = append(s.switched, seam)
+		}
+	}
+	s.overlay(s.Tree, s.hadoop.Tree.Clone(), "")
+	s.sizeNodesAsHadoop()
+	return nil
+}
+
+// overlay puts Hadoop's values into ours. What its files state replaces the scenario's; its defaults only fill gaps.
+func (s *Scenario) overlay(ours, theirs *conf.Node, path string) {
+	for i, key := range theirs.Keys {
+		switch mine, value := ours.Get(key), theirs.Items[i]; {
+		case mine == nil:
+			ours.Put(key, value)
+		case mine.Kind == conf.Map && value.Kind == conf.Map:
+			s.overlay(mine, value, path+key+".")
+		case stated(value):
+			if mine.String() != value.String() {
+				s.warn("%v: %s%s is replaced by what Hadoop's files say; use --set to override those", mine.At, path, key)
+			}
+			ours.Put(key, value)
+		}
+	}
+}
+
+func stated(n *conf.Node) bool {
+	return n.At.File != "" && n.At.File != hadoop.Default || slices.ContainsFunc(n.Items, stated)
+}
+
+// sizeNodesAsHadoop gives nodes the node manager's size wherever the scenario states none.
+func (s *Scenario) sizeNodesAsHadoop() {
+	size, groups := s.hadoop.NodeSize, s.Tree.Find("cluster.nodes")
+	if groups == nil {
+		if stated(size) && s.Tree.Find("cluster.file") == nil && s.Tree.Find("cluster.size.node") == nil {
+			_ = s.Tree.Set("cluster.size.node", size) // a cluster section that is no map is refused when it is decoded
+		}
+		return
+	}
+	for _, group := range append([]*conf.Node{groups}, groups.Items...) {
+		if group.Kind == conf.Map && group.Get("memory") == nil && group.Get("vcores") == nil {
+			s.overlay(group, size, "cluster.nodes.")
+		}
+	}
+}
+
+// holdToHadoop warns where the scenario departs from what Hadoop could do, and takes from the nodes the types that Hadoop
+// does not know of.
+func (s *Scenario) holdToHadoop() {
+	if s.hadoop == nil {
+		return
+	}
+	if heartbeat := s.hadoop.Heartbeat; s.Doc.Step != heartbeat {
+		s.warn("the step is %v, but nodes send a heartbeat every %v; results will differ from Hadoop's", s.Doc.Step, heartbeat)
+	}
+	labelled, ignored := false, []string{}
+	groups := slices.Clone(s.Doc.Cluster.Nodes)
+	for i := range groups {
+		labelled = labelled || groups[i].Label != ""
+		groups[i].Size = groups[i].Size[:0:0]
+		for _, amount := range s.Doc.Cluster.Nodes[i].Size {
+			if slices.Contains(s.hadoop.Types, amount.Type) {
+				groups[i].Size = append(groups[i].Size, amount)
+			} else if amount.Value > 0 && !slices.Contains(ignored, amount.Type) {
+				ignored = append(ignored, amount.Type)
+				s.warn("the nodes' %s is ignored, as Hadoop's files do not declare it in yarn.resource-types", amount.Type)
+			}
+		}
+	}
+	s.Doc.Cluster.Nodes = groups
+	s.Doc.Cluster.Resources = slices.DeleteFunc(slices.Clone(s.Doc.Cluster.Resources), func(t cluster.Type) bool { return slices.Contains(ignored, t.Name) })
+	if labelled && !s.hadoop.Labels && s.Doc.Scheduler.Name() == "capacity" {
+		s.warn("some nodes have labels, which Hadoop would refuse without yarn.node-labels.enabled; they are honoured here")
+	}
+}

@@ -1,0 +1,101 @@
+package scenario
+
+import (
+	"errors"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/planstep/planstep/internal/conf"
+	"github.com/planstep/planstep/internal/fault"
+	"github.com/planstep/planstep/internal/hadoop"
+	"github.com/planstep/planstep/internal/registry"
+)
+
+// maxFileSize bounds a scenario file, which is held in memory many times over.
+const maxFileSize = 16 << 20
+
+// Inputs are all that a scenario is made from.
+type Inputs struct {
+	File       string    // a scenario file; may be empty
+	HadoopConf []string  // Hadoop's files, or folders of them
+	Settings   []Setting // applied last, in order
+	Stdin      io.Reader // for the trace named "-"
+	External   string    // the command of the scheduler `external`, which no file may name
+}
+
+// A Setting overrides one scenario key, or one of Hadoop's.
+type Setting struct {
+	Key   string
+	Value *conf.Node // its place names the flag
+}
+
+// ParseSetting reads the KEY=VALUE of a flag.
+func ParseSetting(flag, assignment string) (Setting, error) {
+	key, text, found := strings.Cut(assignment, "=")
+	at := fault.Place{File: flag + " " + key}
+	if key = strings.TrimSpace(key); !found || slices.Contains(strings.Split(key, "."), "") {
+		return Setting{}, fault.At(fault.Place{File: flag}, "%s is not a setting; write KEY=VALUE, as in scheduler.order=shortest", fault.Quote(assignment))
+	}
+	if hadoop.IsKey(key) { // Hadoop has brackets of its own
+		return Setting{key, conf.NewScalar(text, at)}, nil
+	}
+	value, err := conf.ParseValue(text, at)
+	return Setting{key, value}, err
+}
+
+// merge builds the one tree of settings: the file, then Hadoop's files, then the flags.
+func (s *Scenario) merge() (err error) {
+	if s.Tree, err = readFile(s.Inputs.File); err != nil {
+		return err
+	}
+	if err := s.mergeHadoop(); err != nil {
+		return err
+	}
+	for _, setting := range s.Inputs.Settings {
+		if hadoop.IsKey(setting.Key) {
+			continue
+		}
+		key, value := setting.Key, setting.Value.Clone()
+		if seam := registry.Seam(strings.TrimSuffix(key, ".name")); slices.Contains(registry.Seams, seam) && value.Kind == conf.Scalar {
+			key = string(seam) + ".name" // the options stay, where the new policy knows them
+			s.switched = append(s.switched, seam)
+		}
+		if err := s.Tree.Set(key, value); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func readFile(path string) (*conf.Node, error) {
+	if path == "" {
+		return &conf.Node{Kind: conf.Map}, nil
+	}
+	data, err := conf.ReadFile(path, maxFileSize)
+	if errors.Is(err, conf.ErrTooLarge) {
+		return nil, fault.At(fault.Place{File: path}, "a scenario may have %d MiB at most; give a trace with --trace, or under workload.trace", maxFileSize>>20)
+	} else if err != nil {
+		return nil, err
+	}
+	tree, err := conf.ParseYAML(data, path)
+	if err == nil && tree.Kind == conf.Null {
+		tree.Expand()
+	}
+	if err != nil || tree.Kind != conf.Map {
+		if extension := filepath.Ext(path); extension != ".yaml" && extension != ".yml" || err == nil {
+			return nil, fault.At(fault.Place{File: path}, "this is not a scenario, which is YAML with keys such as cluster and workload; give a trace with --trace")
+		}
+	}
+	return tree, err
+}
+
+// path returns the file named by the setting at a key. A scenario file names files from its own folder, a flag from the current one.
+func (s *Scenario) path(key string) string {
+	node := s.Tree.Find(key)
+	if node.Text == "-" || filepath.IsAbs(node.Text) || s.Inputs.File == "" || node.At.File != s.Inputs.File {
+		return node.Text
+	}
+	return filepath.Join(filepath.Dir(s.Inputs.File), node.Text)
+}

@@ -1,0 +1,4 @@
+package scenario
+
+// ResultKeys are the top-level keys of a scenario that concern its results and not the run.
+type ResultKeys struct{}

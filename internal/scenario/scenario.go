@@ -1,0 +1,196 @@
+package scenario
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/planstep/planstep/cluster"
+	"github.com/planstep/planstep/internal/conf"
+	"github.com/planstep/planstep/internal/fault"
+	"github.com/planstep/planstep/internal/hadoop"
+	"github.com/planstep/planstep/internal/registry"
+	"github.com/planstep/planstep/sim"
+)
+
+// A Scenario is checked, resolved and ready for any number of runs. Close it when they are done.
+type Scenario struct {
+	Inputs      Inputs
+	Tree        *conf.Node // the settings as they were given, with their places
+	Doc         Document   // resolved: it reruns without Hadoop's files and without flags
+	Cluster     *cluster.Cluster
+	Queues      cluster.Queue // the root
+	HadoopFiles []string
+	Warnings    []string
+
+	decoder  conf.Decoder
+	hadoop   *hadoop.Translation
+	switched []registry.Seam // whose policy was named by something other than what gave its options
+	workload loadedWorkload
+	choices  map[registry.Seam]choice
+	action   sim.Action
+}
+
+// Parse merges and decodes the inputs and chooses the policies, but reads no trace.
+func Parse(in Inputs) (*Scenario, error) {
+	s := &Scenario{Inputs: in, choices: map[registry.Seam]choice{}}
+	if err := s.merge(); err != nil {
+		return nil, err
+	}
+	if err := s.decode(); err != nil {
+		return nil, s.Tree.Locate(err)
+	}
+	return s, s.Tree.Locate(s.choosePolicies())
+}
+
+// Load is Parse, and then Resolve.
+func Load(ctx context.Context, in Inputs) (*Scenario, error) {
+	s, err := Parse(in)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.Resolve(ctx); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+// Resolve reads the workload of a parsed scenario, and makes its cluster and queues. After an error nothing is left to close.
+func (s *Scenario) Resolve(ctx context.Context) error {
+	err := s.loadWorkload(ctx)
+	if err == nil {
+		s.holdToHadoop()
+		s.Cluster, err = cluster.New(s.Doc.Cluster.Spec)
+		err = fault.Under(err, "cluster")
+	}
+	for _, next := range []func() error{s.resolveQueues, s.checkWorkload, s.resolveReservations} {
+		if err == nil {
+			err = next()
+		}
+	}
+	if err != nil {
+		_ = s.Close() // the first error is the one to tell
+		return s.Locate(err)
+	}
+	s.warnOfBounds()
+	return nil
+}
+
+// Locate adds file and line to bad input that names a key, such as a policy's refusal at the start of a run.
+func (s *Scenario) Locate(err error) error {
+	if !fault.Is(err) || fault.From(err).Key == "" {
+		return err
+	}
+	return s.Tree.Locate(err)
+}
+
+func (s *Scenario) decode() error {
+	if node := s.Tree.Get("version"); node != nil {
+		if version, _ := strconv.Atoi(node.Text); version > Version { // the decoder refuses what is no number
+			return fault.Key("version", "format %d is newer than this program, which reads %d; use a newer Planstep", version, Version)
+		}
+	}
+	var declared []cluster.Type
+	if node := s.Tree.Find("cluster.resources"); node != nil {
+		if err := s.decoder.Decode(node, &declared); err != nil {
+			return fault.Under(err, "cluster", "resources")
+		}
+	}
+	s.decoder.Types = cluster.Types(declared).Names()
+	return s.decoder.Decode(s.Tree, &s.Doc)
+}
+
+func (s *Scenario) choosePolicies() (err error) {
+	choose := func(seam registry.Seam, node **conf.Node, otherwise string, shared any) {
+		if err == nil {
+			s.choices[seam], err = s.choose(seam, node, otherwise, shared)
+		}
+	}
+	if choose(registry.Scheduler, &s.Doc.Scheduler, "fifo", nil); err != nil {
+		return err
+	}
+	scheduler, err := build[sim.Scheduler](s.choices[registry.Scheduler])
+	placer := "first-fit"
+	if err == nil && scheduler.Rules().OffersNodes {
+		placer = "heartbeat"
+	}
+	choose(registry.Placer, &s.Doc.Placer, placer, nil)
+	choose(registry.Preemption, &s.Doc.Preemption, "none", &s.action)
+	choose(registry.AppPreemption, &s.Doc.AppPreemption, "none", nil)
+	return err
+}
+
+func (s *Scenario) resolveQueues() (err error) {
+	if len(s.Doc.Queues) == 0 {
+		seen := map[string]bool{"root": true}
+		for _, name := range s.workloadQueues() {
+			// A job whose queue cannot exist is rejected when it arrives.
+			if name = strings.TrimPrefix(name, "root."); !seen[name] && !slices.Contains(strings.Split(name, "."), "") {
+				seen[name], s.Doc.Queues = true, append(s.Doc.Queues, cluster.Queue{Name: name})
+			}
+		}
+		if len(s.Doc.Queues) == 0 {
+			s.Doc.Queues = []cluster.Queue{{Name: "default"}}
+		}
+	}
+	s.Queues, err = cluster.NewTree(s.Doc.Queues)
+	return fault.Under(err, "queues")
+}
+
+// warnOfBounds tells where a bound's own key overrules the profile of its name.
+func (s *Scenario) warnOfBounds() {
+	spec := s.Doc.Cluster.Spec
+	for _, bound := range []struct {
+		key, profile string
+		size         cluster.Size
+	}{{"min_allocation", "minimum", spec.MinAllocation}, {"max_allocation", "maximum", spec.MaxAllocation}} {
+		for _, amount := range spec.Profiles[bound.profile] {
+			if own, set := bound.size.Get(amount.Type); set && own != amount {
+				s.warn("profile %s has %s %v, but cluster.%s has %v, which wins", bound.profile, amount.Type, amount, bound.key, own)
+			}
+		}
+	}
+}
+
+func (s *Scenario) warn(format string, args ...any) {
+	s.Warnings = append(s.Warnings, fmt.Sprintf(format, args...))
+}
+
+// Config returns what the engine needs for one run, with fresh policies and the workload at its start. The caller adds a
+// recorder, and passes the run's error through Locate.
+func (s *Scenario) Config() (cfg sim.Config, err error) {
+	cfg = sim.Config{
+		Cluster: s.Cluster, Queues: s.Queues, Jobs: s.expandPrograms(s.jobs()),
+		Step: s.Doc.Step, Until: s.Doc.Until, StallLimit: s.Doc.StallLimit, Seed: uint64(s.Doc.Seed),
+		PerfectEstimates: s.Doc.Workload.Estimates == "perfect", Action: s.action,
+	}
+	if cfg.Scheduler, err = build[sim.Scheduler](s.choices[registry.Scheduler]); err != nil {
+		return cfg, s.Locate(err)
+	}
+	if cfg.Placer, err = build[sim.Placer](s.choices[registry.Placer]); err != nil {
+		return cfg, s.Locate(err)
+	}
+	for _, seam := range []registry.Seam{registry.Preemption, registry.AppPreemption} {
+		preemption, err := build[sim.Preemption](s.choices[seam])
+		if err != nil {
+			return cfg, s.Locate(err)
+		} else if preemption != nil {
+			cfg.Preemptions = append(cfg.Preemptions, preemption)
+		}
+	}
+	cfg.Gate, err = s.newGate()
+	return cfg, s.Locate(err)
+}
+
+// Resolved returns the scenario with every default stated.
+func (s *Scenario) Resolved() *conf.Node { return conf.Encode(s.Doc) }
+
+// HadoopName returns what Hadoop calls the setting at a scenario key, if it came from there.
+func (s *Scenario) HadoopName(key string) string {
+	if node := s.Tree.Find(key); node != nil {
+		return node.At.Name
+	}
+	return ""
+}

@@ -1,0 +1,100 @@
+package simtest
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"github.com/planstep/planstep/internal/scenario"
+	"github.com/planstep/planstep/sim"
+)
+
+// Corpus returns the path of a file of the corpus, or skips the test if there is none.
+func Corpus(t testing.TB, name string) string {
+	t.Helper()
+	root := os.Getenv("PLANSTEP_CORPUS")
+	if root == "" {
+		t.Skip("PLANSTEP_CORPUS is not set")
+	}
+	return filepath.Join(root, name)
+}
+
+// Unpack writes an archive's files into a folder, and returns the inputs that run them: scenario.yaml, Hadoop's files if
+// there are any, and each line of `set` as a setting.
+func Unpack(dir string, archive *txtar.Archive, settings ...string) (in scenario.Inputs, err error) {
+	for _, file := range archive.Files {
+		path := filepath.Join(dir, file.Name)
+		switch {
+		case file.Name == "set":
+			settings = append(strings.Split(strings.TrimSpace(string(file.Data)), "\n"), settings...)
+		case file.Name == "scenario.yaml":
+			in.File = path
+		case strings.HasSuffix(file.Name, ".xml"), file.Name == "resource-profiles.json":
+			in.HadoopConf = []string{dir}
+		}
+		if err := os.WriteFile(path, file.Data, 0o600); err != nil {
+			return in, err
+		}
+	}
+	for _, assignment := range settings {
+		setting, err := scenario.ParseSetting("--set", assignment)
+		if err != nil {
+			return in, err
+		}
+		in.Settings = append(in.Settings, setting)
+	}
+	return in, nil
+}
+
+// Load resolves the text of a scenario, or a txtar archive with a scenario.yaml, under settings such as "scheduler=easy".
+func Load(t testing.TB, text string, settings ...string) *scenario.Scenario {
+	t.Helper()
+	archive := txtar.Parse([]byte(text))
+	if len(archive.Files) == 0 {
+		archive.Files = []txtar.File{{Name: "scenario.yaml", Data: []byte(text)}}
+	}
+	in, err := Unpack(t.TempDir(), archive, settings...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	s, err := scenario.Load(t.Context(), in)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = s.Close() })
+	return s
+}
+
+// Try runs a scenario in memory. Each change is applied to the engine's configuration first.
+func Try(s *scenario.Scenario, changes ...func(*sim.Config)) (*Record, error) {
+	cfg, err := s.Config()
+	if err != nil {
+		return nil, err
+	}
+	record := &Record{Cluster: s.Cluster}
+	cfg.Recorder = record
+	for _, change := range changes {
+		change(&cfg)
+	}
+	record.Result, err = sim.Run(context.Background(), cfg)
+	record.Warnings = slices.Concat(s.Warnings, record.Warnings)
+	return record, s.Locate(err)
+}
+
+// Run is Try for a run that must not fail.
+func Run(t testing.TB, s *scenario.Scenario, changes ...func(*sim.Config)) *Record {
+	t.Helper()
+	record, err := Try(s, changes...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return record
+}
+
+// EveryStep is the change that makes the engine skip no step.
+func EveryStep(cfg *sim.Config) { cfg.EveryStep = true }

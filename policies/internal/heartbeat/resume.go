@@ -1,0 +1,60 @@
+package heartbeat
+
+import (
+	"github.com/planstep/planstep/cluster"
+	"github.com/planstep/planstep/sim"
+)
+
+// A Resumer gives suspended containers their room back when their node is offered to their queue, before new containers.
+type Resumer struct {
+	engine *sim.Engine
+	passed map[*sim.Container]int // chances since its last step
+	busy   bool
+}
+
+// NewResumer returns one for a run.
+func NewResumer(e *sim.Engine) *Resumer { return &Resumer{engine: e, passed: map[*sim.Container]int{}} }
+
+// An Offer is what became of a node that was offered to a leaf's suspended containers.
+type Offer uint8
+
+// The results of an offer.
+const (
+	NoneSuspended Offer = iota // the leaf may have new containers here
+	Resumed                    // one got a step of its room back
+	Withheld                   // one waits here, so the leaf gets nothing else on the node in this offer
+)
+
+// Offer tries the leaf's longest-suspended container on a node. It must fit, allowed must accept the room, and unless fast is set
+// it first passes up as many such chances as the action says.
+func (r *Resumer) Offer(n *sim.Node, leaf *sim.Queue, fast bool, allowed func(*sim.Container, cluster.Resources) bool) Offer {
+	for _, c := range n.Suspended() {
+		if c.Job().Queue() != leaf {
+			continue
+		}
+		if !r.engine.CanResume(c) || !allowed(c, r.engine.ResumeStep(c).Times(c.Count())) {
+			return Withheld
+		}
+		r.busy = true
+		if r.passed[c]++; !fast && r.passed[c] <= r.engine.Action().ResumeDelay {
+			return Withheld
+		}
+		r.Forget(c)
+		r.engine.Resume(c)
+		return Resumed
+	}
+	return NoneSuspended
+}
+
+// Forget drops what is known of a container. Call it when one ends.
+func (r *Resumer) Forget(c *sim.Container) {
+	if len(r.passed) > 0 {
+		delete(r.passed, c)
+	}
+}
+
+// Busy reports whether a chance was passed up or taken since it was last asked, so that the next step cannot be skipped.
+func (r *Resumer) Busy() (busy bool) {
+	busy, r.busy = r.busy, false
+	return busy
+}

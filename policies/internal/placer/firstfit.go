@@ -1,0 +1,34 @@
+// Package placer holds the built-in ways to choose a node for a request.
+package placer
+
+import "github.com/planstep/planstep/sim"
+
+// searcher is a placer that needs no index but the engine's.
+type searcher struct {
+	sim.Base
+	engine *sim.Engine
+}
+
+func (s *searcher) Start(e *sim.Engine) error {
+	s.engine = e
+	return nil
+}
+
+func (*searcher) RoomChanged(*sim.Node) {}
+
+type firstFit struct{ searcher }
+
+// FirstFit returns the placer that fills the first node with room.
+func FirstFit() sim.Placer { return &firstFit{} }
+
+func (f *firstFit) Place(r *sim.Request, wanted int) (*sim.Node, int) {
+	return fill(r, f.engine.NextNode(r, nil), wanted)
+}
+
+// fill puts as many containers as fit on a node, which may be nil.
+func fill(r *sim.Request, n *sim.Node, wanted int) (*sim.Node, int) {
+	if n == nil {
+		return nil, 0
+	}
+	return n, min(wanted, r.RoomOn(n))
+}
