@@ -25,3 +25,22 @@ type PlanFollower interface {
 	// LeafRemoved precedes [Engine.RemoveQueue] of such a leaf, which has no job and is entitled to nothing.
 	LeafRemoved(leaf *Queue)
 }
+
+// A Reclaimer is a [Preemption] that can say how soon it wins back what a queue is entitled to. Reservations that are
+// derived from jobs allow for that time.
+type Reclaimer interface {
+	Preemption
+	// ReclaimDelay returns the longest time from a queue's asking for its entitlement to the freeing of that room. If the
+	// policy's settings may leave a part of it unclaimed by then, doubt names them and the values that would not.
+	ReclaimDelay() (delay cluster.Time, doubt string)
+}
+
+// Reclaimer returns the run's preemption policy that is one, or nil.
+func (e *Engine) Reclaimer() Reclaimer {
+	for _, p := range e.cfg.Preemptions {
+		if reclaimer, ok := p.(Reclaimer); ok {
+			return reclaimer
+		}
+	}
+	return nil
+}

@@ -1,0 +1,49 @@
+package sim
+
+import "github.com/planstep/planstep/cluster"
+
+// A PlanRecorder is a [Recorder] that also wants to know of reservations.
+type PlanRecorder interface {
+	// Reserved tells that a job has an accepted reservation to run in. It comes before the job's record.
+	Reserved(job int)
+	// Reservation comes once for each request, when nothing more can become of it.
+	Reservation(*ReservationRecord)
+}
+
+// PlanRecorder returns the run's recorder if it is one, or nil.
+func (e *Engine) PlanRecorder() PlanRecorder {
+	recorder, _ := e.cfg.Recorder.(PlanRecorder)
+	return recorder
+}
+
+// A Verdict is what became of a request for a reservation. Its value is its name in the tables.
+type Verdict string
+
+// The verdicts.
+const (
+	Accepted  Verdict = "accepted"
+	Refused   Verdict = "refused"
+	Dropped   Verdict = "dropped"   // accepted, and taken out of the plan when nodes were lost
+	Undecided Verdict = "undecided" // the run ended before it was asked for
+)
+
+// A ReservationRecord is a request for a reservation, and what became of it.
+type ReservationRecord struct {
+	ID, Queue, User   string
+	Job               int // the number of the job that asked, or -1
+	Verdict           Verdict
+	Reason            string
+	Submit            cluster.Time
+	Arrival, Deadline cluster.Time              // the window, rounded inward to the plan step
+	Period            cluster.Time              // 0 if it does not repeat
+	Dropped           cluster.Time              // when; Never if it was not
+	Plan              []PlanInterval            // of the first occurrence, and before any drop
+	AskedMS           [cluster.MaxTypes]float64 // resource-milliseconds in one occurrence; of alternatives, the first
+	UsedMS            [cluster.MaxTypes]float64 // the part of what was booked that its jobs held, in all occurrences
+}
+
+// A PlanInterval is an interval in which a reservation holds a constant amount.
+type PlanInterval struct {
+	Start, End cluster.Time
+	Amount     cluster.Resources
+}
