@@ -128,10 +128,13 @@ func (e *Engine) book(q *Queue) *Usage {
 }
 
 func (e *Engine) reportUsage() {
-	if e.sharesStale && !e.rules.SetsGuarantees {
-		e.shareOut(e.root, 1)
+	if e.sharesStale {
+		e.sharesStale = false
+		e.cfg.Recorder.Capacity(e.now, &e.total)
+		if !e.rules.SetsGuarantees {
+			e.shareOut(e.root, 1)
+		}
 	}
-	e.sharesStale = false
 	for _, a := range e.dirtyAccounts {
 		a.dirty = false
 		e.cfg.Recorder.Usage(e.now, &a.Usage)

@@ -16,6 +16,8 @@ type Recorder interface {
 	Job(*JobRecord)
 	// Node comes when a node goes down, and at the end for those that are up.
 	Node(*NodeRecord)
+	// Capacity comes after each instant in which a node came up or went down, with the total of those that are up.
+	Capacity(now cluster.Time, total *cluster.Resources)
 	// Usage comes after each instant in which a leaf's usage changed. It holds until the next.
 	Usage(now cluster.Time, usage *Usage)
 }

@@ -59,6 +59,7 @@ func (r *rejections) Job(job *sim.JobRecord) {
 	}
 }
 
-func (*rejections) Containers(*sim.ContainerRecord) {}
-func (*rejections) Node(*sim.NodeRecord)            {}
-func (*rejections) Usage(cluster.Time, *sim.Usage)  {}
+func (*rejections) Containers(*sim.ContainerRecord)           {}
+func (*rejections) Node(*sim.NodeRecord)                      {}
+func (*rejections) Capacity(cluster.Time, *cluster.Resources) {}
+func (*rejections) Usage(cluster.Time, *sim.Usage)            {}

@@ -47,6 +47,9 @@ func (r *Record) Job(job *sim.JobRecord) {
 // Node keeps an interval of a node.
 func (r *Record) Node(n *sim.NodeRecord) { r.Nodes = append(r.Nodes, *n) }
 
+// Capacity is not kept.
+func (*Record) Capacity(cluster.Time, *cluster.Resources) {}
+
 // Usage is not kept.
 func (*Record) Usage(cluster.Time, *sim.Usage) {}
 
