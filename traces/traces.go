@@ -75,7 +75,9 @@ func move(job *workload.Job, submit cluster.Time) {
 	shift(&job.Deadline)
 	if job.Reservation != nil {
 		reservation := *job.Reservation
+		shift(&reservation.Arrival)
 		shift(&reservation.Deadline)
+		reservation.Submit = 0 // a job's reservation is asked for when the job arrives
 		job.Reservation = &reservation
 	}
 }
