@@ -31,6 +31,20 @@ type Draft struct {
 
 // Begin starts a draft of the target. An empty folder there is replaced; so is a result, with force; anything else is refused.
 func Begin(target string, force bool) (*Draft, error) {
+	d, err := plan(target, force)
+	if err != nil {
+		return nil, err
+	}
+	return d, os.MkdirAll(d.Dir, 0o777)
+}
+
+// Check returns the refusal that Begin would, and makes nothing.
+func Check(target string, force bool) error {
+	_, err := plan(target, force)
+	return err
+}
+
+func plan(target string, force bool) (*Draft, error) {
 	resolved, err := filepath.Abs(target)
 	if err != nil {
 		return nil, err
@@ -39,10 +53,7 @@ func Begin(target string, force bool) (*Draft, error) {
 		resolved = linked
 	}
 	d := &Draft{Dir: draftName(resolved), name: target, target: resolved, force: force}
-	if err := d.checkTarget(); err != nil {
-		return nil, err
-	}
-	return d, os.MkdirAll(d.Dir, 0o777)
+	return d, d.checkTarget()
 }
 
 const draftMark = ".partial-"
@@ -90,6 +101,9 @@ func IsResult(dir string) bool {
 		return err == nil && json.Unmarshal(text, &mark) == nil && mark.Program == Program
 	})
 }
+
+// ComparisonFile holds the figures of an experiment whose runs have been merged.
+const ComparisonFile = "comparison.json"
 
 // Program is the value of the key "program" in the files that mark a result.
 const Program = "planstep"

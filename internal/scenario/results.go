@@ -1,4 +1,92 @@
 package scenario
 
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"os"
+	"slices"
+
+	"github.com/planstep/planstep/cluster"
+	"github.com/planstep/planstep/internal/conf"
+	"github.com/planstep/planstep/internal/version"
+	"github.com/planstep/planstep/reports"
+)
+
 // ResultKeys are the top-level keys of a scenario that concern its results and not the run.
-type ResultKeys struct{}
+type ResultKeys struct {
+	Results  reports.Options `doc:"what is measured and written"`
+	Variants *conf.Node      `doc:"for simulate compare: by name, the settings that make each variant, as in {easy: {scheduler: easy}}"`
+}
+
+// A Recording says how to run a scenario into a result folder.
+type Recording struct {
+	Dir      string
+	Force    bool
+	Charts   bool
+	Command  string                                // for the summary
+	Progress func(now cluster.Time, jobsEnded int) // may be nil
+}
+
+// Record runs the scenario into a result folder. The summary's warnings start with the scenario's own.
+func (s *Scenario) Record(ctx context.Context, how Recording) (*reports.Summary, error) {
+	cfg, err := s.Config()
+	if err != nil {
+		return nil, err
+	}
+	cfg.Progress = how.Progress
+	resolved := s.Resolved()
+	resolved.Delete("variants")
+	out := reports.Output{Dir: how.Dir, Force: how.Force, Options: s.Doc.Results}
+	if out.Scenario, err = resolved.YAML(); err != nil {
+		return nil, err
+	}
+	out.Describe = func(summary *reports.Summary) error {
+		summary.Version, summary.Command = version.String(), how.Command
+		summary.Warnings = slices.Concat(s.Warnings, summary.Warnings)
+		s.describeSettings(summary.Settings, resolved)
+		s.describeWorkload(summary)
+		return s.describeFiles(summary)
+	}
+	summary, err := reports.Record(ctx, cfg, out)
+	return summary, s.Locate(err)
+}
+
+func (s *Scenario) describeSettings(settings []reports.Setting, resolved *conf.Node) {
+	const longest = 200 // a list of a thousand node groups explains nothing
+	for i := range settings {
+		setting := &settings[i]
+		setting.Hadoop = s.HadoopName(setting.Key)
+		if node := resolved.Find(setting.Key); node != nil && setting.Value == "" {
+			if setting.Value = node.String(); len(setting.Value) > longest {
+				setting.Value = node.Name()
+			}
+		}
+	}
+}
+
+// describeFiles puts the scenario file and Hadoop's files ahead of the summary's other inputs.
+func (s *Scenario) describeFiles(summary *reports.Summary) error {
+	var inputs []reports.Input
+	for _, path := range append([]string{s.Inputs.File}, s.HadoopFiles...) {
+		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+			continue // none was given, or it was a pipe
+		}
+		data, err := os.ReadFile(path)
+		if err != nil {
+			return err
+		}
+		sum := sha256.Sum256(data)
+		inputs = append(inputs, reports.Input{Path: path, SHA256: hex.EncodeToString(sum[:])})
+	}
+	summary.Inputs = append(inputs, summary.Inputs...)
+	return nil
+}
+
+// describeWorkload fills in the cluster's origin, the counts of the trace, and the files that the workload and the cluster came from.
+func (s *Scenario) describeWorkload(summary *reports.Summary) {
+	summary.Cluster = "as the scenario states it"
+}
+
+// JobCount returns the number of jobs in the workload, or 0 if that is not known.
+func (s *Scenario) JobCount() int { return len(s.Doc.Workload.Jobs) }

@@ -1,0 +1,92 @@
+package cli
+
+import (
+	"io"
+	"os"
+	"time"
+
+	"github.com/kballard/go-shellquote"
+	"github.com/schollz/progressbar/v3"
+	"github.com/spf13/pflag"
+	"golang.org/x/term"
+
+	"github.com/planstep/planstep/internal/folder"
+)
+
+// outputFlags are the flags of every command that writes a result folder.
+type outputFlags struct {
+	dir, stem                    string
+	force, noCharts, json, quiet bool
+}
+
+// addOutputFlags declares them. Without --out, the folder is named after the stem.
+func addOutputFlags(flags *pflag.FlagSet, stem string) *outputFlags {
+	f := &outputFlags{stem: stem}
+	flags.StringVar(&f.dir, "out", "", "the result's `DIR` (default: the first free one of "+stem+"-1, "+stem+"-2, ...)")
+	flags.BoolVar(&f.force, "force", false, "replace an earlier result in that folder")
+	flags.BoolVar(&f.noCharts, "no-charts", false, "leave out the charts and report.html")
+	flags.BoolVar(&f.json, "json", false, "print the summary as JSON")
+	flags.BoolVar(&f.quiet, "quiet", false, "print only warnings, errors, and what --json asks for")
+	return f
+}
+
+func (f *outputFlags) folder() string {
+	if f.dir == "" {
+		f.dir = folder.Unused(f.stem)
+	}
+	return f.dir
+}
+
+// print writes a result to standard output in the form that was asked for.
+func (f *outputFlags) print(con *console, asJSON func() ([]byte, error), asText string) error {
+	if f.json {
+		text, err := asJSON()
+		if err != nil {
+			return err
+		}
+		asText = string(text)
+	} else if f.quiet {
+		return nil
+	}
+	_, err := io.WriteString(con.out, asText)
+	return err
+}
+
+func (c *console) commandLine() string { return "simulate " + shellquote.Join(c.args...) }
+
+// A progress is a bar on a terminal, which appears once the work has taken a while. A nil one shows nothing.
+type progress struct {
+	terminal io.Writer
+	unit     string
+	due      time.Time
+	bar      *progressbar.ProgressBar
+}
+
+func (f *outputFlags) progress(con *console, unit string) *progress {
+	if file, ok := con.err.(*os.File); !ok || f.quiet || !term.IsTerminal(int(file.Fd())) {
+		return nil
+	}
+	return &progress{terminal: con.err, unit: unit, due: time.Now().Add(time.Second / 2)}
+}
+
+// show tells how much is done. A total of 0 is unknown.
+func (p *progress) show(done, total int) {
+	if p == nil || time.Now().Before(p.due) {
+		return
+	}
+	if total == 0 {
+		total = -1
+	}
+	if p.due = time.Now().Add(time.Second / 10); p.bar == nil {
+		p.bar = progressbar.NewOptions(total, progressbar.OptionSetWriter(p.terminal), progressbar.OptionSetDescription(p.unit),
+			progressbar.OptionShowCount(), progressbar.OptionClearOnFinish(), progressbar.OptionSetSpinnerChangeInterval(0))
+	}
+	_ = p.bar.Set(done) // a bar that cannot be drawn is no reason to stop
+}
+
+func (p *progress) clear() {
+	if p != nil && p.bar != nil {
+		_ = p.bar.Clear()
+		p.bar = nil
+	}
+}
