@@ -1,0 +1,142 @@
+package reservation
+
+import (
+	"fmt"
+
+	"github.com/planstep/planstep/cluster"
+	"github.com/planstep/planstep/sim"
+	"github.com/planstep/planstep/workload"
+)
+
+// maxGangs bounds the work of placing one stage.
+const maxGangs = 1_000_000
+
+// An admission decides requests with one planner.
+type admission struct {
+	planner sim.Planner
+	name    string
+	step    cluster.Time
+	draft   draft
+}
+
+// decide books a reservation or gives the reason for refusing it. No container may be larger than largest.
+func (a *admission) decide(p *plan, b *booking, now cluster.Time, largest cluster.Resources) (refusal string, err error) {
+	if refusal = a.flaw(p, b); refusal != "" {
+		return refusal, nil
+	}
+	request := a.requestOf(p, b, largest)
+	if refusal = p.misfit(&request); refusal != "" {
+		return refusal, nil
+	}
+	p.load.forget(now - p.memory())
+	reach := b.Deadline
+	if b.Period > 0 {
+		reach = p.settled(b.Deadline) + p.memory()
+		if err := p.checkReach(b, reach+p.memory()); err != nil {
+			return "", err
+		}
+	}
+	if err := p.layOut(reach + b.Period + p.memory()); err != nil {
+		return "", err
+	}
+	for stretch, load := range p.load.over(b.Arrival, b.Deadline+1) { // the deadline itself counts, as in YARN
+		if !p.capacity.Holds(load) {
+			return fmt.Sprintf("lost nodes have left the plan overfull at %v", stretch.start), nil
+		}
+	}
+	d := &a.draft
+	d.begin(p, b, request, reach)
+	request.Stages = append([]sim.PlanStage(nil), request.Stages...) // the checks must not rest on what a planner can change
+	if refusal = a.planner.Plan(&request, d); refusal == "" {
+		d.verify()
+	}
+	if d.breach != "" {
+		return "", &sim.DecisionError{Policy: "planner " + a.name, Time: now, Rule: fmt.Sprintf("for reservation %q it %s", b.ID, d.breach)}
+	}
+	if refusal == "" {
+		refusal = d.Check()
+	}
+	if refusal == "" {
+		p.accept(b, d.intervals())
+	}
+	return refusal, nil
+}
+
+// flaw says why a request could not be met even by an empty plan of any size, if it could not.
+func (a *admission) flaw(p *plan, b *booking) string {
+	window, need := b.Deadline-b.Arrival, cluster.Time(0)
+	switch {
+	case len(b.stages) == 0:
+		return "its job has no guaranteed task to book room for"
+	case b.Deadline <= b.Submit.Up(a.step):
+		return fmt.Sprintf("its deadline of %v has come when it is decided, at %v", b.Deadline, b.Submit.Up(a.step))
+	case window <= 0:
+		return fmt.Sprintf("its deadline of %v is not after its arrival at %v", b.Deadline, b.Arrival)
+	case b.Period > 0 && b.Period < window:
+		return fmt.Sprintf("its period of %v is shorter than its window of %v", b.Period, window)
+	case b.Period > 0 && p.maxPeriod%b.Period != 0:
+		return fmt.Sprintf("its period of %v does not divide the queue's max_period of %v", b.Period, p.maxPeriod)
+	case b.mode == workload.Any:
+		return ""
+	}
+	for i, s := range b.stages {
+		if flaw := s.flaw(i); flaw != "" {
+			return flaw
+		}
+		if s.duration > window {
+			return fmt.Sprintf("its window of %v is shorter than stage %d, which takes %v", window, i, s.duration)
+		}
+		need += s.duration.Up(a.step)
+	}
+	if need += b.master.lead + b.master.linger; b.mode.InOrder() && need > window {
+		return fmt.Sprintf("its window of %v is shorter than the %v that its stages take one after another", window, need)
+	}
+	return ""
+}
+
+func (s *stage) flaw(index int) string {
+	const mostAtOnce = 1 << 60
+	switch {
+	case s.count%s.gang != 0:
+		return fmt.Sprintf("the count of %d in stage %d is no multiple of its gang of %d", s.count, index, s.gang)
+	case s.count/s.gang > maxGangs:
+		return fmt.Sprintf("stage %d has %d gangs, and at most %d can be planned", index, s.count/s.gang, maxGangs)
+	}
+	for _, amount := range s.size {
+		if amount > mostAtOnce/int64(s.count) {
+			return fmt.Sprintf("stage %d asks for more than can be counted", index)
+		}
+	}
+	return ""
+}
+
+func (a *admission) requestOf(p *plan, b *booking, largest cluster.Resources) sim.PlanRequest {
+	r := sim.PlanRequest{
+		ID: b.ID, User: b.User, Mode: b.mode, From: b.Arrival + b.master.lead, To: b.Deadline - b.master.linger,
+		Step: a.step, Capacity: p.capacity, Dominant: p.dominant, Stages: make([]sim.PlanStage, len(b.stages)),
+	}
+	for i, s := range b.stages {
+		flaw := s.flaw(i)
+		if flaw == "" && !largest.Holds(&s.size) {
+			flaw = fmt.Sprintf("a container of stage %d (%s) exceeds the maximum allocation (%s)", i, p.types.Format(s.size), p.types.Format(largest))
+		}
+		r.Stages[i] = sim.PlanStage{Gangs: s.count / s.gang, Size: s.size.Times(s.gang), Duration: s.duration.Up(a.step), Asked: s.duration, Flaw: flaw}
+	}
+	return r
+}
+
+// misfit says why a request is too large for the plan, however empty, if it is.
+func (p *plan) misfit(r *sim.PlanRequest) string {
+	if p.capacity.IsZero() || !p.dominant && p.capacity[cluster.Memory] == 0 {
+		return "its queue has no capacity"
+	}
+	for i := 0; i < len(r.Stages) && r.Mode != workload.Any; i++ {
+		switch s := &r.Stages[i]; {
+		case s.Flaw != "":
+			return s.Flaw
+		case !p.capacity.Holds(&s.Size):
+			return fmt.Sprintf("a gang of stage %d (%s) is larger than its queue (%s)", i, p.types.Format(s.Size), p.types.Format(p.capacity))
+		}
+	}
+	return ""
+}

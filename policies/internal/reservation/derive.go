@@ -1,0 +1,97 @@
+package reservation
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/planstep/planstep/cluster"
+	"github.com/planstep/planstep/internal/fault"
+	"github.com/planstep/planstep/sim"
+	"github.com/planstep/planstep/workload"
+)
+
+// bookingOf returns the request of a job that has just arrived.
+func (s *System) bookingOf(j *sim.Job) *booking {
+	r, queue := j.Reservation(), j.Queue()
+	if r.Queue != "" || s.byQueue[queue] == nil {
+		named, err := s.queueOf(r)
+		if err == nil {
+			queue = named
+		} else if r.Queue != "" {
+			s.abortOn(j, err)
+		}
+	}
+	b := s.newBooking(r, queue, j.Submit(), cmp.Or(r.Deadline, j.Deadline()))
+	b.ID, b.User, b.Job, b.waiting = cmp.Or(r.ID, j.ID()), cmp.Or(r.User, j.User()), j.Number(), []*sim.Job{j}
+	if b.queue == nil {
+		s.engine.Warn("the reservation of job %q is refused, as queue %q is not reservable; give that queue reservable: true, or name one that is in reservation.queue", j.ID(), b.Queue)
+	}
+	if len(r.Stages) == 0 {
+		s.derive(b, j)
+	} else if err := s.setStatedStages(b, r); err != nil {
+		s.abortOn(j, err)
+	}
+	return b
+}
+
+func (s *System) abortOn(j *sim.Job, err error) {
+	s.engine.Abort(fault.New("job %q: %v", j.ID(), fault.Under(err, "reservation")))
+}
+
+// derive books what a job needs to end in time even if it gets nothing else: its containers as the scheduler has rounded them,
+// each for its estimate and the time to win the room back, and its master throughout.
+//
+// The stages are booked in order of their depth in the job's graph. Those of one depth and size become one, since each of their
+// tasks fits the place of any other.
+func (s *System) derive(b *booking, j *sim.Job) {
+	margin, depths := s.margin(), map[*sim.Request]int{}
+	requests := slices.DeleteFunc(slices.Clone(j.Requests()), (*sim.Request).IsMaster)
+	slices.SortStableFunc(requests, func(a, b *sim.Request) int { return depthOf(a, depths) - depthOf(b, depths) })
+	var stages []stage
+	for i, r := range requests {
+		next := stage{r.Count(), r.Gang(), r.Size(), r.Delay() + r.Estimate() + margin}
+		if last := len(stages) - 1; i > 0 && depths[r] == depths[requests[i-1]] && next.size == stages[last].size && next.gang == stages[last].gang {
+			stages[last].count, stages[last].duration = stages[last].count+next.count, max(stages[last].duration, next.duration)
+		} else {
+			stages = append(stages, next)
+		}
+	}
+	b.setStages(workload.Ordered, stages)
+	if master := j.Master(); master != nil {
+		lead := margin + s.engine.Step() // a new master's tasks start a step later
+		b.master = escort{master.Size(), lead.Up(s.cfg.Step), j.Linger().Up(s.cfg.Step)}
+	}
+}
+
+// depthOf returns the length of the longest chain of stages before r.
+func depthOf(r *sim.Request, known map[*sim.Request]int) int {
+	depth, found := known[r]
+	if !found {
+		for _, parent := range r.Parents() {
+			depth = max(depth, depthOf(parent, known)+1)
+		}
+		known[r] = depth
+	}
+	return depth
+}
+
+// margin returns the time that a task may have to wait for room that it is entitled to, and warns if it may be longer.
+func (s *System) margin() cluster.Time {
+	reclaimer := s.engine.Reclaimer()
+	if reclaimer == nil {
+		s.warnOnce("no preemption wins back room that was lent to other jobs, so reservations can miss their deadlines; use fixpoint under capacity, or fair-timeout under fair")
+		return valueOr(s.cfg.Margin, 0)
+	}
+	delay, doubt := reclaimer.ReclaimDelay()
+	if doubt != "" {
+		s.warnOnce("preemption may not win back all reserved room in time, so reservations can miss their deadlines: " + doubt)
+	}
+	return valueOr(s.cfg.Margin, delay.Up(s.engine.Step())+s.engine.Step())
+}
+
+func (s *System) warnOnce(text string) {
+	if !s.warned && len(s.queues) > 0 {
+		s.warned = true
+		s.engine.Warn("%s", text)
+	}
+}

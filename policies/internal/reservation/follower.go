@@ -1,0 +1,148 @@
+package reservation
+
+import (
+	"iter"
+	"slices"
+	"strconv"
+
+	"github.com/google/btree"
+
+	"github.com/planstep/planstep/cluster"
+	"github.com/planstep/planstep/sim"
+)
+
+// A planQueue is a reservable queue with its plan.
+type planQueue struct {
+	*plan
+	queue      *sim.Queue
+	bestEffort *sim.Queue
+
+	agenda     *btree.BTreeG[*booking] // the accepted reservations that have not ended, by when they are due
+	entitled   cluster.Resources       // the leaves of reservations, together
+	rest       cluster.Resources       // what the default leaf was last told
+	resized    bool                    // since the plan was last followed
+	overfullAt cluster.Time
+
+	jobs     int // in its leaves, or at the gate with a reservation that it has accepted
+	inLeaves int // in the leaves of reservations
+}
+
+// A leaf is the queue of a live reservation.
+type leaf struct {
+	booking        *booking
+	queue          *sim.Queue
+	jobs           []*sim.Job
+	entitled, used cluster.Resources
+	since          cluster.Time // up to when its use is booked
+}
+
+func newPlanQueue(queue *sim.Queue, p *plan) *planQueue {
+	const degree = 16
+	sooner := func(a, b *booking) bool { return a.due < b.due || a.due == b.due && a.order < b.order }
+	return &planQueue{plan: p, queue: queue, agenda: btree.NewG(degree, sooner), overfullAt: cluster.Never}
+}
+
+// schedule has the follower look at an accepted reservation at a time.
+func (q *planQueue) schedule(b *booking, due cluster.Time) {
+	q.agenda.Delete(b)
+	b.due = due
+	q.agenda.ReplaceOrInsert(b)
+}
+
+func (q *planQueue) nextDue() cluster.Time {
+	if b, found := q.agenda.Min(); found {
+		return b.due
+	}
+	return cluster.Never
+}
+
+func (q *planQueue) bookings() iter.Seq[*booking] {
+	return func(yield func(*booking) bool) { q.agenda.Ascend(yield) }
+}
+
+// follow brings a queue's leaves and their entitlements up to date. While the queue has no job they matter to nobody,
+// and are left until one comes.
+func (s *System) follow(q *planQueue, now cluster.Time) {
+	if q.jobs == 0 && !q.resized {
+		return
+	}
+	q.resized = false
+	for q.nextDue() <= now {
+		b, _ := q.agenda.DeleteMin()
+		s.update(b, now)
+	}
+	if rest := q.capacity.Minus(q.entitled).Max(nothing); rest != q.rest {
+		q.rest = rest
+		s.scheduler.Entitle(q.bestEffort, rest)
+	}
+}
+
+// update follows one reservation, which is off the agenda, and puts it back unless it has ended.
+func (s *System) update(b *booking, now cluster.Time) {
+	amount, next := b.heldAt(now)
+	if b.liveAt(now) {
+		s.open(b)
+		s.entitle(b.leaf, amount)
+		for _, j := range b.takeWaiting() {
+			s.engine.Enter(j, b.leaf.queue)
+		}
+	} else {
+		s.close(b, "its reservation expired")
+	}
+	if next < cluster.Never {
+		b.queue.schedule(b, next)
+	} else {
+		s.recorder.Reservation(&b.ReservationRecord)
+	}
+}
+
+// takeWaiting takes from the gate the jobs of an accepted reservation.
+func (b *booking) takeWaiting() []*sim.Job {
+	jobs := b.waiting
+	b.waiting, b.queue.jobs = nil, b.queue.jobs-len(jobs)
+	return jobs
+}
+
+func (s *System) addLeaf(q *planQueue, name string) *sim.Queue {
+	queue := s.engine.AddQueue(q.queue, cluster.Queue{Name: name})
+	s.scheduler.LeafAdded(queue)
+	return queue
+}
+
+// open gives a reservation its leaf, if it has none. Ids need not be unique or free of dots, so the name is a number.
+func (s *System) open(b *booking) {
+	if b.leaf == nil {
+		b.leaf = &leaf{booking: b, queue: s.addLeaf(b.queue, "reservation-"+strconv.Itoa(b.order))}
+		s.leaves[b.leaf.queue] = b.leaf
+	}
+}
+
+func (s *System) entitle(l *leaf, amount cluster.Resources) {
+	if q := l.booking.queue; amount != l.entitled {
+		l.bookUse(s.engine.Now())
+		q.entitled, l.entitled = q.entitled.Plus(amount).Minus(l.entitled), amount
+		s.scheduler.Entitle(l.queue, amount)
+	}
+}
+
+// close removes a reservation's leaf, if it has one. Its jobs go on as best effort, or fail for the given reason.
+func (s *System) close(b *booking, reason string) {
+	l := b.leaf
+	if l == nil {
+		return
+	}
+	s.entitle(l, nothing)
+	for _, j := range slices.Clone(l.jobs) {
+		if b.queue.movesOnExpiry() {
+			s.engine.Move(j, b.queue.bestEffort)
+		} else {
+			s.engine.Fail(j, reason)
+		}
+	}
+	s.scheduler.LeafRemoved(l.queue)
+	s.engine.RemoveQueue(l.queue)
+	delete(s.leaves, l.queue)
+	b.leaf = nil
+}
+
+func (q *planQueue) movesOnExpiry() bool { return valueOr(q.queue.Spec().MoveOnExpiry, true) }

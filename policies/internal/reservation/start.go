@@ -1,0 +1,151 @@
+package reservation
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/planstep/planstep/cluster"
+	"github.com/planstep/planstep/internal/fault"
+	"github.com/planstep/planstep/sim"
+	"github.com/planstep/planstep/workload"
+)
+
+// Start gives each reservable queue its plan and its default leaf, and checks the reservations that stand alone.
+func (s *System) Start(e *sim.Engine) error {
+	s.engine, s.cfg.Step = e, cmp.Or(s.cfg.Step, e.Step())
+	s.admission = admission{planner: s.cfg.Planner, name: s.cfg.PlannerName, step: s.cfg.Step}
+	if s.recorder = e.PlanRecorder(); s.recorder == nil {
+		s.recorder = unrecorded{}
+	}
+	switch s.scheduler, _ = e.Scheduler().(sim.PlanFollower); {
+	case s.scheduler == nil && len(s.cfg.Reservations) > 0:
+		return fault.Key("workload.reservations", "the scheduler follows no plan, so nothing can be reserved; use capacity or fair, or remove the reservations")
+	case s.scheduler == nil:
+		return nil
+	case s.cfg.Step%e.Step() != 0:
+		return fault.Key("planner.step", "%v is no multiple of the scenario's step of %v; make it one", s.cfg.Step, e.Step())
+	}
+	if err := s.openPlans(e.Root()); err != nil {
+		return err
+	}
+	for i := range s.cfg.Reservations {
+		if err := s.addAlone(&s.cfg.Reservations[i]); err != nil {
+			return fault.Under(err, "workload.reservations", i)
+		}
+	}
+	slices.SortStableFunc(s.alone, func(a, b *booking) int { return cmp.Compare(a.Submit, b.Submit) })
+	return nil
+}
+
+type unrecorded struct{}
+
+func (unrecorded) Reserved(int)                       {}
+func (unrecorded) Reservation(*sim.ReservationRecord) {}
+
+func (s *System) openPlans(queue *sim.Queue) error {
+	spec := queue.Spec()
+	if err := checkSettings(queue); err != nil {
+		return err
+	}
+	if spec.Reservable {
+		q := newPlanQueue(queue, newPlan(s.engine.Cluster().Types, s.scheduler.Dominant(), &spec.PlanSettings))
+		q.bestEffort = s.addLeaf(q, queue.Name()+"-default")
+		s.queues, s.byQueue[queue] = append(s.queues, q), q
+		return nil
+	}
+	for _, child := range queue.Children() {
+		if err := s.openPlans(child); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func checkSettings(queue *sim.Queue) error {
+	switch settings := queue.Spec().PlanSettings; {
+	case !settings.Reservable && settings != cluster.PlanSettings{}:
+		return fault.Key(queue.Setting("reservable"), "queue %q has settings for a plan but is not reservable; add reservable: true, or remove them", queue.Path())
+	case !settings.Reservable:
+	case queue.Parent() == nil || len(queue.Children()) > 0:
+		return fault.Key(queue.Setting("reservable"), "queue %q is no leaf, so it cannot be reservable; mark one of its leaves instead", queue.Path())
+	case settings.Sharing != nil && settings.Sharing.Window <= 0:
+		return fault.Key(queue.Setting("sharing.window"), "no average can be taken over %v; give a time above 0", settings.Sharing.Window)
+	case valueOr(settings.MaxPeriod, cluster.Day) <= 0:
+		return fault.Key(queue.Setting("max_period"), "no period fits in %v; give a time above 0", *settings.MaxPeriod)
+	}
+	return nil
+}
+
+// addAlone takes a reservation that belongs to no job.
+func (s *System) addAlone(r *workload.Reservation) error {
+	if err := r.Check(); err != nil {
+		return err
+	}
+	if s.byID[r.ID] != nil {
+		return fault.Key("id", "two reservations are named %s; rename one", fault.Quote(r.ID))
+	}
+	if r.Period%s.cfg.Step != 0 {
+		return fault.Key("period", "%v is no multiple of the plan step of %v; make it one", r.Period, s.cfg.Step)
+	}
+	queue, err := s.queueOf(r)
+	if err != nil {
+		return err
+	}
+	b := s.newBooking(r, queue, r.Submit, r.Deadline)
+	if err := s.setStatedStages(b, r); err != nil {
+		return err
+	}
+	if b.queue == nil {
+		s.engine.Warn("reservation %q will be refused, as queue %q is not reservable", b.ID, b.Queue)
+	} else if flaw := s.admission.flaw(b.queue.plan, b); flaw != "" {
+		s.engine.Warn("reservation %q will be refused: %s", b.ID, flaw)
+	}
+	s.alone, s.byID[b.ID], s.horizon = append(s.alone, b), b, max(s.horizon, b.Submit.Up(s.cfg.Step))
+	return nil
+}
+
+// queueOf returns the queue that a reservation names, or else the only reservable one.
+func (s *System) queueOf(r *workload.Reservation) (*sim.Queue, error) {
+	if queue := s.engine.FindQueue(r.Queue); queue != nil {
+		return queue, nil
+	}
+	var names []string
+	for _, q := range s.queues {
+		names = append(names, q.queue.Path())
+	}
+	switch {
+	case r.Queue != "":
+		return nil, fault.Key("queue", "%s", fault.Unknown("reservable queue", r.Queue, names))
+	case len(names) == 0:
+		return nil, fault.New("no queue is reservable; add one to queues, as in {name: plan, reservable: true}")
+	case len(names) > 1:
+		return nil, fault.New("the reservation names no queue, and several are reservable; give queue, one of: %s", strings.Join(names, ", "))
+	}
+	return s.queues[0].queue, nil
+}
+
+func (s *System) newBooking(r *workload.Reservation, queue *sim.Queue, submit, deadline cluster.Time) *booking {
+	b := &booking{queue: s.byQueue[queue], ReservationRecord: sim.ReservationRecord{
+		ID: r.ID, Queue: queue.Path(), User: cmp.Or(r.User, "default"), Job: -1,
+		Verdict: sim.Undecided, Submit: submit, Period: r.Period, Dropped: cluster.Never,
+	}}
+	b.setWindow(r.Arrival, deadline, s.cfg.Step)
+	return b
+}
+
+func (s *System) setStatedStages(b *booking, r *workload.Reservation) error {
+	stages := make([]stage, len(r.Stages))
+	for i, stated := range r.Stages {
+		size, err := s.engine.Cluster().Asked(stated.Profile, stated.Size, s.engine.MaxAllocation())
+		if err == nil && (size.IsZero() || size[cluster.Memory] == 0 && s.engine.MaxAllocation()[cluster.Memory] > 0) {
+			err = fault.New("the stage books no memory; give memory, or a profile that has some")
+		}
+		if err != nil {
+			return fault.Under(err, "stages", i)
+		}
+		stages[i] = stage{stated.Count, stated.GangSize(), size, stated.Duration}
+	}
+	b.setStages(r.Mode, stages)
+	return nil
+}

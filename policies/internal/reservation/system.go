@@ -1,0 +1,217 @@
+// Package reservation is YARN's reservation system: a plan for each reservable queue, admission through a
+// [sim.Planner], a replanner for lost nodes, and a follower that turns the plan into queues and entitlements.
+package reservation
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/planstep/planstep/cluster"
+	"github.com/planstep/planstep/sim"
+	"github.com/planstep/planstep/workload"
+)
+
+// Options are the keys that stand beside the name of every planner.
+type Options struct {
+	Step    cluster.Time  `doc:"requests are decided, placed and followed at multiples of this (default: the scenario's step)"`
+	Refused string        `default:"best-effort" oneof:"best-effort,reject" doc:"what becomes of a job whose reservation is refused"`
+	Margin  *cluster.Time `doc:"what a request derived from a job adds to each task's estimate (default: the time that preemption needs to win room back)"`
+}
+
+// A Config is what a [System] is made of.
+type Config struct {
+	Options
+	Planner      sim.Planner
+	PlannerName  string
+	Reservations []workload.Reservation // those that stand alone, as in workload.reservations
+}
+
+// A System is the [sim.Gate] of one run.
+type System struct {
+	sim.Base
+	cfg       Config
+	engine    *sim.Engine
+	scheduler sim.PlanFollower // nil if the run's is none
+	recorder  sim.PlanRecorder
+	admission admission
+
+	queues  []*planQueue
+	byQueue map[*sim.Queue]*planQueue
+	leaves  map[*sim.Queue]*leaf // of live reservations
+	byID    map[string]*booking  // those that stand alone
+
+	// The requests that are not decided yet, each in order of submission.
+	alone, ofJobs []*booking
+
+	horizon      cluster.Time
+	lastActivity cluster.Time
+	nodesChanged bool
+	warned       bool // that deadlines are not safe
+}
+
+// New returns the reservation system for one run.
+func New(cfg Config) *System {
+	return &System{cfg: cfg, byQueue: map[*sim.Queue]*planQueue{}, leaves: map[*sim.Queue]*leaf{}, byID: map[string]*booking{}}
+}
+
+// Receive keeps a job that has a reservation, and sends any other job of a reservable queue to that queue's default leaf.
+func (s *System) Receive(j *sim.Job) (keep bool) {
+	switch r := j.Reservation(); {
+	case r == nil:
+		q := s.byQueue[j.Queue()]
+		if q != nil {
+			s.engine.Enter(j, q.bestEffort)
+		}
+		return q != nil
+	case s.scheduler == nil:
+		s.engine.Warn("the reservation of job %q is ignored, as the scheduler follows no plan; its deadline still counts. Use capacity or fair to honour it", j.ID())
+		return false
+	case r.Use != "":
+		s.join(j, r.Use)
+	default:
+		s.ofJobs = append(s.ofJobs, s.bookingOf(j))
+	}
+	return true
+}
+
+// join has a job wait for a reservation that stands alone.
+func (s *System) join(j *sim.Job, id string) {
+	b := s.byID[id]
+	if b == nil {
+		s.engine.Reject(j, fmt.Sprintf("it uses reservation %q, which is not in workload.reservations", id))
+		return
+	}
+	b.waiting = append(b.waiting, j)
+	switch {
+	case b.Verdict == sim.Undecided:
+	case b.Verdict != sim.Accepted:
+		s.turnAway(b, fmt.Sprintf("its reservation was %s: %s", b.Verdict, b.Reason))
+	case b.Period == 0 && s.engine.Now().Up(s.cfg.Step) >= b.Deadline:
+		s.turnAway(b, fmt.Sprintf("its reservation has ended, at %v", b.Deadline))
+	default:
+		s.await(b, j)
+		b.queue.schedule(b, s.engine.Now())
+	}
+}
+
+// await notes that a job will enter an accepted reservation.
+func (s *System) await(b *booking, j *sim.Job) {
+	b.queue.jobs++
+	s.horizon = max(s.horizon, b.Arrival+b.shift(b.firstEndingAfter(s.engine.Now().Up(s.cfg.Step))))
+	s.recorder.Reserved(j.Number())
+}
+
+// turnAway lets the jobs that wait for a reservation go on without it, or rejects them.
+func (s *System) turnAway(b *booking, reason string) {
+	for _, j := range b.waiting {
+		switch q := s.byQueue[j.Queue()]; {
+		case s.cfg.Refused == "reject":
+			s.engine.Reject(j, reason)
+		case q != nil:
+			s.engine.Enter(j, q.bestEffort)
+		default:
+			s.engine.Enter(j, j.Queue())
+		}
+	}
+	b.waiting = nil
+}
+
+// Step decides the requests that are due, and has each queue follow its plan.
+func (s *System) Step() {
+	now := s.engine.Now()
+	if s.scheduler == nil || now%s.cfg.Step != 0 {
+		return
+	}
+	if s.nodesChanged || s.nextSubmit() <= now {
+		for _, q := range s.queues {
+			q.setCapacity(s.scheduler.PlanCapacity(q.queue), now)
+		}
+		s.nodesChanged = false
+	}
+	for s.nextSubmit() <= now {
+		first := &s.ofJobs
+		if len(s.alone) > 0 && s.alone[0].Submit == s.nextSubmit() {
+			first = &s.alone
+		}
+		b := (*first)[0]
+		(*first)[0], *first = nil, (*first)[1:]
+		s.decide(b, now)
+	}
+	for _, q := range s.queues {
+		s.replan(q, now)
+		s.follow(q, now)
+	}
+}
+
+func (s *System) nextSubmit() cluster.Time {
+	next := cluster.Never
+	for _, requests := range [...][]*booking{s.alone, s.ofJobs} {
+		if len(requests) > 0 {
+			next = min(next, requests[0].Submit)
+		}
+	}
+	return next
+}
+
+func (s *System) decide(b *booking, now cluster.Time) {
+	refusal, err := fmt.Sprintf("queue %q is not reservable", b.Queue), error(nil)
+	if q := b.queue; q != nil {
+		refusal, err = s.admission.decide(q.plan, b, now, s.engine.MaxAllocation().Min(q.queue.MaxAllocation()))
+	}
+	if err != nil {
+		s.engine.Abort(err)
+	}
+	if refusal != "" {
+		b.Verdict, b.Reason = sim.Refused, refusal
+		s.turnAway(b, "its reservation was refused: "+refusal)
+		s.recorder.Reservation(&b.ReservationRecord)
+		return
+	}
+	s.horizon = max(s.horizon, b.Deadline)
+	for _, j := range b.waiting {
+		s.await(b, j)
+	}
+	b.queue.schedule(b, b.Arrival)
+}
+
+// Wake asks for the next step at which a request is decided, a plan is overfull, or an entitlement that matters changes.
+func (s *System) Wake() cluster.Time {
+	wake := s.nextSubmit()
+	if s.nodesChanged && len(s.queues) > 0 {
+		wake = s.engine.Now()
+	}
+	for _, q := range s.queues {
+		wake = min(wake, q.overfullAt)
+		// Once nothing has happened in two whole cycles of the periodic reservations, nothing will in a third.
+		if due := q.nextDue(); q.jobs > 0 && (q.inLeaves > 0 || due <= max(s.horizon, s.lastActivity)+2*q.maxPeriod) {
+			wake = min(wake, due)
+		}
+	}
+	if wake >= cluster.Never {
+		return cluster.Never
+	}
+	return max(wake, s.engine.Now()+1).Up(s.cfg.Step)
+}
+
+// Horizon keeps the run going until the last request is decided and the last accepted deadline has come.
+func (s *System) Horizon() cluster.Time { return s.horizon }
+
+// NodeUp has the plans' capacities looked at again.
+func (s *System) NodeUp(*sim.Node) { s.nodesChanged, s.lastActivity = true, s.engine.Now() }
+
+// NodeDown does the same.
+func (s *System) NodeDown(n *sim.Node) { s.NodeUp(n) }
+
+// Figures has none, but marks the end of the run: it records the reservations that are still open.
+func (s *System) Figures() map[string]float64 {
+	var open []*booking
+	for _, q := range s.queues {
+		open = slices.AppendSeq(open, q.bookings())
+	}
+	slices.SortStableFunc(open, func(a, b *booking) int { return cmp.Compare(a.Deadline, b.Deadline) })
+	for _, b := range slices.Concat(open, s.alone, s.ofJobs) {
+		s.recorder.Reservation(&b.ReservationRecord)
+	}
+	return nil
+}

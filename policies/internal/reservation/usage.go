@@ -1,0 +1,71 @@
+package reservation
+
+import (
+	"slices"
+
+	"github.com/planstep/planstep/cluster"
+	"github.com/planstep/planstep/sim"
+)
+
+// JobEntered keeps count of the jobs below each reservable queue.
+func (s *System) JobEntered(j *sim.Job) { s.count(j, j.Queue(), 1) }
+
+// JobLeft does the same.
+func (s *System) JobLeft(j *sim.Job) { s.count(j, j.Queue(), -1) }
+
+// JobMoved does the same.
+func (s *System) JobMoved(j *sim.Job, from *sim.Queue) {
+	s.count(j, from, -1)
+	s.count(j, j.Queue(), 1)
+}
+
+func (s *System) count(j *sim.Job, queue *sim.Queue, sign int) {
+	s.lastActivity = s.engine.Now()
+	q := s.byQueue[queue.Parent()]
+	if q == nil {
+		return
+	}
+	q.jobs += sign
+	if l := s.leaves[queue]; l != nil {
+		q.inLeaves += sign
+		if l.jobs = slices.DeleteFunc(l.jobs, func(other *sim.Job) bool { return other == j }); sign > 0 {
+			l.jobs = append(l.jobs, j)
+		}
+		l.bookUse(s.engine.Now())
+		l.used.Add(new(j.Used()), sign)
+	}
+}
+
+// Started books what the jobs of reservations hold.
+func (s *System) Started(c *sim.Container) { s.hold(c, nil, 1) }
+
+// Ended does the same.
+func (s *System) Ended(c *sim.Container, _ sim.Outcome) { s.hold(c, nil, -1) }
+
+// Resized does the same.
+func (s *System) Resized(c *sim.Container, change cluster.Resources) { s.hold(c, &change, 1) }
+
+// hold adds or, with sign -1, takes away an amount for each of c's containers; nil stands for what each holds.
+func (s *System) hold(c *sim.Container, each *cluster.Resources, sign int) {
+	if len(s.queues) == 0 {
+		return
+	}
+	s.lastActivity = s.engine.Now()
+	if l := s.leaves[c.Job().Queue()]; l != nil {
+		if each == nil {
+			each = new(c.Held())
+		}
+		l.bookUse(s.engine.Now())
+		l.used.Add(each, sign*c.Count())
+	}
+}
+
+// bookUse adds up the room that was both booked and held until now.
+func (l *leaf) bookUse(now cluster.Time) {
+	if now > l.since {
+		for t, amount := range l.used.Min(l.entitled) {
+			l.booking.UsedMS[t] += float64(float64(amount) * float64(now-l.since))
+		}
+		l.since = now
+	}
+}
