@@ -72,6 +72,11 @@ func (t *Transforms) Check() error {
 	return err
 }
 
+// Reshapes reports whether Reshape has anything to do.
+func (t *Transforms) Reshapes() bool {
+	return *t != Transforms{ArrivalScale: t.ArrivalScale, Load: t.Load, Jitter: t.Jitter, Deadlines: t.Deadlines}
+}
+
 // Reshape selects among the jobs, and changes what they ask for. The transforms must have been checked.
 func (t *Transforms) Reshape(jobs workload.Source, seed uint64) workload.Source {
 	if w := t.Window; w != nil {

@@ -5,6 +5,7 @@ package input
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"compress/bzip2"
 	"context"
 	"crypto/sha256"
@@ -38,6 +39,9 @@ const (
 type Options struct {
 	Decimal   string `oneof:"point,comma" doc:"the decimal mark of a table, where a number such as 1,234 leaves it open"`
 	DateOrder string `oneof:"dmy,mdy" doc:"the order of day and month in a table, where a date such as 01/02/2024 leaves it open"`
+
+	// Stdin is read in place of the process's standard input, unless it is nil.
+	Stdin io.Reader `key:"-"`
 }
 
 // A File is an open input. Reading it yields the unpacked text, without a byte order mark.
@@ -56,7 +60,7 @@ type File struct {
 // Open opens a file that is plain or packed by gzip, zstd or bzip2. Reading it fails once ctx ends.
 func Open(ctx context.Context, path string, options Options) (*File, error) {
 	if path == Stdin {
-		return New(ctx, "standard input", os.Stdin, options)
+		return New(ctx, "standard input", cmp.Or[io.Reader](options.Stdin, os.Stdin), options)
 	}
 	raw, err := os.Open(path)
 	if err != nil {

@@ -47,7 +47,7 @@ func spellingOf(sample [][]string, options Options) spelling {
 		}
 		return b
 	}
-	return spelling{Options: Options{cmp.Or(options.Decimal, sole("point", "comma")), cmp.Or(options.DateOrder, sole("dmy", "mdy"))}}
+	return spelling{Options: Options{Decimal: cmp.Or(options.Decimal, sole("point", "comma")), DateOrder: cmp.Or(options.DateOrder, sole("dmy", "mdy"))}}
 }
 
 // decimalMark returns the only decimal mark with which text is a number, if there is one.

@@ -85,8 +85,23 @@ func (s *Scenario) describeFiles(summary *reports.Summary) error {
 
 // describeWorkload fills in the cluster's origin, the counts of the trace, and the files that the workload and the cluster came from.
 func (s *Scenario) describeWorkload(summary *reports.Summary) {
-	summary.Cluster = "as the scenario states it"
+	summary.Cluster = s.ClusterOrigin()
+	trace := &summary.Trace
+	trace.SkippedByReason, trace.RepairedByReason = map[string]int{}, map[string]int{}
+	for _, report := range s.Reports() {
+		for _, file := range report.Inputs {
+			summary.Inputs = append(summary.Inputs, reports.Input(file))
+		}
+	}
+	if s.Trace() == nil {
+		return
+	}
+	report := s.Trace().Report
+	trace.Rows, trace.Skipped, trace.Repaired = report.Rows, report.Skipped.Rows, report.Repaired.Rows
+	for _, reason := range report.Skipped.Reasons {
+		trace.SkippedByReason[reason.Text] = reason.Rows
+	}
+	for _, reason := range report.Repaired.Reasons {
+		trace.RepairedByReason[reason.Text] = reason.Rows
+	}
 }
-
-// JobCount returns the number of jobs in the workload, or 0 if that is not known.
-func (s *Scenario) JobCount() int { return len(s.Doc.Workload.Jobs) }

@@ -65,7 +65,7 @@ func (s *Scenario) Resolve(ctx context.Context) error {
 		s.Cluster, err = cluster.New(s.Doc.Cluster.Spec)
 		err = fault.Under(err, "cluster")
 	}
-	for _, next := range []func() error{s.resolveQueues, s.checkWorkload, s.resolveReservations} {
+	for _, next := range []func() error{s.resolveQueues, func() error { return s.checkWorkload(ctx) }, s.resolveReservations} {
 		if err == nil {
 			err = next()
 		}
@@ -162,7 +162,7 @@ func (s *Scenario) warn(format string, args ...any) {
 // recorder, and passes the run's error through Locate.
 func (s *Scenario) Config() (cfg sim.Config, err error) {
 	cfg = sim.Config{
-		Cluster: s.Cluster, Queues: s.Queues, Jobs: s.expandPrograms(s.jobs()),
+		Cluster: s.Cluster, Queues: s.Queues, Jobs: s.expandPrograms(s.Jobs()),
 		Step: s.Doc.Step, Until: s.Doc.Until, StallLimit: s.Doc.StallLimit, Seed: uint64(s.Doc.Seed),
 		PerfectEstimates: s.Doc.Workload.Estimates == "perfect", Action: s.action,
 	}

@@ -3,55 +3,232 @@ package scenario
 import (
 	"cmp"
 	"context"
+	"errors"
+	"io"
 	"slices"
 
 	"github.com/planstep/planstep/cluster"
 	"github.com/planstep/planstep/internal/fault"
+	"github.com/planstep/planstep/traces"
 	"github.com/planstep/planstep/workload"
 )
 
-// ClusterSection is the `cluster` section of a scenario.
-type ClusterSection struct {
-	cluster.Spec
-}
-
 // WorkloadSection is the `workload` section of a scenario.
 type WorkloadSection struct {
-	Jobs      []workload.Job `doc:"jobs written out here"`
-	Estimates string         `default:"given" oneof:"given,perfect" doc:"perfect tells policies each stage's true duration"`
+	Trace []string `doc:"a trace file, or its parts: paths, folders or patterns; - is standard input"`
+	traces.Options
+	Jobs     []workload.Job     `doc:"jobs written out here"`
+	Generate []traces.Generator `doc:"generators of jobs"`
+	traces.Transforms
+	Estimates string `default:"given" oneof:"given,perfect" doc:"perfect tells policies each stage's true duration"`
 	ReservationKeys
 }
 
 // loadedWorkload is the jobs of a scenario, ready for any number of runs.
 type loadedWorkload struct {
-	jobs   []workload.Job
-	queues []string // that the jobs name, in order of first use
+	files     *Files
+	ownsFiles bool
+	trace     *traces.Trace // may be nil
+	reports   []traces.Report
+	inline    []workload.Job // in order of submit time
+	written   traces.Survey  // of those, with their places
+	survey    traces.Survey  // of all the jobs, reshaped
+	offered   float64        // their load, if the transforms need it
+	origin    string         // of the cluster
 }
 
 // loadWorkload reads and checks the jobs, and completes s.Doc.Cluster.Spec where the scenario leaves that to the workload.
-func (s *Scenario) loadWorkload(context.Context) error {
-	jobs := slices.Clone(s.Doc.Workload.Jobs)
-	for i := range jobs {
-		if err := jobs[i].Check(); err != nil {
-			return fault.Under(err, "workload", "jobs", i)
+func (s *Scenario) loadWorkload(ctx context.Context) error {
+	if err := fault.Under(cmp.Or(s.Doc.Workload.Check(), s.checkGenerators(), s.loadInlineJobs()), "workload"); err != nil {
+		return err
+	}
+	if err := s.loadTrace(ctx); err != nil {
+		return err
+	}
+	if err := s.surveyJobs(ctx); err != nil {
+		return err
+	}
+	return s.completeCluster(ctx)
+}
+
+func (s *Scenario) checkGenerators() error {
+	for i, generator := range s.Doc.Workload.Generate {
+		if slices.ContainsFunc(s.Doc.Workload.Generate[:i], func(g traces.Generator) bool { return g.Name == generator.Name }) {
+			return fault.Under(fault.New("two generators are named %q, and would draw alike; give each a name of its own", generator.Name), "generate", i)
 		}
-		if queue := cmp.Or(jobs[i].Queue, "default"); !slices.Contains(s.workload.queues, queue) {
-			s.workload.queues = append(s.workload.queues, queue)
+		if err := generator.Check(); err != nil {
+			return fault.Under(err, "generate", i)
 		}
 	}
-	slices.SortStableFunc(jobs, func(a, b workload.Job) int { return cmp.Compare(a.Submit, b.Submit) })
-	s.workload.jobs = jobs
 	return nil
 }
 
+func (s *Scenario) loadInlineJobs() error {
+	jobs, list := slices.Clone(s.Doc.Workload.Jobs), s.Tree.Find("workload.jobs")
+	for i := range jobs {
+		if err := jobs[i].Check(); err != nil {
+			return fault.Under(err, "jobs", i)
+		}
+		at := list.At // a lone job stands for a list of one
+		if len(list.Keys) == 0 {
+			at = list.Items[i].At
+		}
+		s.workload.written.Add(&jobs[i], at)
+	}
+	slices.SortStableFunc(jobs, func(a, b workload.Job) int { return cmp.Compare(a.Submit, b.Submit) })
+	s.workload.inline = jobs
+	return nil
+}
+
+// surveyJobs finds what the reshaped jobs name. A trace that stands alone and as it is was surveyed as it was read.
+func (s *Scenario) surveyJobs(ctx context.Context) error {
+	w, section := &s.workload, &s.Doc.Workload
+	if w.trace != nil && len(w.inline)+len(section.Generate) == 0 && !section.Reshapes() {
+		w.survey = w.trace.Survey
+		return nil
+	}
+	err := Each(ctx, s.reshapedJobs(), func(job *workload.Job) error {
+		w.survey.Add(job, fault.Place{})
+		return nil
+	})
+	if err == nil && w.survey.Jobs == 0 && (w.trace != nil || len(w.inline)+len(section.Generate) > 0) {
+		err = fault.New("no job is left; widen the window, the filter or the sample, or the span of a generator")
+	}
+	if fault.Is(err) {
+		return fault.Under(err, "workload")
+	}
+	return err
+}
+
+// Each calls visit with each job, until that fails or ctx ends.
+func Each(ctx context.Context, jobs workload.Source, visit func(*workload.Job) error) error {
+	for ctx.Err() == nil {
+		job, err := jobs.Next()
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if err := visit(job); err != nil {
+			return err
+		}
+	}
+	return context.Cause(ctx)
+}
+
 // checkWorkload follows once s.Cluster is resolved, and refuses a workload that names what the cluster does not know.
-func (s *Scenario) checkWorkload() error { return nil }
+func (s *Scenario) checkWorkload(ctx context.Context) error {
+	if err := s.checkProfiles(s.Cluster); err != nil {
+		return err
+	}
+	for _, name := range s.workload.survey.Types.Names() {
+		if s.Cluster.Types.Index(name) < 0 {
+			s.warn("%v: no node has %s, so the jobs that ask for it are rejected", s.firstUse(func(u *traces.Survey) fault.Place { return u.Types[name] }), name)
+		}
+	}
+	if s.Doc.Workload.Load == nil {
+		return nil
+	}
+	demand, err := s.demandOn(ctx, s.Cluster)
+	if err != nil {
+		return err
+	}
+	if s.workload.offered = slices.Max(append(demand.Loads(), 0)); s.workload.offered == 0 {
+		return fault.Key("workload.load", "the jobs all arrive at once, or bring no work that the cluster can run, so there is no load to scale; remove the key")
+	}
+	return nil
+}
 
 // workloadQueues returns the queues that the jobs name.
-func (s *Scenario) workloadQueues() []string { return s.workload.queues }
+func (s *Scenario) workloadQueues() []string {
+	names := s.workload.survey.Queues.Names()
+	if deadlines := s.Doc.Workload.Deadlines; deadlines != nil && deadlines.Queue != "" {
+		names = append(names, deadlines.Queue)
+	}
+	return names
+}
 
-// jobs returns the workload from its start.
-func (s *Scenario) jobs() workload.Source { return workload.List(s.workload.jobs) }
+// reshapedJobs returns the workload before the transforms that need a cluster. Of jobs that arrive together, those
+// written in the scenario come first, then the trace's, then each generator's.
+func (s *Scenario) reshapedJobs() workload.Source {
+	var sources []workload.Source
+	if len(s.workload.inline) > 0 {
+		sources = append(sources, workload.List(s.workload.inline))
+	}
+	if s.workload.trace != nil {
+		sources = append(sources, s.workload.trace.Source())
+	}
+	for i := range s.Doc.Workload.Generate {
+		sources = append(sources, s.Doc.Workload.Generate[i].Source(uint64(s.Doc.Seed)))
+	}
+	return s.Doc.Workload.Reshape(merge(sources), uint64(s.Doc.Seed))
+}
 
-// Close removes what the workload keeps on disk.
-func (s *Scenario) Close() error { return nil }
+// Jobs returns the workload from its start, with its programs as they are written.
+func (s *Scenario) Jobs() workload.Source {
+	return s.Doc.Workload.Retime(s.reshapedJobs(), uint64(s.Doc.Seed), s.Cluster, s.workload.offered)
+}
+
+// JobCount returns the number of jobs in the workload.
+func (s *Scenario) JobCount() int { return s.workload.survey.Jobs }
+
+// merge yields the jobs of all the sources by submit time. Ties go to the earlier source.
+func merge(sources []workload.Source) workload.Source {
+	switch len(sources) {
+	case 0:
+		return workload.List(nil)
+	case 1:
+		return sources[0]
+	}
+	halves := [2]workload.Source{merge(sources[:len(sources)/2]), merge(sources[len(sources)/2:])}
+	var heads [2]*workload.Job
+	return workload.SourceFunc(func() (job *workload.Job, err error) {
+		for i, half := range halves {
+			if heads[i] == nil && half != nil {
+				if heads[i], err = half.Next(); errors.Is(err, io.EOF) {
+					halves[i] = nil
+				} else if err != nil {
+					return nil, err
+				}
+			}
+		}
+		switch {
+		case heads[1] != nil && (heads[0] == nil || heads[1].Submit < heads[0].Submit):
+			job, heads[1] = heads[1], nil
+		case heads[0] != nil:
+			job, heads[0] = heads[0], nil
+		default:
+			return nil, io.EOF
+		}
+		return job, nil
+	})
+}
+
+// checkProfiles refuses a profile that the jobs name and the cluster lacks.
+func (s *Scenario) checkProfiles(c *cluster.Cluster) error {
+	for _, name := range s.workload.survey.Profiles.Names() {
+		if _, err := c.Asked(name, nil, c.Max); err != nil {
+			return fault.In(err, s.firstUse(func(u *traces.Survey) fault.Place { return u.Profiles[name] }))
+		}
+	}
+	return nil
+}
+
+// firstUse returns where the scenario's own jobs or its trace first use a name, or else the place of the section.
+func (s *Scenario) firstUse(in func(*traces.Survey) fault.Place) fault.Place {
+	at := in(&s.workload.written)
+	if s.workload.trace != nil {
+		at = cmp.Or(at, in(&s.workload.trace.Survey))
+	}
+	section := s.Tree.Get("workload")
+	return cmp.Or(at, cmp.Or(section.Get("generate"), section.Get("master"), section).At)
+}
+
+// demandOn returns what the reshaped jobs ask of a cluster.
+func (s *Scenario) demandOn(ctx context.Context, c *cluster.Cluster) (*traces.Demand, error) {
+	demand := traces.NewDemand(c)
+	return demand, Each(ctx, s.reshapedJobs(), func(job *workload.Job) error {
+		demand.Add(job)
+		return nil
+	})
+}

@@ -20,6 +20,7 @@ type Survey struct {
 	First, Last  cluster.Time // submit times
 	Reservations int
 	Programs     int
+	Unsized      bool // some container states no amount, and so takes a profile or the default size
 
 	Queues     Uses // a job that names none uses default
 	Profiles   Uses
@@ -79,6 +80,7 @@ func (s *Survey) Add(job *workload.Job, at fault.Place) {
 
 func (s *Survey) addContainers(c *workload.Container, count int, at fault.Place) {
 	s.Containers += int64(count)
+	s.Unsized = s.Unsized || len(c.Size) == 0
 	s.Profiles.add(c.Profile, at)
 	s.Labels.add(c.Label, at)
 	if slices.Equal(c.Size, s.lastSize) {

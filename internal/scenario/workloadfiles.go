@@ -1,0 +1,182 @@
+package scenario
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/planstep/planstep/cluster"
+	"github.com/planstep/planstep/internal/conf"
+	"github.com/planstep/planstep/internal/fault"
+	"github.com/planstep/planstep/internal/input"
+	"github.com/planstep/planstep/traces"
+)
+
+// Files keeps the traces and machine lists that scenarios have read, so that variants which read them alike share
+// one copy. The zero value is ready, and safe for several goroutines.
+type Files struct {
+	mu       sync.Mutex
+	traces   map[string]*traces.Trace
+	machines map[string]*traces.Machines
+	stdinKey string // of what took standard input
+}
+
+// Share makes a parsed scenario read through files. Call it before Resolve, and close files after the last run.
+func (s *Scenario) Share(files *Files) { s.workload.files = files }
+
+// Close removes what the traces keep on disk.
+func (f *Files) Close() {
+	for _, trace := range f.traces {
+		trace.Close()
+	}
+}
+
+// Close removes what the workload keeps on disk, unless that is shared.
+func (s *Scenario) Close() error {
+	if s.workload.ownsFiles {
+		s.workload.files.Close()
+	}
+	return nil
+}
+
+// readOnce returns what read gave for the same paths and settings before, or else calls it.
+func readOnce[T any](f *Files, known *map[string]*T, paths []string, settings string, read func() (*T, error)) (*T, error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	key := fmt.Sprintf("%T %q %s", known, paths, settings)
+	if found := (*known)[key]; found != nil {
+		return found, nil
+	}
+	if slices.Contains(paths, input.Stdin) {
+		if f.stdinKey != "" && f.stdinKey != key {
+			return nil, fault.New("standard input would have to be read twice, in different ways; give a file")
+		}
+		f.stdinKey = key
+	}
+	loaded, err := read()
+	if err == nil {
+		if *known == nil {
+			*known = map[string]*T{}
+		}
+		(*known)[key] = loaded
+	}
+	return loaded, err
+}
+
+// readOptions returns the options for reading files, and a text that is equal for equal ones.
+func (s *Scenario) readOptions() (traces.Options, string) {
+	if s.workload.files == nil {
+		s.workload.files, s.workload.ownsFiles = &Files{}, true
+	}
+	options := s.Doc.Workload.Options
+	options.Types, options.Stdin = s.decoder.Types, s.Inputs.Stdin
+	return options, fmt.Sprintf("%q %v", options.Types, conf.Encode(options))
+}
+
+func (s *Scenario) loadTrace(ctx context.Context) error {
+	w := &s.workload
+	paths, err := s.findFiles("workload.trace", &s.Doc.Workload.Trace)
+	if err != nil || paths == nil {
+		return err
+	}
+	options, settings := s.readOptions()
+	w.trace, err = readOnce(w.files, &w.files.traces, paths, settings, func() (*traces.Trace, error) { return traces.Load(ctx, paths, options) })
+	if err != nil {
+		if fault.Is(err) && fault.From(err).Place.File == "" { // an option is at fault
+			return fault.Under(err, "workload")
+		}
+		return err
+	}
+	s.noteReport(w.trace.Report)
+	return nil
+}
+
+// loadMachines returns the cluster of cluster.file, or nil.
+func (s *Scenario) loadMachines(ctx context.Context) (*cluster.Spec, error) {
+	paths, err := s.findFiles("cluster.file", &s.Doc.Cluster.File)
+	if err != nil || paths == nil {
+		return nil, err
+	}
+	options, settings := s.readOptions()
+	files := s.workload.files
+	machines, err := readOnce(files, &files.machines, paths, fmt.Sprint(settings, s.TraceOffset()), func() (*traces.Machines, error) {
+		return traces.LoadMachines(ctx, paths, options, s.TraceOffset())
+	})
+	if err != nil {
+		return nil, err
+	}
+	s.noteReport(machines.Report)
+	return &machines.Cluster, nil
+}
+
+// findFiles returns the files that the setting at a key names, and leaves their absolute paths in its place, so that
+// the resolved scenario runs from anywhere.
+func (s *Scenario) findFiles(key string, setting *[]string) (paths []string, err error) {
+	for i := range *setting {
+		itemKey := key + "." + strconv.Itoa(i)
+		found, err := expandPath(s.path(itemKey))
+		if err != nil {
+			return nil, fault.In(err, s.Tree.Find(itemKey).At)
+		}
+		paths = append(paths, found...)
+	}
+	*setting = slices.Clone(paths)
+	for i, path := range paths {
+		if path != input.Stdin && err == nil {
+			(*setting)[i], err = filepath.Abs(path)
+		}
+	}
+	return paths, err
+}
+
+// expandPath returns a file, the files in a folder, or those that match a pattern.
+func expandPath(path string) (files []string, err error) {
+	info, err := os.Stat(path)
+	switch {
+	case path == input.Stdin, err == nil && !info.IsDir():
+		return []string{path}, nil
+	case err == nil:
+		entries, _ := os.ReadDir(path) // what cannot be listed counts as empty
+		for _, entry := range entries {
+			if !entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") {
+				files = append(files, filepath.Join(path, entry.Name()))
+			}
+		}
+	default:
+		files, _ = filepath.Glob(path) // a malformed pattern matches nothing
+	}
+	if len(files) == 0 {
+		return nil, fault.New("found no file at %q; check the path, which in a scenario counts from that file's folder", path)
+	}
+	return files, nil
+}
+
+func (s *Scenario) noteReport(report traces.Report) {
+	s.workload.reports = append(s.workload.reports, report)
+	for _, reason := range report.Skipped.Reasons {
+		s.warn("rows skipped: %v", reason)
+	}
+	for _, reason := range report.Repaired.Reasons {
+		s.warn("rows repaired: %v", reason)
+	}
+	s.Warnings = append(s.Warnings, report.Notes...)
+}
+
+// Trace returns the scenario's trace, before any transform, or nil if it has none.
+func (s *Scenario) Trace() *traces.Trace { return s.workload.trace }
+
+// TraceOffset returns what was subtracted from the times of the trace.
+func (s *Scenario) TraceOffset() cluster.Time {
+	if s.workload.trace == nil {
+		return 0
+	}
+	return s.workload.trace.Offset
+}
+
+// Reports tells of the trace and the machine list that were read, with the path and hash of each file.
+func (s *Scenario) Reports() []traces.Report { return s.workload.reports }
