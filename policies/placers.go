@@ -11,4 +11,8 @@ func init() {
 	}
 	register("heartbeat", "nodes are offered in turn, as in YARN; under a scheduler without limits that comes to first fit", func() sim.Placer { return nil })
 	register("first-fit", "the first node with room, in order of declaration", placer.FirstFit)
+	register("best-fit", "the node with the least free room that is enough", placer.BestFit)
+	register("spread", "the node with the most free room, container by container", placer.Spread)
+	register("tetris", "the node whose free room is best aligned with the container: the largest dot product", placer.Tetris)
+	register("random", "any node with room, all equally likely", placer.Random)
 }

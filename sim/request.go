@@ -71,6 +71,9 @@ func (r *Request) Reduces() bool { return r.stage.Reduces() }
 // Size returns the normalized size of one container.
 func (r *Request) Size() cluster.Resources { return r.shape.size }
 
+// Need returns the part of Size that must fit on a node: the types that the run enforces.
+func (r *Request) Need() cluster.Resources { return r.shape.need }
+
 // Shape returns a small number that the requests of equal size and label share.
 func (r *Request) Shape() int { return r.shape.id }
 

@@ -1,0 +1,218 @@
+// Package batch holds the schedulers that serve one line of jobs and know no queue limits: fifo, fcfs, easy and conservative.
+//
+// What waits in line is a request: a stage or a master. For a job of one gang on a pool of processors the schedulers are the
+// classic ones of the batch literature.
+package batch
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/planstep/planstep/cluster"
+	"github.com/planstep/planstep/sim"
+)
+
+// Options are those of every batch scheduler.
+type Options struct {
+	Order          string  `default:"arrival" doc:"the order of the line: arrival, shortest, smallest-area, wfp3 or priority"`
+	EventOrder     string  `default:"per-step" oneof:"per-step,per-event" doc:"one pass a step, or one for each arrival and completion, as behind the published results of the pyss simulator"`
+	MaxMasterShare float64 `default:"0.5" min:"0" max:"1" doc:"the most of the cluster that masters may hold, so that room is left for their tasks; one master may always run"`
+}
+
+// BackfillOptions are those of the schedulers that let later jobs fill gaps.
+type BackfillOptions struct {
+	Options
+	BackfillOrder string `doc:"the order in which gaps are offered (default: the same as order)"`
+}
+
+// An entry is a request in line.
+type entry struct {
+	request  *sim.Request
+	tie      int64        // by job, then by its place in the job
+	estimate cluster.Time // rounded up to the step; 0 where nothing needs it
+	admitted bool         // as a master
+	latest   *run
+	places   [2]place
+	booking  booking
+}
+
+// A method is what tells one batch scheduler from another. In each step it hears of what has happened, and then acts.
+type method interface {
+	// submit puts an entry in line, or notes that its count has changed. Alone is set in per-event order.
+	submit(e *entry, alone bool)
+	// complete follows the end of containers.
+	complete(c completion, alone bool)
+	// act ends the step. In per-event order, it follows the passes that submit and complete have made.
+	act(alone bool)
+}
+
+// scheduler is what the batch schedulers share: it collects a step's events, and shows them to a method.
+type scheduler struct {
+	sim.BaseScheduler
+	engine   *sim.Engine
+	method   method
+	order    *order
+	perEvent bool
+	foresees bool // it tracks expected ends
+
+	masters     masters
+	running     running
+	submitted   []*entry
+	completions []completion
+	unreleased  cluster.Resources // per-event: room of completions whose turn has not come
+	fleetMoved  bool
+}
+
+// A completion is the end of some of a run's containers.
+type completion struct {
+	run   *run
+	count int
+}
+
+func (s *scheduler) init(options Options, method method, foresees bool) (err error) {
+	s.method, s.perEvent, s.masters.share = method, options.EventOrder == "per-event", options.MaxMasterShare
+	s.foresees = foresees || s.perEvent
+	s.order, err = findOrder("order", options.Order)
+	return err
+}
+
+func (o BackfillOptions) backfillOrder() (*order, error) {
+	return findOrder("backfill_order", cmp.Or(o.BackfillOrder, o.Order))
+}
+
+func (s *scheduler) Start(e *sim.Engine) error {
+	s.engine = e
+	s.running.init()
+	return nil
+}
+
+func (s *scheduler) newWaitlist(order *order, slot int) *waitlist {
+	return &waitlist{engine: s.engine, order: order, slot: slot, byKey: map[laneKey]*lane{}}
+}
+
+func (s *scheduler) NodeUp(*sim.Node)   { s.fleetMoved = true }
+func (s *scheduler) NodeDown(*sim.Node) { s.fleetMoved = true }
+
+func (s *scheduler) JobEntered(j *sim.Job) {
+	const stageBits = 17 // enough for workload.MaxStages
+	for i, r := range j.Requests() {
+		e := &entry{request: r, tie: int64(j.Number())<<stageBits | int64(i)}
+		if s.foresees {
+			e.estimate = r.Estimate().Up(s.engine.Step())
+		}
+		r.Tag = e
+	}
+}
+
+func (s *scheduler) JobLeft(j *sim.Job) {
+	if master := j.Master(); master != nil {
+		s.masters.leave(master.Tag.(*entry))
+	}
+}
+
+func (s *scheduler) Asked(r *sim.Request, n int) {
+	switch e := r.Tag.(*entry); {
+	case n < 0:
+		s.submitted = slices.DeleteFunc(s.submitted, func(other *entry) bool { return other == e })
+		s.method.submit(e, false)
+		s.fleetMoved = true // what it blocked may start
+	case r.IsMaster():
+		s.masters.line = append(s.masters.line, e)
+	default:
+		s.submitted = append(s.submitted, e)
+	}
+}
+
+func (s *scheduler) Started(c *sim.Container) {
+	if s.foresees {
+		c.Tag = s.running.add(c)
+	}
+}
+
+func (s *scheduler) Ended(c *sim.Container, _ sim.Outcome) {
+	run, _ := c.Tag.(*run)
+	if last := len(s.completions) - 1; last >= 0 && s.completions[last].run == run {
+		s.completions[last].count += c.Count()
+	} else {
+		s.completions = append(s.completions, completion{run, c.Count()})
+	}
+}
+
+func (s *scheduler) Schedule() {
+	s.submitted = s.masters.admit(s.engine, s.submitted)
+	if len(s.submitted) > 1 {
+		slices.SortFunc(s.submitted, func(a, b *entry) int { return cmp.Compare(a.tie, b.tie) })
+	}
+	if s.perEvent {
+		s.replayEvents()
+	} else {
+		for _, c := range s.completions {
+			s.release(c)
+			s.method.complete(c, false)
+		}
+		for _, e := range s.submitted {
+			s.method.submit(e, false)
+		}
+	}
+	s.method.act(s.perEvent)
+	clear(s.submitted)
+	clear(s.completions)
+	s.submitted, s.completions, s.fleetMoved = s.submitted[:0], s.completions[:0], false
+}
+
+// replayEvents takes a step's events one by one. Containers that were expected to end by now are gone from the start. The
+// submissions follow, and then the completions by start; one that came early holds its room until its turn.
+func (s *scheduler) replayEvents() {
+	slices.SortStableFunc(s.completions, func(a, b completion) int {
+		return cmp.Or(cmp.Compare(a.run.start, b.run.start), cmp.Compare(a.run.sequence, b.run.sequence))
+	})
+	early := func(c completion) bool { return c.run.holds && c.run.end() > s.engine.Now() }
+	for _, c := range s.completions {
+		if size := c.run.request.Size(); early(c) {
+			s.unreleased.Add(&size, c.count)
+		} else {
+			s.release(c)
+		}
+	}
+	for _, e := range s.submitted {
+		s.method.submit(e, true)
+	}
+	for _, c := range s.completions {
+		if size := c.run.request.Size(); early(c) {
+			s.unreleased.Add(&size, -c.count)
+			s.release(c)
+		}
+		s.method.complete(c, true)
+	}
+}
+
+func (s *scheduler) release(c completion) {
+	if c.run != nil {
+		s.running.resize(c.run, -c.count)
+	}
+}
+
+// most returns how many containers of a request the unreleased room leaves to be granted at most.
+func (s *scheduler) most(r *sim.Request) int {
+	if !s.perEvent || s.unreleased.IsZero() {
+		return math.MaxInt
+	}
+	room := s.unreleased.Times(-1)
+	for _, p := range r.Partitions() {
+		room = room.Plus(p.Free())
+	}
+	return r.CountIn(room)
+}
+
+func (s *scheduler) fits(r *sim.Request) bool { return s.engine.HasRoom(r) && s.most(r) >= r.Gang() }
+
+// hasNews reports whether anything has happened for which a pass is due at the end of the step.
+func (s *scheduler) hasNews(alone bool) bool {
+	return s.fleetMoved || !alone && len(s.submitted)+len(s.completions) > 0
+}
+
+// Passed is for the schedulers that start whatever fits.
+func (s *scheduler) Passed(*sim.Request) *sim.Reason { return nil }
+
+var othersTurn = &sim.Reason{Cause: sim.AnotherJobsTurn, Setting: "scheduler"}

@@ -1,0 +1,109 @@
+package batch
+
+import (
+	"github.com/planstep/planstep/sim"
+)
+
+// strict starts the head of the line for as long as it fits. With a backfill order it is EASY: later jobs may then start if
+// that does not delay the head.
+type strict struct {
+	scheduler
+	backfillOrder *order
+	line, fillers *waitlist // the same list where the orders agree
+	blocked       *sim.Request
+	shadow        shadow
+}
+
+// FCFS returns the scheduler that serves jobs in order, and blocks behind what does not fit.
+func FCFS(options Options) (sim.Scheduler, error) {
+	s := &strict{}
+	return s, s.init(options, s, false)
+}
+
+// EASY returns the scheduler that backfills around a reservation for the first job in line.
+func EASY(options BackfillOptions) (sim.Scheduler, error) {
+	s := &strict{}
+	err := s.init(options.Options, s, true)
+	if err == nil {
+		s.backfillOrder, err = options.backfillOrder()
+	}
+	return s, err
+}
+
+func (s *strict) Start(e *sim.Engine) error {
+	err := s.scheduler.Start(e)
+	s.line = s.newWaitlist(s.order, 0)
+	if s.fillers = s.line; s.backfillOrder != nil && s.backfillOrder != s.order {
+		s.fillers = s.newWaitlist(s.backfillOrder, 1)
+	}
+	s.shadow.scheduler = &s.scheduler
+	return err
+}
+
+func (s *strict) update(e *entry) {
+	if s.line.update(e); s.fillers != s.line {
+		s.fillers.update(e)
+	}
+}
+
+func (s *strict) submit(e *entry, alone bool) {
+	if s.update(e); alone && (s.backfillOrder == nil || s.fits(e.request)) {
+		s.pass()
+	}
+}
+
+func (s *strict) complete(_ completion, alone bool) {
+	if alone {
+		s.pass()
+	}
+}
+
+func (s *strict) act(alone bool) {
+	// A node that starts to drain is no news, but may leave the head too large for the rest.
+	if s.hasNews(alone) || s.blocked != nil && !s.engine.CouldFit(s.blocked) {
+		s.pass()
+	}
+}
+
+func (s *strict) pass() {
+	s.blocked = nil
+	for e := s.line.first(); e != nil; e = s.line.first() {
+		granted := 0
+		if s.fits(e.request) {
+			granted = s.engine.Fill(e.request, s.most(e.request))
+		}
+		if granted == 0 {
+			s.blocked = e.request
+			break
+		}
+		s.update(e)
+	}
+	if s.blocked != nil && s.backfillOrder != nil {
+		s.backfill()
+	}
+}
+
+// backfill starts each later request that fits now, and either ends by the shadow time or leaves the head its room then.
+func (s *strict) backfill() {
+	s.shadow.begin(s.blocked)
+	s.fillers.scan(func(l *lane) *laneNode {
+		if !s.shadow.fitsNow(l) {
+			return nil
+		}
+		if l.first.Own <= s.shadow.window() || s.shadow.spares(l.request()) != nil {
+			return l.first
+		}
+		return l.within(s.shadow.window())
+	}, func(e *entry) bool {
+		granted := s.shadow.start(e)
+		s.update(e)
+		return granted
+	})
+}
+
+func (s *strict) Passed(*sim.Request) *sim.Reason {
+	if s.blocked != nil && s.blocked.Waiting() > 0 && !s.engine.HasRoom(s.blocked) {
+		return othersTurn
+	}
+	return nil
+}
