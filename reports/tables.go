@@ -10,11 +10,7 @@ import (
 	"github.com/planstep/planstep/sim"
 )
 
-// Keys of the metadata of nodes.arrow. Each lists column names, with commas between.
-const (
-	resourcesKey = "planstep.resources"
-	enforcedKey  = "planstep.enforced"
-)
+const resourcesKey, enforcedKey = table.ResourcesKey, table.EnforcedKey
 
 const msPerSecond = float64(cluster.Second)
 

@@ -24,6 +24,12 @@ const (
 	VersionKey    = "planstep.format_version"
 )
 
+// Keys of the metadata of nodes.arrow. Each lists column names, with commas between.
+const (
+	ResourcesKey = "planstep.resources"
+	EnforcedKey  = "planstep.enforced"
+)
+
 // batchRows keeps a batch in the processor's cache while it is compressed.
 const batchRows = 8192
 

@@ -25,9 +25,13 @@ func addOutputFlags(flags *pflag.FlagSet, stem string) *outputFlags {
 	flags.StringVar(&f.dir, "out", "", "the result's `DIR` (default: the first free one of "+stem+"-1, "+stem+"-2, ...)")
 	flags.BoolVar(&f.force, "force", false, "replace an earlier result in that folder")
 	flags.BoolVar(&f.noCharts, "no-charts", false, "leave out the charts and report.html")
+	f.addPrinting(flags)
+	return f
+}
+
+func (f *outputFlags) addPrinting(flags *pflag.FlagSet) {
 	flags.BoolVar(&f.json, "json", false, "print the summary as JSON")
 	flags.BoolVar(&f.quiet, "quiet", false, "print only warnings, errors, and what --json asks for")
-	return f
 }
 
 func (f *outputFlags) folder() string {

@@ -1,0 +1,44 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"github.com/spf13/pflag"
+
+	"github.com/planstep/planstep/internal/audit"
+)
+
+func init() {
+	commands = append(commands, command{
+		name: "audit", rank: 70, args: "DIR", summary: "check a result again, from its tables alone",
+		examples: []string{"simulate audit result-1"},
+		setup: func(flags *pflag.FlagSet) func(context.Context, *console, []string) error {
+			out := new(outputFlags)
+			out.addPrinting(flags)
+			return func(ctx context.Context, con *console, args []string) error {
+				return auditFolder(ctx, con, args[0], out)
+			}
+		},
+	})
+}
+
+func auditFolder(ctx context.Context, con *console, dir string, out *outputFlags) error {
+	report, err := audit.Folder(ctx, dir)
+	if err != nil {
+		return err
+	}
+	verdict := ""
+	if report.Err() == nil {
+		verdict = fmt.Sprintf("The audit passed. Jobs: %d. Rows of containers: %d.\n", report.Jobs, report.Rows)
+	}
+	asJSON := func() ([]byte, error) {
+		text, err := json.MarshalIndent(report, "", "  ")
+		return append(text, '\n'), err
+	}
+	if err := out.print(con, asJSON, verdict); err != nil {
+		return err
+	}
+	return report.Err()
+}

@@ -1,0 +1,123 @@
+package audit
+
+import (
+	"maps"
+	"slices"
+)
+
+// An attempt is what the rows show of one try at a job.
+type attempt struct {
+	stages        []progress
+	masters       int64
+	master        interval
+	masterOutcome string
+}
+
+// progress is what the rows show of one stage in one attempt.
+type progress struct {
+	finished, kept     int64 // tasks, and milliseconds of work
+	lastStart, lastEnd int64 // of any row, and of a finished one
+	interrupted        bool  // some task was cut or suspended
+	moves              map[int64]gangMove
+}
+
+// A gangMove counts the tasks of a stage with gangs that started, were cut or finished at one instant.
+type gangMove struct{ started, cut, finished int64 }
+
+func (j *job) attempt(number int64) *attempt {
+	if number == j.attempts-1 {
+		return &j.last
+	}
+	if j.earlier == nil {
+		j.earlier = map[int64]*attempt{}
+	}
+	if j.earlier[number] == nil {
+		j.earlier[number] = &attempt{stages: make([]progress, len(j.stages))}
+	}
+	return j.earlier[number]
+}
+
+func (j *job) eachAttempt(yield func(int64, *attempt) bool) {
+	for _, number := range append(slices.Sorted(maps.Keys(j.earlier)), j.attempts-1) {
+		if !yield(number, j.attempt(number)) {
+			return
+		}
+	}
+}
+
+func (p *progress) book(r *row, gang int64, shrunk bool) {
+	p.kept += r.count * (r.work - r.lost)
+	p.lastStart = max(p.lastStart, r.start)
+	if r.outcome == "finished" {
+		p.finished, p.lastEnd = p.finished+r.count, max(p.lastEnd, r.end)
+	}
+	p.interrupted = p.interrupted || shrunk || r.outcome != "finished" && r.outcome != "unfinished"
+	if gang > 1 {
+		p.bookMoves(r)
+	}
+}
+
+func (p *progress) bookMoves(r *row) {
+	if p.moves == nil {
+		p.moves = map[int64]gangMove{}
+	}
+	first := p.moves[r.start]
+	first.started += r.count
+	p.moves[r.start] = first
+	last := p.moves[r.end]
+	switch {
+	case r.goesOn():
+		last.started -= r.count // its next row is no new start
+	case r.outcome == "finished":
+		last.finished += r.count
+	default:
+		last.cut += r.count
+	}
+	p.moves[r.end] = last
+}
+
+// finishedAt returns when the last of a stage's tasks finished, or never.
+func (p *progress) finishedAt(tasks int64) int64 {
+	if p.finished < tasks {
+		return never
+	}
+	return p.lastEnd
+}
+
+func (a *auditor) checkAttempt(j *job, number int64, run *attempt) {
+	complete := j.state == "finished" && run == &j.last
+	if run.masters > 1 || j.hasMaster && complete != (run.masterOutcome == "finished") {
+		a.breach(Masters, "attempt %d of job %q, which is %s, has %d masters with the outcome %q", number, j.id, j.state, run.masters, run.masterOutcome)
+	}
+	for i, p := range run.stages {
+		switch s := &j.stages[i]; {
+		case p.finished > s.count || complete && p.finished < s.count:
+			a.breach(Work, "stage %d of job %q has %d tasks, and %d finished", i, j.id, s.count, p.finished)
+		case p.kept < 0 || p.kept > s.work || p.finished == s.count && p.kept != s.work:
+			a.breach(Work, "stage %d of job %q has %d ms of work, and its containers did %d", i, j.id, s.work, p.kept)
+		}
+		if p.moves != nil {
+			a.checkGangs(j, i, p.moves)
+		}
+	}
+}
+
+// checkGangs wants whole gangs to start or be cut at each instant. A gang that is cut lacks the members that have finished, then
+// and when it starts again.
+func (a *auditor) checkGangs(j *job, index int, moves map[int64]gangMove) {
+	s := &j.stages[index]
+	whole := func(tasks, missing int64) bool {
+		short := func(of int64) int64 { return ((of-tasks)%s.gang + s.gang) % s.gang }
+		return tasks >= 0 && min(short(0), short(s.count)) <= missing // the last gang may be smaller
+	}
+	var finished, finishedAtCut int64
+	for _, time := range slices.Sorted(maps.Keys(moves)) {
+		move := moves[time]
+		if finished += move.finished; move.cut > 0 {
+			finishedAtCut = finished
+		}
+		if !whole(move.started, finishedAtCut) || !whole(move.cut, finished) {
+			a.breach(Gangs, "stage %d of job %q has gangs of %d, and at %d ms %d tasks start and %d are cut", index, j.id, s.gang, time, move.started, move.cut)
+		}
+	}
+}

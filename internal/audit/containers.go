@@ -1,0 +1,162 @@
+package audit
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/planstep/planstep/internal/table"
+)
+
+const (
+	msPerSecond = 1000
+	masterStage = -1
+)
+
+var outcomes = strings.Fields("finished preempted lost killed unfinished suspended resumed")
+
+// A row is one of containers.arrow, with its keys looked up.
+type row struct {
+	interval
+	number                            int
+	job                               *job
+	node                              *node
+	attempt, stage, count, work, lost int64
+	outcome                           string
+	room                              room
+}
+
+func (r *row) String() string {
+	return fmt.Sprintf("containers row %d (job %q, stage %d, %d to %d ms)", r.number, r.job.id, r.stage, r.start, r.end)
+}
+
+// goesOn reports whether the same containers have another row after this one.
+func (r *row) goesOn() bool { return r.outcome == "suspended" || r.outcome == "resumed" }
+
+// eachRow visits the rows that make sense at all. It gives the others to refuse, with what is wrong.
+func (a *auditor) eachRow(visit func(*row), refuse func(number int, flaw string)) error {
+	r := new(row)
+	return a.read("containers", func(b *table.Batch) {
+		jobs, nodes, attempt, stage, count := b.Ints("job"), b.Ints("node"), b.Ints("attempt"), b.Ints("stage"), b.Ints("count")
+		start, end, work, lost := b.Ints("start_ms"), b.Ints("end_ms"), b.Ints("work_ms"), b.Ints("lost_ms")
+		outcome, sizes := b.Texts("outcome"), a.amounts(b, "", "")
+		for i := range jobs {
+			*r = row{
+				interval{start[i], end[i]}, b.First + i, a.jobKeys[jobs[i]], a.nodeKeys[nodes[i]],
+				attempt[i], stage[i], count[i], work[i], lost[i], outcome[i], sizes.room(i),
+			}
+			if flaw := r.flaw(); flaw != "" {
+				refuse(r.number, flaw)
+			} else {
+				visit(r)
+			}
+		}
+	})
+}
+
+func (r *row) flaw() string {
+	switch {
+	case r.job == nil || r.node == nil:
+		return "names a job or a node that does not exist"
+	case r.stage < masterStage || r.stage >= int64(len(r.job.stages)) || r.attempt < 0 || r.attempt >= r.job.attempts:
+		return "names a stage or an attempt that its job does not have"
+	case r.count < 1 || r.count > math.MaxInt32 || slices.Min(r.room[:]) < 0:
+		return "has an impossible count or amount"
+	case r.end < r.start || r.end == never:
+		return "has no end, or ends before it starts"
+	case !slices.Contains(outcomes, r.outcome):
+		return "has an unknown outcome"
+	}
+	return ""
+}
+
+// bookContainers is the first pass, which adds the rows up.
+func (a *auditor) bookContainers() error {
+	return a.eachRow(func(r *row) {
+		a.Rows++
+		if r.start < r.end {
+			r.node.stays = append(r.node.stays, stay{r.interval, a.shape(r.room), int32(r.count)})
+		}
+		r.job.book(r)
+		run := r.job.attempt(r.attempt)
+		if r.stage == masterStage {
+			run.master, run.masters, run.masterOutcome = r.interval, run.masters+r.count, r.outcome
+		} else {
+			s := &r.job.stages[r.stage]
+			run.stages[r.stage].book(r, s.gang, r.room != a.shapes[s.shape])
+		}
+	}, func(number int, flaw string) { a.breach(Keys, "containers row %d %s", number, flaw) })
+}
+
+func (j *job) book(r *row) {
+	seen := &j.seen
+	seen.start, seen.end, j.lastStart = min(seen.start, r.start), max(seen.end, r.end), max(j.lastStart, r.start)
+	if r.stage == masterStage {
+		j.hasMaster = true
+	} else {
+		seen.firstTask = min(seen.firstTask, r.start)
+	}
+	if !r.goesOn() {
+		seen.containers += r.count
+	}
+	if r.outcome == "preempted" {
+		seen.preempted += r.count
+	}
+	for t := range seen.seconds {
+		seen.seconds[t] += float64(r.room[t]) * float64(r.count) * float64(r.end-r.start) / (thousandths * msPerSecond)
+	}
+}
+
+// checkContainers is the second pass, which holds each row against the sums.
+func (a *auditor) checkContainers() error {
+	return a.eachRow(func(r *row) {
+		if !r.node.isUp(r.interval) {
+			a.breach(NodesUp, "%v is on node %q, which is not up all that time", r, r.node.name)
+		}
+		if r.outcome == "unfinished" && r.job.state != "unfinished" {
+			a.breach(States, "%v is unfinished, and its job is %s", r, r.job.state)
+		}
+		if r.stage != masterStage {
+			a.checkTask(r, r.job.attempt(r.attempt))
+		}
+	}, func(int, string) {})
+}
+
+func (a *auditor) checkTask(r *row, run *attempt) {
+	s := &r.job.stages[r.stage]
+	if r.job.hasMaster && (run.masters == 0 || r.start < run.master.start || r.end > run.master.end) {
+		a.breach(Masters, "%v runs without its master", r)
+	}
+	free := int64(0) // from when the task may work
+	for _, parent := range s.after {
+		free = max(free, run.stages[parent].finishedAt(r.job.stages[parent].count))
+	}
+	switch {
+	case r.start < free && !s.slowStart, r.end < free && r.outcome == "finished":
+		a.breach(StageOrder, "%v is ahead of the stages that it comes after", r)
+	case run == &r.job.last && r.start < s.ready:
+		a.breach(StageOrder, "%v starts before its stage was asked for", r)
+	}
+	speed := 1.0
+	for t, size := range a.shapes[s.shape] {
+		if r.room[t] > size {
+			a.breach(Sizes, "%v holds more %s than its stage asks for", r, a.types[t])
+		} else if r.room[t] < size {
+			speed = min(speed, float64(r.room[t])/float64(size))
+		}
+	}
+	a.checkPace(r, max(0, r.end-max(r.start, free)), speed, run.stages[r.stage].interrupted)
+}
+
+// checkPace holds a row's work against the time in which it could work. Only a task that was cut or suspended may take
+// longer, for a checkpoint or for swapping.
+func (a *auditor) checkPace(r *row, time int64, speed float64, interrupted bool) {
+	const rounding = 1
+	switch {
+	case r.work < 0 || r.work > time || speed < 1 && float64(r.work) > float64(time)*speed+rounding, r.work < time && !interrupted:
+		a.breach(Work, "%v does %d ms of work in %d ms", r, r.work, time)
+	case r.lost < 0 || r.lost > 0 && (r.outcome == "finished" || r.goesOn()):
+		a.breach(Work, "%v is %s, and loses %d ms of work", r, r.outcome, r.lost)
+	}
+}

@@ -1,0 +1,192 @@
+package audit
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/planstep/planstep/internal/table"
+)
+
+const never = table.Null
+
+// A job is what its row claims, and what the other tables show.
+type job struct {
+	id, state string
+	hasReason bool
+	submit    int64
+	attempts  int64
+	stages    []stage
+
+	claimed, seen jobTotals
+	lastStart     int64
+	last          attempt
+	earlier       map[int64]*attempt
+	hasMaster     bool
+}
+
+type jobTotals struct {
+	start, firstTask, end          int64
+	containers, preempted, pending int64
+	seconds                        []float64
+}
+
+type stage struct {
+	after                    []int
+	count, gang, ready, work int64
+	slowStart                bool
+	shape                    int32
+}
+
+var (
+	states = strings.Fields("finished failed rejected unfinished")
+	causes = strings.Fields(`reservation_window node_queue node_size application_limit master_limit queue_maximum user_limit label
+		cluster_full gang fragmentation locality another_jobs_turn heartbeat plan_step`)
+)
+
+func (a *auditor) readJobs() error {
+	a.jobKeys = map[int64]*job{}
+	return a.read("jobs", func(b *table.Batch) {
+		keys, ids, state, reason := b.Ints("job"), b.Texts("id"), b.Texts("state"), b.Texts("reason")
+		submit, start, firstTask, end := b.Ints("submit_ms"), b.Ints("start_ms"), b.Ints("first_task_ms"), b.Ints("end_ms")
+		attempts, containers, preempted, pending := b.Ints("attempts"), b.Ints("containers"), b.Ints("preempted"), b.Ints("pending_ms")
+		seconds := a.amounts(b, "", "_s")
+		for i, key := range keys {
+			if a.Jobs++; a.jobKeys[key] != nil {
+				a.breach(States, "job %q has a second row, %d", ids[i], b.First+i)
+				continue
+			}
+			j := &job{
+				id: ids[i], state: state[i], hasReason: reason[i] != "", submit: submit[i], attempts: attempts[i],
+				claimed: jobTotals{start[i], firstTask[i], end[i], containers[i], preempted[i], pending[i], nil},
+				seen:    jobTotals{start: never, firstTask: never, seconds: make([]float64, len(seconds))},
+			}
+			for _, column := range seconds {
+				j.claimed.seconds = append(j.claimed.seconds, column[i])
+			}
+			a.jobKeys[key], a.jobs = j, append(a.jobs, j)
+		}
+	})
+}
+
+func (a *auditor) readStages() error {
+	err := a.read("stages", func(b *table.Batch) {
+		keys, index, after, slowStart := b.Ints("job"), b.Ints("stage"), b.Lists("after"), b.Bools("slow_start")
+		count, gang, ready, work, sizes := b.Ints("count"), b.Ints("gang"), b.Ints("ready_ms"), b.Ints("work_ms"), a.amounts(b, "", "")
+		for i, key := range keys {
+			j := a.jobKeys[key]
+			if j == nil || index[i] != int64(len(j.stages)) {
+				a.breach(Keys, "stages row %d is stage %d of job %d, which does not exist or has another stage next", b.First+i, index[i], key)
+				continue
+			}
+			j.stages = append(j.stages, stage{after[i], count[i], gang[i], ready[i], work[i], slowStart[i], a.shape(sizes.room(i))})
+		}
+	})
+	for _, j := range a.jobs {
+		j.last.stages = make([]progress, len(j.stages))
+		for i := range j.stages {
+			if s := &j.stages[i]; slices.ContainsFunc(s.after, func(parent int) bool { return parent < 0 || parent >= len(j.stages) }) {
+				a.breach(Keys, "stage %d of job %q comes after %v, and not all of those exist", i, j.id, s.after)
+				s.after = nil
+			}
+		}
+	}
+	return err
+}
+
+func (a *auditor) readWaits() error {
+	return a.read("waits", func(b *table.Batch) {
+		keys, cause, wait := b.Ints("job"), b.Texts("cause"), b.Ints("wait_ms")
+		for i, key := range keys {
+			switch j := a.jobKeys[key]; {
+			case j == nil:
+				a.breach(Keys, "waits row %d is of job %d, which does not exist", b.First+i, key)
+			case wait[i] < 0 || wait[i] == never || !slices.Contains(causes, cause[i]):
+				a.breach(Waits, "waits row %d books %d ms to %q, which is no time or no cause", b.First+i, wait[i], cause[i])
+			default:
+				j.seen.pending += wait[i]
+			}
+		}
+	})
+}
+
+func (a *auditor) checkJobs() error {
+	for _, j := range a.jobs {
+		a.checkState(j)
+		a.checkWaits(j)
+		for t, claimed := range j.claimed.seconds {
+			if !agree(claimed, j.seen.seconds[t]) {
+				a.breach(ResourceSeconds, "job %q claims %v %s_s, and its containers held %v", j.id, claimed, a.types[t], j.seen.seconds[t])
+			}
+		}
+		for number, run := range j.eachAttempt {
+			a.checkAttempt(j, number, run)
+		}
+	}
+	return a.ctx.Err()
+}
+
+func (a *auditor) checkState(j *job) {
+	switch claimed, seen := &j.claimed, &j.seen; {
+	case !slices.Contains(states, j.state):
+		a.breach(States, "job %q has the unknown state %q", j.id, j.state)
+	case j.state != "finished" && !j.hasReason:
+		a.breach(States, "job %q is %s without a reason", j.id, j.state)
+	case (j.state == "unfinished") != (claimed.end == never):
+		a.breach(States, "job %q is %s, and only unfinished jobs have no end", j.id, j.state)
+	case j.submit < 0 || j.submit == never || j.submit > min(claimed.end, seen.start):
+		a.breach(States, "job %q starts or ends before it is submitted at %d ms", j.id, j.submit)
+	case j.state == "rejected" && seen.start != never:
+		a.breach(States, "job %q is rejected, and has containers", j.id)
+	case claimed.start != seen.start || claimed.firstTask != seen.firstTask:
+		a.breach(States, "job %q has a start_ms or first_task_ms that is not that of its containers", j.id)
+	case seen.end > claimed.end || j.state == "finished" && seen.start != never && seen.end != claimed.end:
+		a.breach(States, "job %q ends at %d ms, and its last container at %d", j.id, claimed.end, seen.end)
+	case claimed.containers != seen.containers:
+		a.breach(States, "job %q claims %d containers, and has %d", j.id, claimed.containers, seen.containers)
+	case claimed.preempted < seen.preempted: // it may claim more, for those that were suspended
+		a.breach(States, "job %q claims %d preempted containers, and has %d", j.id, claimed.preempted, seen.preempted)
+	}
+}
+
+func (a *auditor) checkWaits(j *job) {
+	least, most := int64(0), j.claimed.end-j.submit
+	if j.state == "finished" && j.seen.start != never {
+		most = j.lastStart - j.submit
+	}
+	for i, p := range j.last.stages {
+		if ready := j.stages[i].ready; !p.interrupted && ready != never {
+			least = max(least, p.lastStart-ready)
+		}
+	}
+	if j.attempts == 1 && j.hasMaster {
+		least = max(least, j.seen.start-j.submit)
+	}
+	if j.seen.pending != j.claimed.pending {
+		a.breach(Waits, "job %q was pending for %d ms, and its causes add up to %d", j.id, j.claimed.pending, j.seen.pending)
+	} else if j.seen.pending < least || j.seen.pending > most {
+		a.breach(Waits, "job %q was pending for %d ms, and its containers allow %d to %d", j.id, j.seen.pending, least, most)
+	}
+}
+
+// checkUsage holds the area under the queues' usage against the containers.
+func (a *auditor) checkUsage() error {
+	areas := make([]float64, len(a.types))
+	err := a.read("usage", func(b *table.Batch) {
+		starts, ends := b.Ints("start_ms"), b.Ints("end_ms")
+		for t, used := range a.amounts(b, "used_", "") {
+			for i := range used {
+				areas[t] += used[i] * float64(ends[i]-starts[i]) / msPerSecond
+			}
+		}
+	})
+	for t, area := range areas {
+		held := 0.0
+		for _, j := range a.jobs {
+			held += j.seen.seconds[t]
+		}
+		if !agree(area, held) {
+			a.breach(ResourceSeconds, "usage.arrow adds up to %v %s_s, and the containers to %v", area, a.types[t], held)
+		}
+	}
+	return err
+}
