@@ -10,8 +10,6 @@ import (
 	"github.com/planstep/planstep/sim"
 )
 
-const resourcesKey, enforcedKey = table.ResourcesKey, table.EnforcedKey
-
 const msPerSecond = float64(cluster.Second)
 
 // jobTables are the tables that get their rows when a job ends.
@@ -185,7 +183,7 @@ func (r *recorder) writeNodes(enforced []string) {
 			binding = append(binding, t.Column())
 		}
 	}
-	w.Metadata[resourcesKey], w.Metadata[enforcedKey] = strings.Join(all, ","), strings.Join(binding, ",")
+	w.Metadata[table.ResourcesKey], w.Metadata[table.EnforcedKey] = strings.Join(all, ","), strings.Join(binding, ",")
 	node, name, rack, label := w.Int32("node"), w.Text("name"), w.Text("rack"), w.Text("label")
 	start, end, capacity := w.Int64("start_ms"), w.Int64("end_ms"), w.Resources(r.types, "", "")
 	slices.SortStableFunc(r.nodes, func(a, b sim.NodeRecord) int { return cmp.Compare(a.Number, b.Number) })

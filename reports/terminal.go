@@ -7,12 +7,10 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 	"text/tabwriter"
-	"unicode"
 
-	"github.com/dustin/go-humanize"
+	"github.com/planstep/planstep/internal/spell"
 )
 
 // String returns the main figures, laid out for a terminal.
@@ -38,29 +36,29 @@ func (s *Summary) printTotals(w io.Writer) {
 			fmt.Fprintf(w, label+"\t"+format+"\n", args...)
 		}
 	}
-	states, used := []string{spellCount(m["jobs.finished"]) + " finished"}, []string{}
+	states, used := []string{spell.Count(m["jobs.finished"]) + " finished"}, []string{}
 	for _, state := range []string{"failed", "rejected", "unfinished"} {
 		if n := m["jobs."+state]; n > 0 {
-			states = append(states, spellCount(n)+" "+state)
+			states = append(states, spell.Count(n)+" "+state)
 		}
 	}
 	for _, name := range s.Resources {
 		if share := m["utilization."+name]; !math.IsNaN(share) {
-			used = append(used, spellShare(share)+" "+printable(name))
+			used = append(used, spell.Share(share)+" "+spell.Printable(name))
 		}
 	}
 	line(s.Cluster != "", "Cluster", "%s", s.Cluster)
-	line(true, "Jobs", "%s: %s", spellCount(m["jobs.total"]), strings.Join(states, ", "))
+	line(true, "Jobs", "%s: %s", spell.Count(m["jobs.total"]), strings.Join(states, ", "))
 	line(s.Stopped != "", "Stopped", "%s", s.Stopped)
-	line(true, "Containers", "%s", spellCount(m["containers"]))
-	line(true, "Makespan", "%s", spellSeconds(m["makespan_s"]))
+	line(true, "Containers", "%s", spell.Count(m["containers"]))
+	line(true, "Makespan", "%s", spell.Seconds(m["makespan_s"]))
 	line(len(used) > 0, "Utilization", "%s", strings.Join(used, ", "))
 	line(m["preemption.containers"] > 0, "Preempted", "%s containers, %s vcore-seconds of work lost",
-		spellCount(m["preemption.containers"]), spellCount(m["preemption.lost_vcores_s"]))
-	line(m["failures.lost_vcores_s"] > 0, "Lost with nodes", "%s vcore-seconds of work", spellCount(m["failures.lost_vcores_s"]))
+		spell.Count(m["preemption.containers"]), spell.Count(m["preemption.lost_vcores_s"]))
+	line(m["failures.lost_vcores_s"] > 0, "Lost with nodes", "%s vcore-seconds of work", spell.Count(m["failures.lost_vcores_s"]))
 	line(m["reservations.submitted"] > 0, "Reservations", "%s of %s accepted, %s deadlines met",
-		spellCount(m["reservations.accepted"]), spellCount(m["reservations.submitted"]), spellCount(m["reservations.deadlines_met"]))
-	line(m["deadlines.jobs"] > 0, "Deadlines", "%s of %s met", spellCount(m["deadlines.met"]), spellCount(m["deadlines.jobs"]))
+		spell.Count(m["reservations.accepted"]), spell.Count(m["reservations.submitted"]), spell.Count(m["reservations.deadlines_met"]))
+	line(m["deadlines.jobs"] > 0, "Deadlines", "%s of %s met", spell.Count(m["deadlines.met"]), spell.Count(m["deadlines.jobs"]))
 	causes := mainCauses(m)
 	line(causes != "", "Waited for", "%s", causes)
 }
@@ -75,20 +73,20 @@ func mainCauses(m Metrics) string {
 		total += m[name]
 	}
 	for i, name := range names {
-		names[i] = spellShare(m[name]/total) + " " + strings.TrimPrefix(name, causesPrefix)
+		names[i] = spell.Share(m[name]/total) + " " + strings.TrimPrefix(name, causesPrefix)
 	}
 	return strings.Join(names[:min(most, len(names))], ", ")
 }
 
 func (s *Summary) printDistributions(w io.Writer) {
-	fmt.Fprintf(w, "%s measured, %s left out\tmean\tp50\tp95\tp99\tmax\n", spellCount(s.Metrics["measured.jobs"]), spellCount(s.Metrics["measured.left_out"]))
+	fmt.Fprintf(w, "%s measured, %s left out\tmean\tp50\tp95\tp99\tmax\n", spell.Count(s.Metrics["measured.jobs"]), spell.Count(s.Metrics["measured.left_out"]))
 	for i, label := range []string{"Wait", "Pending", "Turnaround", "Bounded slowdown"} {
-		spell := spellSeconds
+		format := spell.Seconds
 		if i == slowdownMetric {
-			spell = spellNumber
+			format = spell.Number
 		}
 		for _, statistic := range []string{"mean", "p50", "p95", "p99", "max"} {
-			label += "\t" + spell(s.Metrics[jobMetrics[i].name+"."+statistic])
+			label += "\t" + format(s.Metrics[jobMetrics[i].name+"."+statistic])
 		}
 		fmt.Fprintln(w, label)
 	}
@@ -104,46 +102,10 @@ func (s *Summary) printQueues(w io.Writer) {
 	fmt.Fprintln(w, "Queue\tjobs\tfinished\tmean wait\tp95 wait\tbelow guarantee\tpreempted")
 	for _, name := range names[:min(most, len(names))] {
 		m := s.Queues[name]
-		fmt.Fprintf(w, "%s\t%s\t%s\t%s\t%s\t%s\t%s\n", printable(name), spellCount(m["jobs.total"]), spellCount(m["jobs.finished"]),
-			spellSeconds(m["wait_s.mean"]), spellSeconds(m["wait_s.p95"]), spellSeconds(m["guarantee.below_s"]), spellCount(m["preemption.containers"]))
+		fmt.Fprintf(w, "%s\t%s\t%s\t%s\t%s\t%s\t%s\n", spell.Printable(name), spell.Count(m["jobs.total"]), spell.Count(m["jobs.finished"]),
+			spell.Seconds(m["wait_s.mean"]), spell.Seconds(m["wait_s.p95"]), spell.Seconds(m["guarantee.below_s"]), spell.Count(m["preemption.containers"]))
 	}
 	if len(names) > most {
 		fmt.Fprintf(w, "and %d more in summary.json\n", len(names)-most)
 	}
-}
-
-// printable quotes a name that could move a terminal's cursor.
-func printable(name string) string {
-	if strings.ContainsFunc(name, unicode.IsControl) {
-		return strconv.Quote(name)
-	}
-	return name
-}
-
-func spellCount(n float64) string { return humanize.Commaf(math.Round(n)) }
-
-func spellShare(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) }
-
-func spellNumber(v float64) string {
-	if math.IsNaN(v) {
-		return "-"
-	}
-	return humanize.Commaf(math.Round(100*v) / 100)
-}
-
-func spellSeconds(s float64) string {
-	const minute, hour, day = 60, 3600, 86400
-	switch {
-	case math.IsNaN(s):
-		return "-"
-	case s >= 2*day:
-		return spellNumber(s/day) + " d"
-	case s >= 2*hour:
-		return spellNumber(s/hour) + " h"
-	case s >= 10*minute:
-		return spellNumber(s/minute) + " min"
-	case s >= 1:
-		return spellNumber(s) + " s"
-	}
-	return fmt.Sprintf("%.3g s", s)
 }

@@ -106,10 +106,7 @@ func (a *auditor) checkAttempt(j *job, number int64, run *attempt) {
 // and when it starts again.
 func (a *auditor) checkGangs(j *job, index int, moves map[int64]gangMove) {
 	s := &j.stages[index]
-	whole := func(tasks, missing int64) bool {
-		short := func(of int64) int64 { return ((of-tasks)%s.gang + s.gang) % s.gang }
-		return tasks >= 0 && min(short(0), short(s.count)) <= missing // the last gang may be smaller
-	}
+	whole := func(tasks, missing int64) bool { return tasks >= 0 && (s.gang-tasks%s.gang)%s.gang <= missing }
 	var finished, finishedAtCut int64
 	for _, time := range slices.Sorted(maps.Keys(moves)) {
 		move := moves[time]

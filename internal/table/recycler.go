@@ -3,7 +3,7 @@ package table
 import "math/bits"
 
 // A recycler is an Arrow allocator that hands freed blocks out again, so that a batch costs no garbage. It serves one
-// goroutine at a time. Blocks are not cleared: their users write every byte that they keep.
+// goroutine at a time.
 type recycler struct {
 	free [bits.UintSize][][]byte // by the logarithm of their capacity
 }
@@ -18,11 +18,12 @@ func (r *recycler) Allocate(size int) []byte {
 	}
 	block := r.free[class][last]
 	r.free[class] = r.free[class][:last]
+	clear(block[:size]) // Arrow takes a fresh block for the bitmap of a column of nulls
 	return block[:size]
 }
 
 func (r *recycler) Reallocate(size int, block []byte) []byte {
-	if size <= cap(block) {
+	if size <= len(block) {
 		return block[:size]
 	}
 	larger := r.Allocate(size)
