@@ -23,7 +23,10 @@ func newSizer(c *cluster.Cluster) *sizer {
 // of returns the size of a container, and whether the cluster could grant it.
 func (s *sizer) of(container *workload.Container) (cluster.Resources, bool) {
 	asked, err := s.cluster.Asked(container.Profile, container.Size, s.largest)
-	return s.cluster.Normalize(asked, s.cluster.Increment, s.largest), err == nil && s.largest.Holds(&asked)
+	if err != nil || !s.largest.Holds(&asked) {
+		return asked, false
+	}
+	return s.cluster.Normalize(asked, s.cluster.Increment, s.largest), true
 }
 
 // A Demand sums what jobs ask of a cluster. It leaves out containers that are larger than any node, and programs.
@@ -49,26 +52,31 @@ func NewDemand(c *cluster.Cluster) *Demand {
 	return &Demand{Labels: map[string]*Need{}, sizes: newSizer(c)}
 }
 
-// Add counts a job, which comes after those before it, and returns how long it takes if it never waits.
-func (d *Demand) Add(job *workload.Job) cluster.Time {
+// Add counts a job, which comes after those before it. It returns how long the job takes if it never waits, and its
+// work in amounts times milliseconds.
+func (d *Demand) Add(job *workload.Job) (length cluster.Time, work [cluster.MaxTypes]float64) {
 	if d.jobs++; d.jobs == 1 {
 		d.First = job.Submit
 	}
-	length, masters := timeOf(chain(job, d.timer.longest)), 0
+	length = timeOf(chain(job, d.timer.longest))
 	d.Last, d.Longest = job.Submit, max(d.Longest, length)
+	masters := 0
 	if job.Master != nil {
 		masters = 1
-		d.add(&job.Master.Container, float64(length), 1)
+		d.add(&job.Master.Container, float64(length), 1, &work)
 	}
 	for i := range job.Stages {
 		stage := &job.Stages[i]
-		d.add(&stage.Container, float64(stage.Count)*d.timer.mean(stage), stage.GangSize()+masters)
+		d.add(&stage.Container, float64(stage.Count)*d.timer.mean(stage), stage.GangSize()+masters, &work)
 	}
-	return length
+	return length, work
 }
 
-func (d *Demand) add(container *workload.Container, ms float64, atOnce int) {
+func (d *Demand) add(container *workload.Container, ms float64, atOnce int, ofJob *[cluster.MaxTypes]float64) {
 	size, granted := d.sizes.of(container)
+	for t, amount := range size {
+		ofJob[t] += float64(amount) * ms
+	}
 	if !granted {
 		return
 	}

@@ -20,6 +20,8 @@ type (
 	Options = format.Options
 	// A Report names the format and the files with their hashes, and counts the rows read, skipped and repaired.
 	Report = format.Report
+	// A Tally counts the rows of a [Report] that were skipped, or repaired, by reason.
+	Tally = format.Tally
 	// A Survey counts a workload's jobs, and lists the queues, profiles, labels and resource types that they name.
 	Survey = survey.Survey
 )

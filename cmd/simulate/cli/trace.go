@@ -1,0 +1,156 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/planstep/planstep/internal/export"
+	"github.com/planstep/planstep/internal/fault"
+	"github.com/planstep/planstep/internal/scenario"
+)
+
+// sampleGenerator is what trace generate draws from without a scenario.
+const sampleGenerator = `workload.generate={jobs: 1000, arrivals: {every: 30s, kind: daily}, users: {count: 20, skew: 1}, queues: [prod, adhoc],
+  classes: {kind: mapreduce, memory: 2Gi, vcores: 1, master: {memory: 1Gi, vcores: 1},
+    count: {dist: pareto, mean: 40, shape: 1.3, max: 2000}, duration: {dist: lognormal, mean: 90s, stddev: 120s, min: 1s}}}`
+
+func init() {
+	commands = append(commands, command{
+		name: "trace info", rank: 85, args: "[FILE...]", summary: "describe a trace, or a scenario's workload: counts, span, load, sizes, repairs",
+		examples: []string{"simulate trace info day.swf.gz", "simulate trace info FB-2010.tsv --nodes 3000 --node-size memory=16Gi,vcores=8 --json"},
+		setup:    setupTraceInfo,
+	}, command{
+		name: "trace convert", rank: 86, args: "[FILE...]", summary: "write a trace, after any transforms, as native JSON Lines or SWF",
+		examples: []string{"simulate trace convert day.swf.gz --out day.jsonl", "simulate trace convert sacct.log --set workload.first=1000 --out small.swf.gz"},
+		setup:    setupTraceConvert,
+	}, command{
+		name: "trace generate", rank: 87, args: "[SCENARIO]", summary: "draw jobs from a scenario's generators, or from a sample one, and write them as a trace",
+		examples: []string{"simulate trace generate --jobs 500 --seed 7 --out jobs.jsonl", "simulate trace generate examples/generated.yaml --out day.jsonl.zst"},
+		setup:    setupTraceGenerate,
+	})
+}
+
+// workloadInputs takes the arguments as the parts of a trace, but for one whose name is that of a scenario file.
+func (f *scenarioFlags) workloadInputs(con *console, args []string) (scenario.Inputs, error) {
+	var scenarios []string
+	for _, arg := range args {
+		if slices.Contains([]string{".yaml", ".yml"}, strings.ToLower(filepath.Ext(arg))) {
+			scenarios = append(scenarios, arg)
+		} else {
+			f.traces = append(f.traces, arg)
+		}
+	}
+	if len(scenarios) > 1 || len(scenarios)+len(f.traces)+len(f.sets) == 0 {
+		return scenario.Inputs{}, fault.New("name a trace, with its parts if it has several, or one scenario file")
+	}
+	return f.inputs(con, scenarios)
+}
+
+func setupTraceInfo(flags *pflag.FlagSet) func(context.Context, *console, []string) error {
+	asJSON := flags.Bool("json", false, "print the description as JSON")
+	given := addScenarioFlags(flags)
+	return func(ctx context.Context, con *console, args []string) error {
+		in, err := given.workloadInputs(con, args)
+		if err != nil {
+			return err
+		}
+		s, err := scenario.Load(ctx, in)
+		if err != nil {
+			return err
+		}
+		defer s.Close()
+		info, err := export.Describe(ctx, s)
+		if err != nil {
+			return s.Locate(err)
+		}
+		if !*asJSON {
+			return info.Print(con.out)
+		}
+		encoder := json.NewEncoder(con.out)
+		encoder.SetIndent("", "  ")
+		return encoder.Encode(info)
+	}
+}
+
+func setupTraceConvert(flags *pflag.FlagSet) func(context.Context, *console, []string) error {
+	output, given := addTraceOutput(flags), addScenarioFlags(flags)
+	return func(ctx context.Context, con *console, args []string) error {
+		in, err := given.workloadInputs(con, args)
+		if err != nil {
+			return err
+		}
+		return output.write(ctx, con, in)
+	}
+}
+
+func setupTraceGenerate(flags *pflag.FlagSet) func(context.Context, *console, []string) error {
+	jobs := flags.String("jobs", "", "stop the first generator after `N` jobs")
+	output, given := addTraceOutput(flags), addScenarioFlags(flags)
+	return func(ctx context.Context, con *console, args []string) error {
+		in, err := given.inputs(con, args)
+		if err != nil {
+			return err
+		}
+		if len(args) == 0 {
+			sample, _ := scenario.ParseSetting("the sample generator,", sampleGenerator) // a test reads it
+			in.Settings = slices.Insert(in.Settings, 0, sample)
+		}
+		if flags.Changed("jobs") {
+			limit, err := scenario.ParseSetting("--jobs, which sets", "workload.generate.0.jobs="+*jobs)
+			if err != nil {
+				return err
+			}
+			in.Settings = append(in.Settings, limit)
+		}
+		return output.write(ctx, con, in)
+	}
+}
+
+// traceOutput is the flags that say where a trace goes.
+type traceOutput struct {
+	path, format string
+	force, quiet bool
+}
+
+func addTraceOutput(flags *pflag.FlagSet) *traceOutput {
+	o := &traceOutput{}
+	flags.StringVar(&o.path, "out", "", "the `FILE` to write, packed if its name ends in .gz or .zst (default: standard output)")
+	flags.StringVar(&o.format, "to", "", "the `FORMAT` to write, native or swf (default: swf for a name with .swf, else native)")
+	flags.BoolVar(&o.force, "force", false, "replace the file if it exists")
+	flags.BoolVar(&o.quiet, "quiet", false, "print no warnings")
+	return o
+}
+
+func (o *traceOutput) write(ctx context.Context, con *console, in scenario.Inputs) error {
+	format := strings.ToLower(o.format)
+	if format != "" && format != "native" && format != "swf" {
+		return fault.At(fault.Place{File: "--to"}, "%s", fault.Unknown("format", o.format, []string{"native", "swf"}))
+	}
+	write := func(w io.Writer) error {
+		s, err := scenario.Load(ctx, in)
+		if err != nil {
+			return err
+		}
+		defer s.Close()
+		var losses []string
+		if format == "swf" || format == "" && strings.Contains(strings.ToLower(filepath.Base(o.path))+".", ".swf.") {
+			losses, err = export.SWF(ctx, w, s)
+		} else {
+			err = export.Native(ctx, w, s)
+		}
+		if !o.quiet {
+			con.warn(slices.Concat(s.Warnings, losses)...)
+		}
+		return s.Locate(err)
+	}
+	if o.path == "" || o.path == "-" {
+		return export.Buffered(con.out, write)
+	}
+	return export.ToFile(o.path, o.force, write)
+}
