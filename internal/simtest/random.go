@@ -1,0 +1,173 @@
+package simtest
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+)
+
+// Features choose what a random scenario may hold. Without any it has two or three flat queues, and jobs with a master and
+// independent stages on nodes that stay up.
+type Features struct {
+	Trees         bool // nested queues, with maximums and limits on running jobs
+	Labels        bool // labelled nodes, and stages that name one label, two or all
+	GPUs          bool
+	Gangs         bool
+	DAGs          bool
+	NoMasters     bool // some jobs have none
+	Locality      bool // preferred nodes, at times strict
+	NodeChanges   bool // nodes join, leave, drain and have outages
+	Failures      bool // drawn ones
+	Opportunistic bool
+
+	// Queue returns further keys of a queue, such as "job_order: fair". It may be nil, and may return nothing.
+	Queue func(r *rand.Rand, leaf bool) string
+}
+
+// AllFeatures has everything but Queue.
+func AllFeatures() Features {
+	return Features{Trees: true, Labels: true, GPUs: true, Gangs: true, DAGs: true, NoMasters: true, Locality: true,
+		NodeChanges: true, Failures: true, Opportunistic: true}
+}
+
+// Random returns the text of a small scenario that names no policy. Each feature is left out of some seeds, so that the
+// others are seen without it.
+func Random(seed uint64, f Features) string {
+	g := generator{Rand: rand.New(rand.NewPCG(seed, 1)), Features: f}
+	for _, feature := range []*bool{&g.Trees, &g.Labels, &g.GPUs, &g.Gangs, &g.DAGs, &g.NoMasters, &g.Locality, &g.NodeChanges,
+		&g.Failures, &g.Opportunistic} {
+		*feature = !g.oneIn(3) && *feature
+	}
+	text := fmt.Sprintf("seed: %d\nstall_limit: 20m\ncluster:\n", seed)
+	if g.oneIn(2) {
+		text += "  min_allocation: {memory: 1Gi, vcores: 1}\n"
+	}
+	text += "  nodes:\n" + g.nodeGroups()
+	text += "queues:\n" + g.queues("", 1)
+	text += "workload:\n  jobs:\n"
+	for i := range 2 + g.IntN(10) {
+		text += "    - " + g.job(i) + "\n"
+	}
+	return text
+}
+
+// OneOf returns one of the choices.
+func OneOf[T any](r *rand.Rand, choices ...T) T { return choices[r.IntN(len(choices))] }
+
+type generator struct {
+	*rand.Rand
+	Features
+	nodes  int
+	leaves []string
+}
+
+func (g *generator) oneIn(n int) bool { return g.IntN(n) == 0 }
+
+// keys are those of one YAML map.
+type keys []string
+
+func (k *keys) add(format string, args ...any) { *k = append(*k, fmt.Sprintf(format, args...)) }
+
+func (k *keys) text() string { return "{" + strings.Join(*k, ", ") + "}" }
+
+// nodeGroups begins with a group that has no label and never leaves.
+func (g *generator) nodeGroups() (text string) {
+	for i := range 3 {
+		var k keys
+		count := 1 + g.IntN(3)
+		k.add("count: %d, rack: r%d, memory: %dGi, vcores: %d", count, g.IntN(2), OneOf(g.Rand, 6, 8, 16), OneOf(g.Rand, 4, 8))
+		if g.Labels && i > 0 {
+			k.add("label: %s", []string{"x", "y"}[i-1])
+		}
+		if g.GPUs && i < 2 {
+			k.add("gpu: %d", 1+g.IntN(4))
+		}
+		if g.NodeChanges && i > 0 {
+			g.changes(&k)
+		}
+		if g.Failures && g.oneIn(2) {
+			k.add("mtbf: %d, mttr: %d", 200+g.IntN(600), 5+g.IntN(30))
+		}
+		g.nodes += count
+		text += "    - " + k.text() + "\n"
+	}
+	return text
+}
+
+func (g *generator) changes(k *keys) {
+	switch at := 5 + g.IntN(60); g.IntN(3) {
+	case 0:
+		k.add("join: %d", at)
+	case 1:
+		k.add("leave: %d, drain: %d", at, OneOf(g.Rand, 0, 10))
+	default:
+		k.add("outages: [{from: %d.5, to: %d}]", at, at+1+g.IntN(40))
+	}
+}
+
+func (g *generator) queues(parent string, depth int) (text string) {
+	for i, percent := range OneOf(g.Rand, []int{50, 50}, []int{70, 30}, []int{90, 10}, []int{20, 30, 50}) {
+		var k keys
+		path, leaf := fmt.Sprintf("%s%c", parent, 'a'+i), !g.Trees || depth == 3 || !g.oneIn(3)
+		k.add("name: %s, capacity: %d", path, percent)
+		if g.Trees && g.oneIn(4) {
+			k.add("max_capacity: %d", max(percent, OneOf(g.Rand, 50, 80)))
+		}
+		if g.Trees && g.oneIn(5) {
+			k.add("max_running: %d", 1+g.IntN(2))
+		}
+		if g.Queue != nil {
+			if more := g.Queue(g.Rand, leaf); more != "" {
+				k = append(k, more)
+			}
+		}
+		if text += "  - " + k.text() + "\n"; leaf {
+			g.leaves = append(g.leaves, path)
+		} else {
+			text += g.queues(path+".", depth+1)
+		}
+	}
+	return text
+}
+
+func (g *generator) job(number int) string {
+	var k keys
+	k.add("id: j%d, submit: %g, queue: %s, user: u%d, priority: %d",
+		number, float64(g.IntN(120))/2, OneOf(g.Rand, g.leaves...), g.IntN(3), OneOf(g.Rand, 0, 0, 1))
+	if !g.NoMasters || g.oneIn(2) {
+		k.add("master: {memory: 1Gi, vcores: 1}")
+	}
+	stages := make([]string, 1+g.IntN(3))
+	for i := range stages {
+		stages[i] = g.stage(i)
+	}
+	k.add("stages: [%s]", strings.Join(stages, ", "))
+	return k.text()
+}
+
+func (g *generator) stage(index int) string {
+	var k keys
+	count := 1 + g.IntN(12)
+	switch {
+	case g.Gangs && g.oneIn(3):
+		gang := 2 + g.IntN(2)
+		count = gang * (1 + g.IntN(3))
+		k.add("gang: %d", gang)
+	case g.Opportunistic && g.oneIn(4):
+		k.add("opportunistic: true")
+	}
+	k.add("name: s%d, count: %d, memory: %dGi, vcores: %d, priority: %d, duration: %g",
+		index, count, OneOf(g.Rand, 1, 1, 2, 3, 4), OneOf(g.Rand, 1, 1, 2), g.IntN(2), OneOf(g.Rand, 0, 2.5, 7, 10, 30, 45, 90))
+	if g.DAGs && index > 0 && !g.oneIn(3) {
+		k.add("after: [s%d]", g.IntN(index))
+	}
+	if g.GPUs && g.oneIn(5) {
+		k.add("gpu: 1")
+	}
+	if g.Labels && g.oneIn(2) {
+		k.add("label: %q", OneOf(g.Rand, "x", "y", "x|y", "*"))
+	} else if g.Locality && g.oneIn(3) {
+		k.add("nodes: [n%d], relax_locality: %t", g.IntN(g.nodes), !g.oneIn(4))
+	}
+	return k.text()
+}
