@@ -89,11 +89,12 @@ type recorder struct {
 	nodes      []sim.NodeRecord
 	usage      *usageBook
 	tally      *tally
+	*planBook
 }
 
 func newRecorder(dir string, cfg *sim.Config, options Options, fail func(error)) *recorder {
 	r := &recorder{dir: dir, types: cfg.Cluster.Types, fail: fail}
-	r.jobs = r.newJobTables()
+	r.jobs, r.planBook = r.newJobTables(), r.newPlanBook()
 	if options.keepsContainers() {
 		r.containers = r.newContainerTable()
 	}
@@ -144,6 +145,7 @@ func (r *recorder) Job(j *sim.JobRecord) {
 	}
 	r.jobs.add(j, pending)
 	r.tally.addJob(j, pending)
+	r.planBook.addJob(j)
 }
 
 func (r *recorder) Node(n *sim.NodeRecord) { r.nodes = append(r.nodes, *n) }

@@ -4,8 +4,9 @@ import "github.com/planstep/planstep/cluster"
 
 // A PlanRecorder is a [Recorder] that also wants to know of reservations.
 type PlanRecorder interface {
-	// Reserved tells that a job has an accepted reservation to run in. It comes before the job's record.
-	Reserved(job int)
+	// Reserved tells that a job has an accepted reservation to run in, and by when it should end. It comes before the
+	// job's record.
+	Reserved(job int, deadline cluster.Time)
 	// Reservation comes once for each request, when nothing more can become of it.
 	Reservation(*ReservationRecord)
 }
@@ -30,7 +31,8 @@ const (
 // A ReservationRecord is a request for a reservation, and what became of it.
 type ReservationRecord struct {
 	ID, Queue, User   string
-	Job               int // the number of the job that asked, or -1
+	Job               int   // the number of the job that asked, or -1
+	Jobs              []int // the numbers of the jobs for which it was accepted: that one, or those that use it
 	Verdict           Verdict
 	Reason            string
 	Submit            cluster.Time

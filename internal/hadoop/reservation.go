@@ -1,4 +1,147 @@
 package hadoop
 
-// translateReservations adds the planner and the reservable queues to what the scheduler's translator has written.
-func translateReservations(*Files, *Translation) error { return nil }
+import (
+	"cmp"
+	"strings"
+
+	"github.com/planstep/planstep/cluster"
+	"github.com/planstep/planstep/internal/conf"
+	"github.com/planstep/planstep/internal/fault"
+)
+
+const reservationSystem = "yarn.resourcemanager.reservation-system."
+
+// A planTranslator adds the planner and the settings of reservable queues to what the scheduler's translator has written.
+type planTranslator struct {
+	*Files
+	fair    bool
+	enabled bool
+	agent   *conf.Node // the planner of the reservable queues so far
+}
+
+func translateReservations(f *Files, t *Translation) (err error) {
+	p := &planTranslator{Files: f, fair: t.Tree.Get("scheduler").Name() == "fair"}
+	if p.enabled, err = decode[bool](f.get(reservationSystem + "enable")); err != nil {
+		return err
+	}
+	step, smoothness := f.get(reservationSystem+"planfollower.time-step"), f.get(reservationSystem+"smoothness-factor")
+	favor := f.or("true", reservationSystem+"favor-early-allocation")
+	f.get(reservationSystem + "max-periodicity") // it is modelled, even if no queue asks for it
+	if err := p.visit(t.Tree, "root"); err != nil || p.agent == nil {
+		return err
+	}
+	early, err := decode[bool](favor)
+	if favor.Text = "late"; early {
+		favor.Text = "early"
+	}
+	if heartbeat, _ := decode[cluster.Time](t.Tree.Get("step")); step == nil && heartbeat > 0 && heartbeat < cluster.Second && cluster.Second%heartbeat == 0 {
+		step = f.or("1000", reservationSystem+"planfollower.time-step")
+	}
+	put(t.Tree, p.agent, "planner", "name")
+	put(t.Tree, favor, "planner", "favor")
+	put(t.Tree, millis(step), "planner", "step")
+	if p.agent.Text == "aligned" {
+		put(t.Tree, smoothness, "planner", "smoothness")
+	}
+	return err
+}
+
+// visit translates the queues below a parent.
+func (p *planTranslator) visit(parent *conf.Node, path string) error {
+	children := parent.Get("queues")
+	if children == nil {
+		return nil
+	}
+	for _, queue := range children.Items {
+		below := path + "." + queue.Name()
+		if first, _, _ := strings.Cut(queue.Name(), "."); path == "root" && first == "root" {
+			below = queue.Name()
+		}
+		if err := cmp.Or(p.translate(queue, below), p.visit(queue, below)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// setting returns a queue's value of a key, or else Hadoop's default. The Fair Scheduler has only the names of classes, each
+// for all queues.
+func (p *planTranslator) setting(path, key, otherwise string) *conf.Node {
+	if !p.fair {
+		return p.or(otherwise, "yarn.scheduler.capacity."+path+"."+key)
+	}
+	if p.allocations != nil && p.allocations.child(key) != nil {
+		e := p.allocations.child(key)
+		return conf.NewScalar(e.text, fault.Place{File: e.at.File, Line: e.at.Line, Name: key})
+	}
+	return conf.NewScalar(otherwise, fault.Place{File: Default, Name: key})
+}
+
+func (p *planTranslator) translate(queue *conf.Node, path string) error {
+	marked := queue.Get("reservable")
+	if !p.fair {
+		marked = p.setting(path, "reservable", "false")
+	}
+	if reservable, err := decode[bool](marked); !reservable {
+		return err
+	}
+	settings, err := p.settingsOf(path)
+	if err != nil {
+		return err
+	}
+	if !p.enabled {
+		queue.Delete("reservable")
+		p.warn(marked.At, "queue %s is not reservable, as %senable is not true", path, reservationSystem)
+		return nil
+	}
+	queue.Expand()
+	queue.Put("reservable", marked)
+	for i, key := range settings.Keys {
+		queue.Put(key, settings.Items[i])
+	}
+	return p.setAgent(p.setting(path, "reservation-agent", "AlignedPlannerWithGreedy"))
+}
+
+func (p *planTranslator) settingsOf(path string) (*conf.Node, error) {
+	settings, sharing := &conf.Node{Kind: conf.Map}, &conf.Node{Kind: conf.Map}
+	p.setting(path, "reservation-agent", "")
+	p.setting(path, "show-reservations-as-queues", "") // it changes Hadoop's web page only
+	put(sharing, p.setting(path, "instantaneous-max-capacity", "100"), "instantaneous")
+	put(sharing, p.setting(path, "average-capacity", "100"), "average")
+	put(sharing, millis(p.setting(path, "reservation-window", "86400000")), "window")
+	put(settings, millis(p.setting(path, "reservation-enforcement-window", "3600000")), "enforcement_window")
+	put(settings, p.setting(path, "reservation-move-on-expiry", "true"), "move_on_expiry")
+	put(settings, millis(p.or("86400000", reservationSystem+"max-periodicity")), "max_period")
+	if replanner := p.setting(path, "reservation-planner", "SimpleCapacityReplanner"); className(replanner) != "SimpleCapacityReplanner" {
+		return nil, fault.At(replanner.At, "replanner %s is not modelled; use SimpleCapacityReplanner", fault.Quote(replanner.Text))
+	}
+	switch policy := p.setting(path, "reservation-policy", "CapacityOverTimePolicy"); className(policy) {
+	case "CapacityOverTimePolicy":
+		sharing.At = policy.At
+		settings.Put("sharing", sharing)
+	case "NoOverCommitPolicy":
+	default:
+		return nil, fault.At(policy.At, "sharing policy %s is not modelled; use CapacityOverTimePolicy or NoOverCommitPolicy", fault.Quote(policy.Text))
+	}
+	return settings, nil
+}
+
+func (p *planTranslator) setAgent(class *conf.Node) error {
+	name, known := map[string]string{"AlignedPlannerWithGreedy": "aligned", "GreedyReservationAgent": "greedy"}[className(class)]
+	switch {
+	case !known:
+		return fault.At(class.At, "agent %s is not modelled; use AlignedPlannerWithGreedy or GreedyReservationAgent", fault.Quote(class.Text))
+	case p.agent != nil && p.agent.Text != name:
+		stated := class.At
+		if stated.File == Default {
+			stated = p.agent.At
+		}
+		return fault.At(stated, "the reservable queues have the planners %s and %s, but a run has one; give them the same agent", p.agent.Text, name)
+	case p.agent == nil || p.agent.At.File == Default:
+		p.agent = conf.NewScalar(name, class.At)
+	}
+	return nil
+}
+
+// className returns the name of a Java class without its package.
+func className(class *conf.Node) string { return class.Text[strings.LastIndex(class.Text, ".")+1:] }

@@ -1,12 +1,65 @@
 package scenario
 
-import "github.com/planstep/planstep/sim"
+import (
+	"context"
+	"slices"
+	"strconv"
+
+	"github.com/planstep/planstep/internal/conf"
+	"github.com/planstep/planstep/internal/fault"
+	"github.com/planstep/planstep/internal/hadoop"
+	"github.com/planstep/planstep/internal/registry"
+	"github.com/planstep/planstep/internal/reservation"
+	"github.com/planstep/planstep/sim"
+	"github.com/planstep/planstep/workload"
+)
 
 // ReservationKeys are the keys of the `workload` section that book room without a job.
-type ReservationKeys struct{}
+type ReservationKeys struct {
+	Reservations      []workload.Reservation `doc:"room to book without a job; jobs may use it"`
+	ReservationFiles  []string               `doc:"more of them, as JSON of the ResourceManager's REST API"`
+	ReservationOrigin *int64                 `min:"0" doc:"the epoch millisecond of those files at which the run starts (default: their earliest)"`
 
-// resolveReservations chooses the planner, and checks what the scenario says of reservations.
-func (s *Scenario) resolveReservations() error { return nil }
+	options reservation.Options
+}
 
-// newGate returns a fresh reservation system for one run, or nil if the scenario needs none.
-func (s *Scenario) newGate() (sim.Gate, error) { return nil, nil }
+// resolveReservations chooses the planner, and reads the files of reservations. The run's start checks them.
+func (s *Scenario) resolveReservations() (err error) {
+	keys := &s.Doc.Workload.ReservationKeys
+	if s.choices[registry.Planner], err = s.choose(registry.Planner, &s.Doc.Planner, "aligned", &keys.options); err != nil {
+		return err
+	}
+	if len(keys.ReservationFiles) == 0 {
+		return nil
+	}
+	paths := make([]string, len(keys.ReservationFiles))
+	for i := range paths {
+		paths[i] = s.path("workload.reservation_files." + strconv.Itoa(i))
+	}
+	read, warnings, err := hadoop.ReadReservations(context.Background(), paths, keys.ReservationOrigin)
+	if err != nil {
+		return err
+	}
+	// They join the tree as if the scenario had listed them, so that errors find their lines and the resolved scenario reruns alone.
+	if listed := s.Tree.Find("workload.reservations"); listed != nil && listed.Kind == conf.List {
+		read = slices.Concat(listed.Items, read)
+	} else if listed != nil {
+		read = slices.Insert(read, 0, listed)
+	}
+	all := &conf.Node{Kind: conf.List, Items: read, At: s.Tree.Find("workload.reservation_files").At}
+	s.Tree.Get("workload").Put("reservations", all)
+	keys.ReservationFiles, keys.ReservationOrigin, s.Warnings = nil, nil, append(s.Warnings, warnings...)
+	return fault.Under(s.decoder.Decode(all, &keys.Reservations), "workload", "reservations")
+}
+
+// newGate returns a fresh reservation system for one run.
+func (s *Scenario) newGate() (sim.Gate, error) {
+	chosen, keys := s.choices[registry.Planner], &s.Doc.Workload.ReservationKeys
+	planner, err := build[sim.Planner](chosen)
+	if err != nil {
+		return nil, err
+	}
+	gate := reservation.New(reservation.Config{Options: keys.options, Planner: planner, PlannerName: chosen.entry.Name, Reservations: keys.Reservations})
+	sim.Name(gate, "the reservation system")
+	return gate, nil
+}

@@ -1,8 +1,8 @@
-// Package planners holds the built-in planners. They see a plan only through [sim.Draft], as anyone else's would.
+// Package planner holds the built-in planners. They see a plan only through [sim.Draft], as anyone else's would.
 //
 // Aligned and Greedy make the decisions of Hadoop 3.5.0's AlignedPlannerWithGreedy and GreedyReservationAgent, quirks
 // included. Sliding is Planstep's own.
-package planners
+package planner
 
 import (
 	"cmp"

@@ -40,7 +40,7 @@ func (s *System) Start(e *sim.Engine) error {
 
 type unrecorded struct{}
 
-func (unrecorded) Reserved(int)                       {}
+func (unrecorded) Reserved(int, cluster.Time)         {}
 func (unrecorded) Reservation(*sim.ReservationRecord) {}
 
 func (s *System) openPlans(queue *sim.Queue) error {

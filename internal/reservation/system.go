@@ -97,9 +97,10 @@ func (s *System) join(j *sim.Job, id string) {
 
 // await notes that a job will enter an accepted reservation.
 func (s *System) await(b *booking, j *sim.Job) {
+	shift := b.shift(b.firstEndingAfter(s.engine.Now().Up(s.cfg.Step)))
 	b.queue.jobs++
-	s.horizon = max(s.horizon, b.Arrival+b.shift(b.firstEndingAfter(s.engine.Now().Up(s.cfg.Step))))
-	s.recorder.Reserved(j.Number())
+	b.Jobs, s.horizon = append(b.Jobs, j.Number()), max(s.horizon, b.Arrival+shift)
+	s.recorder.Reserved(j.Number(), cmp.Or(j.Deadline(), b.Deadline+shift))
 }
 
 // turnAway lets the jobs that wait for a reservation go on without it, or rejects them.

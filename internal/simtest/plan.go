@@ -1,0 +1,38 @@
+package simtest
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/planstep/planstep/cluster"
+	"github.com/planstep/planstep/sim"
+)
+
+// Plans is the part of a [Record] that keeps reservations.
+type Plans struct{ Reservations []sim.ReservationRecord }
+
+// Reserved is not kept.
+func (*Plans) Reserved(int, cluster.Time) {}
+
+// Reservation keeps a reservation.
+func (r *Plans) Reservation(record *sim.ReservationRecord) {
+	r.Reservations = append(r.Reservations, *record)
+}
+
+// Plan prints a line for each reservation, by id: its verdict, the GiB that it holds over each interval of seconds, and its reason.
+func (r *Plans) Plan() string {
+	var lines []string
+	for _, record := range r.Reservations {
+		line := record.ID + " " + string(record.Verdict)
+		for _, held := range record.Plan {
+			line += fmt.Sprintf(" %v@[%s,%s)", float64(held.Amount[cluster.Memory])/1024, seconds(held.Start), seconds(held.End))
+		}
+		if record.Reason != "" {
+			line += ": " + record.Reason
+		}
+		lines = append(lines, line+"\n")
+	}
+	slices.Sort(lines)
+	return strings.Join(lines, "")
+}
