@@ -32,13 +32,13 @@ func (s *sizer) of(container *workload.Container) (cluster.Resources, bool) {
 // A Demand sums what jobs ask of a cluster. It leaves out containers that are larger than any node, and programs.
 type Demand struct {
 	First, Last cluster.Time // submit times
-	Longest     cluster.Time // the longest chain of stages in any job
 	Labels      map[string]*Need
 
-	sizes *sizer
-	timer timer
-	jobs  int
-	work  [cluster.MaxTypes]float64 // over all labels
+	sizes   *sizer
+	timer   timer
+	jobs    int
+	lengths float64                   // of all jobs
+	work    [cluster.MaxTypes]float64 // over all labels
 }
 
 // A Need is the demand for the nodes of one label.
@@ -59,7 +59,7 @@ func (d *Demand) Add(job *workload.Job) (length cluster.Time, work [cluster.MaxT
 		d.First = job.Submit
 	}
 	length = timeOf(chain(job, d.timer.longest))
-	d.Last, d.Longest = job.Submit, max(d.Longest, length)
+	d.Last, d.lengths = job.Submit, d.lengths+float64(length)
 	masters := 0
 	if job.Master != nil {
 		masters = 1
@@ -91,6 +91,9 @@ func (d *Demand) add(container *workload.Container, ms float64, atOnce int, ofJo
 	}
 	need.Gangs[size] = max(need.Gangs[size], atOnce)
 }
+
+// MeanLength returns how long a job takes on average, if it never waits.
+func (d *Demand) MeanLength() cluster.Time { return timeOf(d.lengths / float64(max(d.jobs, 1))) }
 
 // Loads returns, for each of the cluster's types, the work asked for over what the nodes offer from the first
 // submission to the last. The offered load is the largest of them. It is nil if all jobs arrive at once.

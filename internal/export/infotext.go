@@ -41,7 +41,7 @@ func (info *Info) Print(w io.Writer) error {
 	if len(info.Labels) > 0 {
 		line("Labels", "%s", abridge(info.Labels))
 	}
-	line("Span", "%s s (%s days) from the first submission, at %s s, to the last", figure(info.SpanS), figure(info.SpanS/86400), figure(info.FirstSubmitS))
+	line("Span", "%s s (%.1f days) from the first submission, at %s s, to the last", figure(info.SpanS), info.SpanS/86400, figure(info.FirstSubmitS))
 	if info.OffsetS != 0 {
 		line("Offset", "%s s, subtracted from the trace's times", humanize.Commaf(info.OffsetS))
 	}

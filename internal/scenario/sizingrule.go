@@ -35,7 +35,7 @@ func (s *Scenario) sizeCluster(ctx context.Context) (origin string, err error) {
 	if err != nil {
 		return "", err
 	}
-	span, needs := max(demand.Last-demand.First, demand.Longest, 1), needsByNodeLabel(demand)
+	span, needs := max(demand.Last-demand.First, demand.MeanLength(), 1), needsByNodeLabel(demand)
 	for _, label := range slices.Sorted(maps.Keys(needs)) {
 		group := ruleGroup(ample.Types, needs[label], fixed, span)
 		group.Label = label

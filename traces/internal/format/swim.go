@@ -110,17 +110,14 @@ func (m *SWIMOptions) readRow(r *Reading, table *input.Table) error {
 	return err
 }
 
-// stages returns a job's maps and, if it shuffles, its reduces. Without those the maps write the output.
+// stages returns a job's maps and, if it shuffles, its reduces. The output of a job without those takes no time: some
+// write terabytes from no input, and so from one map.
 func (m *SWIMOptions) stages(in, shuffle, out MiB) ([]workload.Stage, error) {
 	maps := workload.Stage{Name: "map", Container: workload.Container{Size: m.Map}}
-	if shuffle == 0 {
-		err := m.split(&maps, in/m.Block, (in+out)/m.MapRate)
+	if err := m.split(&maps, in/m.Block, in/m.MapRate); err != nil || shuffle == 0 {
 		return []workload.Stage{maps}, err
 	}
 	reduces := workload.Stage{Name: "reduce", After: []string{"map"}, Container: workload.Container{Size: m.Reduce}, SlowStart: m.SlowStart}
-	if err := m.split(&maps, in/m.Block, in/m.MapRate); err != nil {
-		return nil, err
-	}
 	err := m.split(&reduces, (shuffle+out)/m.PerReduce, (shuffle+out)/m.ReduceRate)
 	return []workload.Stage{maps, reduces}, err
 }
