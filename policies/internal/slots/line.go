@@ -1,0 +1,203 @@
+package slots
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/planstep/planstep/cluster"
+	"github.com/planstep/planstep/sim"
+)
+
+// A job is what the scheduler keeps of one.
+type job struct {
+	*sim.Job
+	user     *user
+	priority int // 0 where the queue ignores priorities
+	tasks    int
+	state    jobState
+	stages   []stage
+}
+
+type jobState uint8
+
+const (
+	held     jobState = iota // by a limit on running jobs
+	accepted                 // it waits to be started
+	started
+	gone
+)
+
+func (j *job) compare(other *job) int {
+	return cmp.Or(cmp.Compare(other.priority, j.priority), j.Number()-other.Number())
+}
+
+// A stage is a request with its slots.
+type stage struct {
+	*sim.Request
+	job      *job
+	rank     int // within the job
+	pool     *pool
+	account  *account
+	width    *width
+	slots    int // of one task
+	stranded int // MiB of those that the task leaves unused
+	ganged   bool
+	hosts    int // nodes that it prefers; 0 if it runs anywhere alike
+	misses   int // offers since its last local map
+
+	asked  bool // it has passed slow start
+	active bool // it counts for its user's being active
+	line   *line
+}
+
+func stageOf(r *sim.Request) *stage { return r.Tag.(*stage) }
+
+func (st *stage) compare(other *stage) int {
+	return cmp.Or(st.job.compare(other.job), st.rank-other.rank)
+}
+
+// pending returns the tasks that have not started, whether the job has asked for them or not.
+func (st *stage) pending() int {
+	if st.asked {
+		return st.Waiting()
+	}
+	return st.Count()
+}
+
+// A line is the stages that the limits and a tracker's room treat alike, in order of service. A pick looks at lines and not at
+// jobs, so its cost does not grow with the backlog.
+type line struct {
+	lineKey
+	stages sorted[*stage]
+	missed int // the latest round in which the cluster had no room for it
+}
+
+type lineKey struct {
+	account     *account // nil where users have no limit
+	shape, gang int      // gang is 0 for tasks that start alone
+	early       bool     // before slow start: they can reserve trackers, and start nothing
+	alone       *stage   // one with preferred places
+}
+
+func (l *line) compare(other *line) int { return l.stages[0].compare(other.stages[0]) }
+
+func (s *scheduler) newJob(j *sim.Job, u *user) *job {
+	made := &job{Job: j, user: u, tasks: tasksOf(j), stages: make([]stage, len(j.Requests()))}
+	if u.queue.byPriority {
+		made.priority = j.Priority()
+	}
+	for i, r := range j.Requests() {
+		p, st := s.poolOf(r), &made.stages[i]
+		*st = stage{Request: r, job: made, rank: i, pool: p, account: &u.accounts[p.kind], slots: s.slotsFor(p, r), ganged: r.Gang() > 1}
+		st.width, st.hosts, r.Tag = p.widthOf(st.slots), s.hostsOf(r), st
+		if memory := r.Size()[cluster.Memory]; memory > 0 {
+			st.stranded = int(max(int64(st.slots)*p.memory-memory, 0))
+		}
+	}
+	return made
+}
+
+func tasksOf(j *sim.Job) (tasks int) {
+	for _, r := range j.Requests() {
+		tasks += r.Count()
+	}
+	return tasks
+}
+
+// hostsOf counts the nodes that a request names or, if it names only racks, those in the racks.
+func (s *scheduler) hostsOf(r *sim.Request) int {
+	nodes, racks := r.Places()
+	if nodes == 0 && racks > 0 {
+		for _, n := range s.engine.Nodes() {
+			if r.Locality(n) != sim.Anywhere {
+				nodes++
+			}
+		}
+	}
+	return nodes
+}
+
+// refresh puts a stage in the line where it now belongs, if any.
+func (p *pool) refresh(st *stage) {
+	running := st.job.state == started
+	if active := running && st.Waiting() > 0; active != st.active {
+		if st.active = active; active {
+			st.account.addWaiting(1)
+		} else {
+			p.leaving = append(p.leaving, st.account)
+		}
+	}
+	key, wanted := st.key(), st.active || running && p.reservesEarly(st)
+	if st.line != nil && (!wanted || st.line.lineKey != key) {
+		p.leaveLine(st)
+	}
+	if wanted && st.line == nil {
+		p.joinLine(st, key)
+	}
+}
+
+// reservesEarly reports whether a stage is a job's large reduces before slow start, for which Hadoop reserves trackers too.
+func (p *pool) reservesEarly(st *stage) bool {
+	return !st.asked && st.slots > 1 && p.kind == reduces && !st.ganged && !p.engine.HasPlacer() &&
+		!slices.ContainsFunc(st.Parents(), (*sim.Request).Reduces)
+}
+
+func (st *stage) key() lineKey {
+	key := lineKey{shape: st.Shape(), early: !st.asked}
+	if st.job.user.queue.limitsUsers() {
+		key.account = st.account
+	}
+	if st.ganged {
+		key.gang = st.Gang()
+	}
+	if st.hosts > 0 || st.Strict() {
+		key.alone = st
+	}
+	return key
+}
+
+func (p *pool) joinLine(st *stage, key lineKey) {
+	sh := st.account.share
+	if len(sh.lines) == 0 {
+		p.asking.insert(sh)
+	}
+	l := sh.byKey[key]
+	leads := l == nil || st.compare(l.stages[0]) < 0
+	if l == nil {
+		l = &line{lineKey: key}
+		sh.byKey[key] = l
+	} else if leads {
+		p.guard.Forget(l.stages[0].Request)
+		sh.lines.remove(l)
+	}
+	st.line = l
+	if l.stages.insert(st); leads {
+		sh.lines.insert(l)
+	}
+}
+
+func (p *pool) leaveLine(st *stage) {
+	sh, l := st.account.share, st.line
+	leads := l.stages[0] == st
+	if leads {
+		p.guard.Forget(st.Request)
+		sh.lines.remove(l)
+	}
+	st.line = nil
+	if l.stages.remove(st); len(l.stages) == 0 {
+		delete(sh.byKey, l.lineKey)
+	} else if leads {
+		sh.lines.insert(l)
+	}
+	if len(sh.lines) == 0 {
+		p.asking.remove(sh)
+	}
+}
+
+// recountUsers lets go of the users who have nothing waiting any more. Within a heartbeat their number stays as it was.
+func (p *pool) recountUsers() {
+	for _, a := range p.leaving {
+		a.addWaiting(-1)
+	}
+	p.leaving = p.leaving[:0]
+}

@@ -1,0 +1,195 @@
+package slots
+
+import (
+	"slices"
+
+	"github.com/planstep/planstep/cluster"
+	"github.com/planstep/planstep/policies/internal/heartbeat"
+	"github.com/planstep/planstep/sim"
+)
+
+// A pool is the cluster's slots of one type, and all that wait for them. The two pools never lend to each other.
+type pool struct {
+	SlotOptions
+	*scheduler
+	kind   int
+	name   string
+	memory int64 // of one slot; 0 if the nodes have none
+
+	trackers []tracker // by node
+	models   []model
+	widths   []*width // the first is that of one slot
+	total    int      // on the nodes that are up
+	ripe     int      // reserved trackers whose slots have come free
+
+	turns
+	loop      *heartbeat.Loop
+	guard     *heartbeat.Guard
+	leaving   []*account // each has one stage less waiting, once the heartbeat is over
+	throttled bool       // a heartbeat of the latest step ended at its limit
+	reasons   poolReasons
+	meter     meter
+}
+
+// A tracker is a node's slots of one type.
+type tracker struct {
+	node        *sim.Node
+	slots, free int
+	up          bool
+	hold        *sim.Hold
+
+	lastBeat     cluster.Time
+	given        int // tasks in that heartbeat
+	afterOffRack int // of those, the first off-rack map and all that followed
+}
+
+// A model is a number of trackers that are alike.
+type model struct {
+	sample *tracker
+	count  int
+}
+
+// A width counts, by partition, how many tasks of one number of slots the free slots would hold.
+type width struct {
+	slots            int
+	room, unreserved []int
+}
+
+func (p *pool) surveyModels() {
+	type key struct {
+		capacity  cluster.Resources
+		partition *sim.Partition
+		slots     int
+	}
+	index := map[key]int{}
+	for i := range p.trackers {
+		t := &p.trackers[i]
+		k := key{t.node.Capacity(), t.node.Partition(), t.slots}
+		if _, known := index[k]; !known {
+			index[k], p.models = len(p.models), append(p.models, model{sample: t})
+		}
+		p.models[index[k]].count++
+	}
+}
+
+// roomWhenEmpty returns how many tasks of a request the idle cluster would hold. It may stop counting at a gang.
+func (p *pool) roomWhenEmpty(r *sim.Request, slots int) (room int) {
+	for _, m := range p.models {
+		if n := m.sample.node; slices.Contains(r.Partitions(), n.Partition()) {
+			if room += m.count * min(m.sample.slots/slots, r.CountIn(n.Capacity())); room >= r.Gang() {
+				break
+			}
+		}
+	}
+	return room
+}
+
+// widthOf returns the counts for tasks of some slots, which are kept up to date from then on.
+func (p *pool) widthOf(slots int) *width {
+	for _, w := range p.widths {
+		if w.slots == slots {
+			return w
+		}
+	}
+	partitions := len(p.engine.Partitions())
+	w := &width{slots, make([]int, partitions), make([]int, partitions)}
+	for i := range p.trackers {
+		if t := &p.trackers[i]; t.up {
+			w.count(t, 1)
+		}
+	}
+	p.widths = append(p.widths, w)
+	return w
+}
+
+func (w *width) count(t *tracker, sign int) {
+	room, partition := t.free, t.node.Partition().ID()
+	if w.slots > 1 {
+		room /= w.slots
+	}
+	w.room[partition] += sign * room
+	if t.hold == nil {
+		w.unreserved[partition] += sign * room
+	}
+}
+
+// within adds up counts by partition over those that a request may use.
+func within(r *sim.Request, counts []int) (sum int) {
+	for _, partition := range r.Partitions() {
+		sum += counts[partition.ID()]
+	}
+	return sum
+}
+
+// count adds a tracker to the totals, or with -1 takes it out. Every change to a tracker lies between the two.
+func (p *pool) count(t *tracker, sign int) {
+	if !t.up {
+		return
+	}
+	for _, w := range p.widths {
+		w.count(t, sign)
+	}
+	if t.hold != nil {
+		p.meter.reserved.add(p.engine.Now(), sign*t.free)
+		if t.free >= stageOf(t.hold.Request()).slots {
+			p.ripe += sign
+		}
+	}
+}
+
+func (p *pool) setUp(n *sim.Node, up bool) {
+	t := &p.trackers[n.ID()]
+	p.count(t, -1)
+	t.up = up
+	p.count(t, 1)
+	change := t.slots
+	if !up {
+		change = -change
+	}
+	p.total += change
+	p.meter.slots.add(p.engine.Now(), change)
+	p.loop.Wake(n)
+}
+
+// occupy books tasks of a stage on a node, or with a negative count their end.
+func (p *pool) occupy(st *stage, n *sim.Node, count int) {
+	t, now := &p.trackers[n.ID()], p.engine.Now()
+	p.count(t, -1)
+	t.free -= count * st.slots
+	p.count(t, 1)
+	p.charge(st, count)
+	p.meter.occupied.add(now, count*st.slots)
+	p.meter.stranded.add(now, count*st.stranded)
+	if count < 0 {
+		p.loop.Wake(n)
+	}
+}
+
+// setHold books the reservation of a tracker, or with nil its end. It counts as a whole task, however few slots are idle.
+func (p *pool) setHold(n *sim.Node, h *sim.Hold) {
+	t := &p.trackers[n.ID()]
+	p.count(t, -1)
+	if h != nil {
+		p.charge(stageOf(h.Request()), 1)
+	} else {
+		p.charge(stageOf(t.hold.Request()), -1)
+	}
+	t.hold = h
+	p.count(t, 1)
+	p.loop.Wake(n)
+	p.busy = true
+}
+
+// working reports whether any task in the pool is on its way to an end.
+func (p *pool) working() bool {
+	for i := range p.trackers {
+		if t := &p.trackers[i]; t.free < t.slots {
+			for c := range t.node.Containers() {
+				if r := c.Request(); stageOf(r).pool == p && !r.Blocked() {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}

@@ -1,0 +1,120 @@
+package slots
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/planstep/planstep/cluster"
+	"github.com/planstep/planstep/policies/internal/heartbeat"
+	"github.com/planstep/planstep/sim"
+)
+
+// poolReasons are the reasons for waiting that name one of a pool's settings.
+type poolReasons struct{ full, scattered, gang, label, perHeartbeat sim.Reason }
+
+var (
+	trackerReserved = sim.Reason{Cause: sim.AnotherJobsTurn, Setting: "scheduler"}
+	awaitsLocality  = sim.Reason{Cause: sim.NotLocal, Setting: "scheduler.locality_wait"}
+)
+
+func (p *pool) makeReasons() {
+	key := "scheduler." + p.name
+	bySlots := func(a, b model) int { return a.sample.slots - b.sample.slots }
+	least, most := slices.MinFunc(p.models, bySlots).sample.slots, slices.MaxFunc(p.models, bySlots).sample.slots
+	slots := fmt.Sprint(least)
+	if most > least {
+		slots = fmt.Sprint(least, " to ", most)
+	}
+	p.reasons = poolReasons{
+		full:         sim.Reason{Cause: sim.ClusterFull, Setting: key + ".slots", Value: slots},
+		scattered:    sim.Reason{Cause: sim.Fragmentation, Setting: key + ".slots", Value: slots},
+		gang:         sim.Reason{Cause: sim.GangTooLarge, Setting: "gang"},
+		label:        sim.Reason{Cause: sim.Label, Setting: "label"},
+		perHeartbeat: sim.Reason{Cause: sim.Heartbeat, Setting: key + ".per_heartbeat"},
+	}
+}
+
+// WaitGroup tells apart what the limits do.
+func (s *scheduler) WaitGroup(r *sim.Request) any {
+	switch st := stageOf(r); {
+	case st.job.state == held:
+		return &st.job.user.load
+	case st.job.state == accepted:
+		return st.job.user
+	case st.hosts > 0:
+		return st
+	case st.job.user.queue.limitsUsers():
+		return st.account
+	default:
+		return st.account.share
+	}
+}
+
+// Limit returns the limit on jobs or on slots that holds a request back, or else its lack of free slots.
+func (s *scheduler) Limit(r *sim.Request) *sim.Reason {
+	st := stageOf(r)
+	switch st.job.state {
+	case held:
+		return s.running.Limit(r.Job())
+	case accepted:
+		return st.job.user.whyUnstarted()
+	}
+	need := st.slots * r.Gang()
+	if limit := st.account.limit(need, 0); limit != nil {
+		return limit
+	}
+	p := st.pool
+	room, free := within(r, st.width.room), within(r, p.widths[0].room)
+	switch {
+	case room >= r.Gang():
+		return nil
+	case r.Label() != "" && slices.Max(st.width.room) >= r.Gang():
+		return &p.reasons.label
+	case free < st.slots:
+		return &p.reasons.full
+	case free < need && room > 0:
+		return &p.reasons.gang
+	}
+	return &p.reasons.scattered
+}
+
+// Passed tells why a request has not been given the slots that are free.
+func (s *scheduler) Passed(r *sim.Request) *sim.Reason {
+	st := stageOf(r)
+	switch p := st.pool; {
+	case p.guard.Blocks(r):
+		return heartbeat.Kept
+	case p.ripe == 0 && within(r, st.width.unreserved) < r.Gang():
+		return &trackerReserved
+	case st.misses > 0 || st.Strict():
+		return &awaitsLocality
+	case p.throttled:
+		return &p.reasons.perHeartbeat
+	case !s.anyTrackerFits(st):
+		return &p.reasons.scattered
+	}
+	return nil
+}
+
+// anyTrackerFits reports whether a stage's next gang has its free slots and its other room on the same nodes.
+func (s *scheduler) anyTrackerFits(st *stage) bool {
+	room := 0
+	for i := range st.pool.trackers {
+		if t := &st.pool.trackers[i]; t.free >= st.slots && st.Fits(t.node) && st.MayUse(t.node) {
+			if room += min(t.free/st.slots, st.CountIn(t.node.Free())); room >= st.Gang() {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// Headroom returns the room that a job could be given now for its first waiting stage.
+func (s *scheduler) Headroom(j *sim.Job) (room cluster.Resources) {
+	r := j.FirstWaiting()
+	if r == nil || s.Limit(r) != nil {
+		return room
+	}
+	st := stageOf(r)
+	return r.Size().Times(min(within(r, st.width.room), s.engine.Room(r, r.Gang()), r.Gang()))
+}
