@@ -18,13 +18,14 @@ var views = map[string]func(*Record) string{
 	"schedule": func(r *Record) string { return r.Schedule(false) },
 	"sizes":    func(r *Record) string { return r.Schedule(true) },
 	"jobs":     (*Record).Outcomes,
+	"plan":     (*Record).Plan,
 	"warnings": func(r *Record) string { return strings.Join(append(r.Warnings, ""), "\n") },
 	"error":    func(*Record) string { return "" },
 }
 
 // Golden runs each txtar file that matches a pattern. Its inputs are those of [Unpack]. It expects whatever its sections
-// `schedule`, `sizes`, `jobs`, `warnings` and `error` say; settings may follow the name, as in `schedule scheduler=easy`.
-// With PLANSTEP_UPDATE=1 those sections are rewritten instead: read the difference.
+// `schedule`, `sizes`, `jobs`, `plan`, `warnings` and `error` say; settings may follow the name, as in `schedule scheduler=easy`.
+// Every run is audited too. With PLANSTEP_UPDATE=1 those sections are rewritten instead: read the difference.
 func Golden(t *testing.T, pattern string) {
 	t.Helper()
 	paths, err := filepath.Glob(pattern)
@@ -83,6 +84,7 @@ func render(t *testing.T, inputs *txtar.Archive, words []string) string {
 		text = err.Error() + "\n"
 	default:
 		text = views[words[0]](record)
+		Audit(t, s)
 	}
 	return strings.ReplaceAll(text, dir+string(filepath.Separator), "")
 }

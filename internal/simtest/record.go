@@ -15,6 +15,7 @@ import (
 // A Record is all that a run told its recorder.
 type Record struct {
 	sim.Result
+	Plans
 	Cluster *cluster.Cluster
 	Rows    []Row
 	Jobs    []sim.JobRecord // by number

@@ -10,7 +10,9 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"github.com/planstep/planstep/internal/audit"
 	"github.com/planstep/planstep/internal/scenario"
+	"github.com/planstep/planstep/reports"
 	"github.com/planstep/planstep/sim"
 )
 
@@ -94,6 +96,26 @@ func Run(t testing.TB, s *scenario.Scenario, changes ...func(*sim.Config)) *Reco
 		t.Fatal(err)
 	}
 	return record
+}
+
+// Audit runs a scenario into a result folder, fails the test unless that passes the audit, and returns the folder.
+func Audit(t testing.TB, s *scenario.Scenario, changes ...func(*sim.Config)) string {
+	t.Helper()
+	dir := filepath.Join(t.TempDir(), "result")
+	cfg, err := s.Config()
+	for _, change := range changes {
+		change(&cfg)
+	}
+	if err == nil {
+		_, err = reports.Record(t.Context(), cfg, reports.Output{Dir: dir})
+	}
+	if err == nil {
+		err = audit.Check(t.Context(), dir)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return dir
 }
 
 // EveryStep is the change that makes the engine skip no step.
