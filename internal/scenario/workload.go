@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/planstep/planstep/cluster"
+	"github.com/planstep/planstep/internal/ahead"
 	"github.com/planstep/planstep/internal/fault"
 	"github.com/planstep/planstep/traces"
 	"github.com/planstep/planstep/workload"
@@ -164,9 +165,25 @@ func (s *Scenario) reshapedJobs() workload.Source {
 	return s.Doc.Workload.Reshape(merge(sources), uint64(s.Doc.Seed))
 }
 
-// Jobs returns the workload from its start, with its programs as they are written.
+// Jobs returns the workload from its start, with its programs as they are written. A long one is made on another
+// goroutine, ahead of its use.
 func (s *Scenario) Jobs() workload.Source {
-	return s.Doc.Workload.Retime(s.reshapedJobs(), uint64(s.Doc.Seed), s.Cluster, s.workload.offered)
+	const batch = 512
+	jobs := s.Doc.Workload.Retime(s.reshapedJobs(), uint64(s.Doc.Seed), s.Cluster, s.workload.offered)
+	if s.JobCount() <= batch {
+		return jobs
+	}
+	early := ahead.New(batch, func(job **workload.Job) (err error) {
+		*job, err = jobs.Next()
+		return err
+	})
+	return workload.SourceFunc(func() (*workload.Job, error) {
+		job, err := early.Next()
+		if err != nil {
+			return nil, err
+		}
+		return *job, nil
+	})
 }
 
 // JobCount returns the number of jobs in the workload.

@@ -18,6 +18,7 @@ const slabSize = 16
 type Jobs struct {
 	Sorter
 	plainSize cluster.Size
+	sizes     []cluster.Size // the first few distinct ones, which the jobs share when they are read
 	record    []byte
 }
 
@@ -31,8 +32,31 @@ func (s *Jobs) Add(job *workload.Job, tie int64) error {
 		s.record = appendPlain(append(s.record[:0], 1), job)
 	} else {
 		s.record = Append(append(s.record[:0], 0), job)
+		s.noteSizes(job)
 	}
 	return s.Sorter.Add(int64(job.Submit), tie, s.record)
+}
+
+func (s *Jobs) noteSizes(job *workload.Job) {
+	const most = 8
+	for i := 0; i < len(job.Stages) && len(s.sizes) < most; i++ {
+		if size := job.Stages[i].Size; len(size) > 0 && s.find(size) < 0 {
+			s.sizes = append(s.sizes, slices.Clone(size))
+		}
+	}
+}
+
+// shareSizes gives equal sizes one slice, by which the engine knows them again.
+func (s *Jobs) shareSizes(job *workload.Job) {
+	for i := range job.Stages {
+		if known := s.find(job.Stages[i].Size); known >= 0 {
+			job.Stages[i].Size = s.sizes[known]
+		}
+	}
+}
+
+func (s *Jobs) find(size cluster.Size) int {
+	return slices.IndexFunc(s.sizes, func(known cluster.Size) bool { return slices.Equal(known, size) })
 }
 
 // isPlain reports whether the job sets no more than appendPlain keeps, beside its size.
@@ -73,6 +97,7 @@ func (s *Jobs) Source() workload.Source {
 		if record.Data[0] == 0 {
 			job := new(workload.Job)
 			Decode(record.Data[1:], job)
+			s.shareSizes(job)
 			return job, nil
 		}
 		if len(slab) == 0 {

@@ -4,10 +4,10 @@ package spool
 import (
 	"bufio"
 	"cmp"
-	"container/heap"
 	"encoding/binary"
 	"fmt"
 	"io"
+	"math/bits"
 	"os"
 	"slices"
 	"strings"
@@ -15,27 +15,24 @@ import (
 
 const (
 	defaultMemory = 64 << 20
-	chunkSize     = 1 << 20
-	entrySize     = 32 // bytes of an entry
-	headerSize    = 20 // of a record in the file: key, tie and length
+	chunkBits     = 20
+	chunkSize     = 1 << chunkBits
+	headerSize    = 20 // before each record's data: its key, its tie and the length
+	sortingSize   = 16 // what sorting takes for each record
 )
 
 // A Sorter orders records by key, then by tie, then as they were added. Past a bound on its memory it writes sorted
 // runs to a temporary file, and merges them as it is read. The zero value is ready; call Close when done.
 type Sorter struct {
-	Memory int // the bound in bytes; 0 for 64 MiB
+	Memory int // the bound in bytes, at most 1 GiB; 0 for 64 MiB
 
-	entries []entry
-	chunks  []string        // the records, one after another
-	open    strings.Builder // the chunk after those
-	used    int
-	file    *os.File
-	runs    []int64 // where each ends in the file
-}
-
-type entry struct {
-	key, tie             int64
-	chunk, start, length uint32
+	chunks      []string        // the records, one after another; none starts past chunkSize
+	open        strings.Builder // the chunk after those
+	count, used int
+	least, most int64    // keys
+	order       []uint64 // once sorted; the low half of each is a record's address
+	file        *os.File
+	runs        []int64 // where each ends in the file
 }
 
 // A Record is what was added to a Sorter.
@@ -46,19 +43,35 @@ type Record struct {
 
 // Add copies a record into s.
 func (s *Sorter) Add(key, tie int64, data []byte) error {
-	if s.open.Len()+len(data) > s.open.Cap() {
+	if size := headerSize + len(data); s.open.Len()+size > min(s.open.Cap(), chunkSize) {
 		s.closeChunk()
-		s.open.Grow(max(len(data), min(chunkSize, s.used)))
+		s.open.Grow(max(size, min(chunkSize, s.used)))
 	}
-	if len(s.entries) == cap(s.entries) {
-		s.entries = slices.Grow(s.entries, 3*len(s.entries)) // append's small steps would copy it many times over
-	}
-	s.entries = append(s.entries, entry{key, tie, uint32(len(s.chunks)), uint32(s.open.Len()), uint32(len(data))})
+	var header [headerSize]byte
+	binary.LittleEndian.PutUint64(header[:], uint64(key))
+	binary.LittleEndian.PutUint64(header[8:], uint64(tie))
+	binary.LittleEndian.PutUint32(header[16:], uint32(len(data)))
+	s.open.Write(header[:])
 	s.open.Write(data)
-	if s.used += len(data) + entrySize; s.used > cmp.Or(s.Memory, defaultMemory) {
+	if s.count++; s.count == 1 {
+		s.least, s.most = key, key
+	}
+	s.least, s.most = min(s.least, key), max(s.most, key)
+	if s.used += headerSize + len(data) + sortingSize; s.used > cmp.Or(s.Memory, defaultMemory) {
 		return s.spill()
 	}
 	return nil
+}
+
+func parseHeader(header []byte) (key, tie int64, length int) {
+	return int64(binary.LittleEndian.Uint64(header)), int64(binary.LittleEndian.Uint64(header[8:])), int(binary.LittleEndian.Uint32(header[16:]))
+}
+
+// at returns the record at an address, which is its chunk and its place in that, and the record as it is stored.
+func (s *Sorter) at(address uint32) (Record, string) {
+	stored := s.chunks[address>>chunkBits][address%chunkSize:]
+	key, tie, length := parseHeader([]byte(stored[:headerSize]))
+	return Record{key, tie, stored[headerSize:][:length]}, stored[:headerSize+length]
 }
 
 func (s *Sorter) closeChunk() {
@@ -68,27 +81,65 @@ func (s *Sorter) closeChunk() {
 
 // Sort ends the adding.
 func (s *Sorter) Sort() error {
-	if s.file == nil {
-		s.sortEntries()
-		return nil
+	if s.file != nil {
+		return s.spill()
 	}
-	err := s.spill()
-	s.entries = nil
-	return err
+	s.sortChunks()
+	return nil
 }
 
-func (s *Sorter) sortEntries() {
+// sortChunks orders the records by the leading 32 bits in which their keys differ, and compares only those that
+// share these.
+func (s *Sorter) sortChunks() {
 	s.closeChunk()
-	slices.SortFunc(s.entries, func(a, b entry) int {
-		if a.key != b.key {
-			return cmp.Compare(a.key, b.key)
+	order, shift := make([]uint64, 0, s.count), max(0, bits.Len64(uint64(s.most-s.least))-32)
+	for i, chunk := range s.chunks {
+		for start := 0; start < len(chunk); {
+			key, _, length := parseHeader([]byte(chunk[start:][:headerSize]))
+			order = append(order, uint64(key-s.least)>>shift<<32|uint64(i<<chunkBits+start))
+			start += headerSize + length
 		}
-		return cmp.Or(cmp.Compare(a.tie, b.tie), cmp.Compare(a.chunk, b.chunk), cmp.Compare(a.start, b.start), cmp.Compare(a.length, b.length))
-	})
+	}
+	s.order = byHighHalf(order)
+	for rest := s.order; len(rest) > 0; {
+		alike := 1
+		for alike < len(rest) && rest[alike]>>32 == rest[0]>>32 {
+			alike++
+		}
+		if alike > 1 {
+			slices.SortFunc(rest[:alike], s.compare)
+		}
+		rest = rest[alike:]
+	}
 }
 
-func (s *Sorter) record(e *entry) Record {
-	return Record{e.key, e.tie, s.chunks[e.chunk][e.start : e.start+e.length]}
+func (s *Sorter) compare(a, b uint64) int {
+	first, _ := s.at(uint32(a))
+	second, _ := s.at(uint32(b))
+	return cmp.Or(cmp.Compare(first.Key, second.Key), cmp.Compare(first.Tie, second.Tie), cmp.Compare(a, b))
+}
+
+// byHighHalf is a radix sort, so it keeps the order of values whose high halves are equal.
+func byHighHalf(values []uint64) []uint64 {
+	const digitBits, digits = 11, 1 << 11
+	spare := make([]uint64, len(values))
+	for shift := uint(32); shift < 64; shift += digitBits {
+		var next [digits]int32
+		for _, value := range values {
+			next[value>>shift%digits]++
+		}
+		start := int32(0)
+		for digit, count := range next {
+			next[digit], start = start, start+count
+		}
+		for _, value := range values {
+			place := &next[value>>shift%digits]
+			spare[*place] = value
+			*place++
+		}
+		values, spare = spare, values
+	}
+	return values
 }
 
 func (s *Sorter) spill() (err error) {
@@ -98,20 +149,17 @@ func (s *Sorter) spill() (err error) {
 		}
 		_ = os.Remove(s.file.Name()) // so that a killed process leaves nothing; where this fails, Close removes it
 	}
-	s.sortEntries()
+	s.sortChunks()
 	out := bufio.NewWriterSize(s.file, chunkSize)
-	for i := range s.entries {
-		record := s.record(&s.entries[i])
-		header := binary.LittleEndian.AppendUint64(out.AvailableBuffer(), uint64(record.Key))
-		header = binary.LittleEndian.AppendUint64(header, uint64(record.Tie))
-		_, _ = out.Write(binary.LittleEndian.AppendUint32(header, uint32(len(record.Data)))) // Flush reports a failure
-		_, _ = out.WriteString(record.Data)
+	for _, address := range s.order {
+		_, stored := s.at(uint32(address))
+		_, _ = out.WriteString(stored) // Flush reports a failure
 	}
 	if err := out.Flush(); err != nil {
 		return noRoom(err)
 	}
 	end, err := s.file.Seek(0, io.SeekCurrent)
-	s.runs, s.entries, s.chunks, s.used = append(s.runs, end), s.entries[:0], nil, 0
+	s.runs, s.chunks, s.order, s.count, s.used = append(s.runs, end), nil, nil, 0, 0
 	return err
 }
 
@@ -126,11 +174,12 @@ func (s *Sorter) Records() func() (Record, error) {
 	}
 	next := 0
 	return func() (Record, error) {
-		if next == len(s.entries) {
+		if next == len(s.order) {
 			return Record{}, io.EOF
 		}
+		record, _ := s.at(uint32(s.order[next]))
 		next++
-		return s.record(&s.entries[next-1]), nil
+		return record, nil
 	}
 }
 
@@ -139,74 +188,4 @@ func (s *Sorter) Close() {
 	if s.file != nil {
 		_, _ = s.file.Close(), os.Remove(s.file.Name()) // nothing of it is needed any more
 	}
-}
-
-func (s *Sorter) merge() func() (Record, error) {
-	var open runHeap
-	var err error
-	start := int64(0)
-	for i, end := range s.runs {
-		r := &run{index: i, from: bufio.NewReaderSize(io.NewSectionReader(s.file, start, end-start), 32<<10), left: end - start}
-		if start = end; r.left > 0 {
-			err = cmp.Or(err, r.advance())
-			heap.Push(&open, r)
-		}
-	}
-	return func() (Record, error) {
-		if err != nil || len(open) == 0 {
-			return Record{}, cmp.Or(err, io.EOF)
-		}
-		first := open[0].head
-		if open[0].left == 0 {
-			heap.Pop(&open)
-		} else {
-			err = open[0].advance()
-			heap.Fix(&open, 0)
-		}
-		return first, nil
-	}
-}
-
-// A run is a sorted stretch of the file.
-type run struct {
-	index  int
-	from   *bufio.Reader
-	left   int64 // bytes after head
-	head   Record
-	buffer []byte
-}
-
-func (r *run) advance() error {
-	header, err := r.take(headerSize)
-	if err != nil {
-		return err
-	}
-	r.head.Key, r.head.Tie = int64(binary.LittleEndian.Uint64(header)), int64(binary.LittleEndian.Uint64(header[8:]))
-	data, err := r.take(int(binary.LittleEndian.Uint32(header[16:])))
-	r.head.Data = string(data)
-	return err
-}
-
-func (r *run) take(n int) ([]byte, error) {
-	r.buffer, r.left = slices.Grow(r.buffer[:0], n)[:n], r.left-int64(n)
-	if _, err := io.ReadFull(r.from, r.buffer); err != nil {
-		return nil, fmt.Errorf("reading a sorted trace back from its temporary file: %s", err.Error()) // not wrapped, since io.EOF would pass for the end
-	}
-	return r.buffer, nil
-}
-
-type runHeap []*run
-
-func (h runHeap) Len() int      { return len(h) }
-func (h runHeap) Swap(i, j int) { h[i], h[j] = h[j], h[i] }
-func (h *runHeap) Push(r any)   { *h = append(*h, r.(*run)) }
-
-func (h runHeap) Less(i, j int) bool {
-	return cmp.Or(cmp.Compare(h[i].head.Key, h[j].head.Key), cmp.Compare(h[i].head.Tie, h[j].head.Tie), h[i].index-h[j].index) < 0
-}
-
-func (h *runHeap) Pop() any {
-	last := (*h)[len(*h)-1]
-	*h = (*h)[:len(*h)-1]
-	return last
 }
