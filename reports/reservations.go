@@ -2,7 +2,6 @@ package reports
 
 import (
 	"maps"
-	"slices"
 
 	"github.com/planstep/planstep/cluster"
 	"github.com/planstep/planstep/internal/table"
@@ -78,7 +77,7 @@ func (b *planBook) Reservation(r *sim.ReservationRecord) {
 	if r.Verdict == sim.Undecided {
 		return
 	}
-	room := &booked{slices.Clone(r.Plan), r.Period, r.Dropped}
+	room := &booked{r.Plan, r.Period, r.Dropped}
 	for _, t := range b.tallies(r.Queue) {
 		t.add(r, room)
 	}

@@ -7,7 +7,7 @@ type PlanRecorder interface {
 	// Reserved tells that a job has an accepted reservation to run in, and by when it should end. It comes before the
 	// job's record.
 	Reserved(job int, deadline cluster.Time)
-	// Reservation comes once for each request, when nothing more can become of it.
+	// Reservation comes once for each request, when nothing more can become of it. The record may be kept.
 	Reservation(*ReservationRecord)
 }
 

@@ -2,6 +2,7 @@ package reservation
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/planstep/planstep/cluster"
 	"github.com/planstep/planstep/sim"
@@ -46,7 +47,7 @@ func (a *admission) decide(p *plan, b *booking, now cluster.Time, largest cluste
 	}
 	d := &a.draft
 	d.begin(p, b, request, reach)
-	request.Stages = append([]sim.PlanStage(nil), request.Stages...) // the checks must not rest on what a planner can change
+	request.Stages = slices.Clone(request.Stages) // the checks must not rest on what a planner can change
 	if refusal = a.planner.Plan(&request, d); refusal == "" {
 		d.verify()
 	}
@@ -57,7 +58,7 @@ func (a *admission) decide(p *plan, b *booking, now cluster.Time, largest cluste
 		refusal = d.Check()
 	}
 	if refusal == "" {
-		p.accept(b, d.intervals())
+		p.accept(b, d.holds)
 	}
 	return refusal, nil
 }

@@ -1,47 +1,61 @@
 package reservation
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/planstep/planstep/cluster"
-	"github.com/planstep/planstep/sim"
 	"github.com/planstep/planstep/workload"
 )
 
 // Check implements [sim.Draft]. It looks at every resource type, whatever the scheduler compares.
 func (d *draft) Check() (refusal string) {
-	if span := d.span(); d.request.Mode == workload.OrderedNoGap {
-		for stretch, own := range d.own.over(span.start, span.end) {
-			if own.IsZero() {
-				return fmt.Sprintf("its stages would leave a gap from %v to %v", stretch.start, stretch.end)
-			}
+	if !d.checked {
+		d.checked, d.holds = true, d.intervals()
+		d.refusal = cmp.Or(d.checkGaps(), d.checkRoom())
+		if d.refusal == "" && d.plan.sharing != nil {
+			d.refusal = d.checkAverage()
 		}
 	}
-	intervals := d.intervals()
-	for _, held := range intervals {
-		stretches := d.stretches(interval{held.Start, held.End})
-		for i := range stretches {
-			if !stretches[i].Free.Holds(&nothing) {
-				return d.describeExcess(&stretches[i])
-			}
+	return d.refusal
+}
+
+func (d *draft) checkGaps() (refusal string) {
+	for i := 1; i < len(d.holds) && d.request.Mode == workload.OrderedNoGap; i++ {
+		if end, start := d.holds[i-1].End, d.holds[i].Start; end < start {
+			return fmt.Sprintf("its stages would leave a gap from %v to %v", end, start)
 		}
-	}
-	if d.plan.sharing != nil {
-		return d.checkAverage(intervals)
 	}
 	return ""
 }
 
-func (d *draft) describeExcess(s *sim.Stretch) string {
+// checkRoom looks only where the request would hold something.
+func (d *draft) checkRoom() (refusal string) {
+	rest := d.base
+	for i := range d.holds {
+		held := &d.holds[i]
+		own := held.Amount.Minus(d.booking.master.size)
+		for rest[0].End <= held.Start {
+			rest = rest[1:]
+		}
+		for k := 0; k < len(rest) && rest[k].Start < held.End; k++ {
+			if s := &rest[k]; !s.Free.Holds(&own) {
+				return d.describeExcess(max(s.Start, held.Start), s.Load.Plus(held.Amount), own.Minus(s.Free).Max(nothing))
+			}
+		}
+	}
+	return ""
+}
+
+func (d *draft) describeExcess(at cluster.Time, load, excess cluster.Resources) string {
 	p, limit := d.plan, "the plan's capacity"
-	if p.sharing != nil && s.Load.Plus(d.booking.master.size).Fits(p.capacity) {
+	if p.sharing != nil && load.Fits(p.capacity) {
 		limit = "what one user may hold at once"
 		if d.booking.Period > 0 {
 			limit = "the plan's capacity, or " + limit + ","
 		}
 	}
-	excess := nothing.Minus(s.Free).Max(nothing)
-	text := fmt.Sprintf("where the planner put it, it would exceed %s by %s at %v", limit, p.types.Format(excess), s.Start)
+	text := fmt.Sprintf("where the planner put it, it would exceed %s by %s at %v", limit, p.types.Format(excess), at)
 	if d.booking.Period > 0 {
 		text += " or in a later occurrence"
 	}
@@ -49,7 +63,7 @@ func (d *draft) describeExcess(s *sim.Stretch) string {
 }
 
 // checkAverage tests every stretch of the sharing window's length that overlaps the request's window.
-func (d *draft) checkAverage(intervals []sim.PlanInterval) (refusal string) {
+func (d *draft) checkAverage() (refusal string) {
 	p, b := d.plan, d.booking
 	limit, length := p.part(p.sharing.Average), p.sharing.Window
 	mine, end := p.loadOf(b.User), b.Deadline
@@ -58,7 +72,7 @@ func (d *draft) checkAverage(intervals []sim.PlanInterval) (refusal string) {
 	}
 	pencil := func(sign int) {
 		for shift := range b.shifts(end + length) {
-			for _, held := range intervals {
+			for _, held := range d.holds {
 				mine.add(held.Start+shift, held.End+shift, &held.Amount, sign)
 			}
 		}

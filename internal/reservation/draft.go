@@ -22,6 +22,11 @@ type draft struct {
 	own    *timeline
 	pieces [][]piece // by stage
 	breach string    // the first rule that the planner broke
+
+	// What Check found, good until a piece changes.
+	checked bool
+	holds   []sim.PlanInterval
+	refusal string
 }
 
 type piece struct {
@@ -31,7 +36,8 @@ type piece struct {
 
 // begin readies the draft for a booking. The plan must be laid out up to reach.
 func (d *draft) begin(p *plan, b *booking, request sim.PlanRequest, reach cluster.Time) {
-	d.plan, d.booking, d.request, d.reach = p, b, request, reach
+	d.plan, d.booking, d.request, d.checked = p, b, request, false
+	d.reach = reach
 	d.own, d.pieces, d.breach, d.base = newTimeline(), make([][]piece, len(request.Stages)), "", d.base[:0]
 	offer := p.capacity.Minus(b.master.size)
 	for stretch, load := range p.load.over(b.Arrival, b.Deadline) {
@@ -80,10 +86,7 @@ func overlay(out, stretches []sim.Stretch, window interval, load *timeline, shif
 
 // Stretches implements [sim.Draft].
 func (d *draft) Stretches(from, to cluster.Time) []sim.Stretch {
-	return d.stretches(interval{max(from, d.request.From), min(to, d.request.To)})
-}
-
-func (d *draft) stretches(window interval) []sim.Stretch {
+	window := interval{max(from, d.request.From), min(to, d.request.To)}
 	d.view = overlay(d.view[:0], d.base, window, d.own, 0, func(s *sim.Stretch, own *cluster.Resources) {
 		if own != &nothing {
 			s.Load.Add(own, 1)
@@ -121,7 +124,7 @@ func (d *draft) Put(stage int, start cluster.Time, gangs int) {
 	} else if gangs < 0 || gangs > s.Gangs {
 		d.broke("puts %d gangs of stage %d, which has %d", gangs, stage, s.Gangs)
 	} else {
-		d.pieces[stage] = append(d.pieces[stage], piece{start, gangs})
+		d.pieces[stage], d.checked = append(d.pieces[stage], piece{start, gangs}), false
 		d.own.add(start, start+s.Duration, &s.Size, gangs)
 	}
 }
@@ -135,7 +138,7 @@ func (d *draft) Remove(stage int) {
 	for _, p := range d.pieces[stage] {
 		d.own.add(p.start, p.start+s.Duration, &s.Size, -p.gangs)
 	}
-	d.pieces[stage] = nil
+	d.pieces[stage], d.checked = nil, false
 }
 
 func (d *draft) knows(stage int) bool {
@@ -163,27 +166,16 @@ func (d *draft) broke(format string, args ...any) {
 	}
 }
 
-// span returns the time from the first piece to the end of the last, if there are any.
-func (d *draft) span() interval {
-	first, _ := d.own.changes.Min()
-	last, _ := d.own.changes.Max()
-	return interval{first.at, last.at}
-}
-
-// held returns the time for which the booking would hold something, or lie between two such times.
-func (d *draft) held() interval {
-	span, master := d.span(), &d.booking.master
-	if span.start == span.end {
-		return span
+// intervals returns what the booking would hold: its pieces, and around and between them its master.
+func (d *draft) intervals() []sim.PlanInterval {
+	first, found := d.own.changes.Min()
+	if !found {
+		return nil
 	}
-	return interval{span.start - master.lead, span.end + master.linger}
-}
-
-// intervals returns what the booking would hold.
-func (d *draft) intervals() (intervals []sim.PlanInterval) {
-	held := d.held()
-	for stretch, own := range d.own.over(held.start, held.end) {
-		if amount := own.Plus(d.booking.master.size); !amount.IsZero() {
+	last, _ := d.own.changes.Max()
+	master, intervals := &d.booking.master, make([]sim.PlanInterval, 0, d.own.changes.Len()-1)
+	for stretch, own := range d.own.over(first.at-master.lead, last.at+master.linger) {
+		if amount := own.Plus(master.size); !amount.IsZero() {
 			intervals = append(intervals, sim.PlanInterval{Start: stretch.start, End: stretch.end, Amount: amount})
 		}
 	}

@@ -1,0 +1,76 @@
+package reservation
+
+import (
+	"math/rand/v2"
+	"testing"
+
+	"github.com/planstep/planstep/cluster"
+)
+
+func TestTimelineAgreesWithAnArray(t *testing.T) {
+	const length = 60
+	for seed := range uint64(200) {
+		random, line, plain := rand.New(rand.NewPCG(seed, 0)), newTimeline(), [length]int64{}
+		for range 40 {
+			from := random.IntN(length)
+			to, n := from+random.IntN(length-from), random.IntN(5)-2
+			line.add(cluster.Time(from), cluster.Time(to), &cluster.Resources{1}, n)
+			for i := from; i < to; i++ {
+				plain[i] += int64(n)
+			}
+			if random.IntN(8) == 0 {
+				line.forget(cluster.Time(random.IntN(length / 2)))
+			}
+			next, before := line.floor, int64(-1000)
+			for stretch, load := range line.over(line.floor, length) {
+				if stretch.start != next || load[0] == before {
+					t.Fatalf("seed %d: stretch %v does not follow %v with another load", seed, stretch, next)
+				}
+				for before = load[0]; next < stretch.end; next++ {
+					if load[0] != plain[next] {
+						t.Fatalf("seed %d: the load at %d is %d, not %d", seed, next, load[0], plain[next])
+					}
+				}
+			}
+			if next != length {
+				t.Fatalf("seed %d: the stretches end at %d", seed, next)
+			}
+		}
+	}
+}
+
+func TestFirstAboveAgreesWithEveryWindow(t *testing.T) {
+	verdicts := map[bool]int{}
+	for seed := range uint64(2000) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		length, limit := 1+random.IntN(15), random.Int64N(10)
+		var loads []change
+		var plain []int64
+		for len(plain) < 40 {
+			load := random.Int64N(10)
+			loads = append(loads, change{cluster.Time(len(plain)), &cluster.Resources{load}})
+			for range 1 + random.IntN(8) {
+				plain = append(plain, load)
+			}
+		}
+		above := func(start int) bool {
+			sum := int64(0)
+			for _, load := range plain[start : start+length] {
+				sum += load
+			}
+			return sum > limit*int64(length)
+		}
+		want := false
+		for start := 0; start+length <= len(plain); start++ {
+			want = want || above(start)
+		}
+		start, found := firstAbove(append(loads, change{at: cluster.Time(len(plain))}), 0, limit, cluster.Time(length))
+		if found != want || found && !above(int(start)) {
+			t.Fatalf("seed %d: found is %v at %d, want %v", seed, found, start, want)
+		}
+		verdicts[found]++
+	}
+	if min(verdicts[true], verdicts[false]) < 200 {
+		t.Errorf("the cases are lopsided: %v", verdicts)
+	}
+}
