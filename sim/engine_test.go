@@ -1,0 +1,157 @@
+package sim_test
+
+import (
+	"context"
+	"errors"
+	"io"
+	"strings"
+	"testing"
+
+	"github.com/planstep/planstep/cluster"
+	"github.com/planstep/planstep/internal/simtest"
+	"github.com/planstep/planstep/sim"
+	"github.com/planstep/planstep/workload"
+)
+
+func TestScenarios(t *testing.T) { simtest.Golden(t, "testdata/*.txtar") }
+
+// scripted is a scheduler that shows a function the requests that have asked.
+type scripted struct {
+	sim.BaseScheduler
+	engine *sim.Engine
+	asked  []*sim.Request
+	step   func(e *sim.Engine, asked []*sim.Request)
+}
+
+func (s *scripted) Start(e *sim.Engine) error {
+	s.engine = e
+	return nil
+}
+
+func (s *scripted) Asked(r *sim.Request, _ int) { s.asked = append(s.asked, r) }
+
+func (s *scripted) Schedule() {
+	if asked := s.asked; asked != nil {
+		s.asked = nil
+		s.step(s.engine, asked)
+	}
+}
+
+func scheduling(step func(*sim.Engine, []*sim.Request)) func(*sim.Config) {
+	return func(cfg *sim.Config) {
+		cfg.Scheduler = &scripted{step: step}
+		sim.Name(cfg.Scheduler, "scheduler mine")
+	}
+}
+
+func TestArrivalsOfOneStepAreSeenTogether(t *testing.T) {
+	s := simtest.Load(t, `
+cluster: {nodes: [{vcores: 9}]}
+workload:
+  jobs:
+    - {id: a, submit: 4.5, stages: [{vcores: 1, duration: 1}]}
+    - {id: b, submit: 5, stages: [{vcores: 1, duration: 1}]}
+    - {id: c, submit: 5, stages: [{vcores: 1, duration: 1}]}
+    - {id: d, submit: 5.001, stages: [{vcores: 1, duration: 1}]}`)
+	seen := ""
+	simtest.Run(t, s, scheduling(func(e *sim.Engine, asked []*sim.Request) {
+		seen += " " + e.Now().String() + ":"
+		for _, r := range asked {
+			seen += r.Job().ID()
+			e.Fill(r, 1)
+		}
+	}))
+	if want := " 5s:abc 6s:d"; seen != want {
+		t.Errorf("the scheduler saw%s, want%s", seen, want)
+	}
+}
+
+func TestBadDecisionsNamePolicyJobAndTime(t *testing.T) {
+	s := simtest.Load(t, `
+cluster: {nodes: [{vcores: 3}, {vcores: 8}, {vcores: 8, label: x}, {vcores: 8, join: 1h}]}
+workload: {jobs: [{id: a, submit: 7, stages: [{name: s, count: 4, gang: 2, vcores: 2, duration: 1}]}]}`)
+	for _, c := range []struct {
+		node, count int
+		want        string
+	}{
+		{0, 2, `grants stage "s" 2 x (2 vcores) on node n0, which has only 3 vcores free`},
+		{1, 3, "start in gangs of 2"},
+		{1, 6, "which has 4 waiting"},
+		{1, 0, "which has 4 waiting"},
+		{2, 2, "its label"},
+		{3, 2, "down or draining"},
+	} {
+		_, err := simtest.Try(s, scheduling(func(e *sim.Engine, asked []*sim.Request) {
+			e.Grant(asked[0], sim.Spot{Node: e.Nodes()[c.node], Count: c.count})
+		}))
+		_, isDecision := errors.AsType[*sim.DecisionError](err)
+		if !isDecision || !strings.HasPrefix(err.Error(), `scheduler mine at 7s, job "a": `) || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%d on node %d: the error is %v, want one with %q", c.count, c.node, err, c.want)
+		}
+	}
+}
+
+func TestSchedulerThatNeverGrantsEndsTheRun(t *testing.T) {
+	s := simtest.Load(t, "{cluster: {nodes: [{vcores: 1}]}, workload: {jobs: [{stages: [{vcores: 1, duration: 1}]}]}}")
+	record := simtest.Run(t, s, scheduling(func(*sim.Engine, []*sim.Request) {}))
+	if job := record.Jobs[0]; job.State != sim.Abandoned || !strings.HasPrefix(job.Reason, "stuck") {
+		t.Errorf("the job is %v (%s), want it stuck", job.State, job.Reason)
+	}
+}
+
+// repeated returns a source of one job, submitted at a fixed interval.
+func repeated(job workload.Job, times int, interval cluster.Time) workload.Source {
+	job.Submit = -interval
+	return workload.SourceFunc(func() (*workload.Job, error) {
+		if times--; times < 0 {
+			return nil, io.EOF
+		}
+		job.Submit += interval
+		return new(job), nil
+	})
+}
+
+func TestMillionShortJobsEndExactly(t *testing.T) {
+	s := simtest.Load(t, "{step: 1ms, cluster: {nodes: [{vcores: 1}]}, workload: {jobs: [{stages: [{vcores: 1, duration: 0.1}]}]}}")
+	record := simtest.Run(t, s, discarding, func(cfg *sim.Config) {
+		cfg.Jobs = repeated(s.Doc.Workload.Jobs[0], 1_000_000, 99) // each a little before the last one ends
+	})
+	if record.End != 100_000*cluster.Second {
+		t.Errorf("the run ends at %v, want 100000s", record.End)
+	}
+}
+
+func TestIdleStepsAreSkipped(t *testing.T) {
+	s := simtest.Load(t, "{step: 1ms, cluster: {nodes: [{vcores: 1}]}, workload: {jobs: [{submit: 100w, stages: [{vcores: 1, duration: 1w}]}]}}")
+	if steps := simtest.Run(t, s).Steps; steps != 3 {
+		t.Errorf("%d steps were run, want those of the start, the arrival and the end", steps)
+	}
+}
+
+func TestGrantsDoNotAllocate(t *testing.T) {
+	allocations := func(count string) float64 {
+		s := simtest.Load(t, "{cluster: {nodes: [{count: 10, vcores: 1}]}, workload: {jobs: [{stages: [{vcores: 1, duration: 1, count: "+count+"}]}]}}")
+		return testing.AllocsPerRun(2, func() { simtest.Run(t, s, discarding) })
+	}
+	if few, many := allocations("100"), allocations("100000"); many > few+20 {
+		t.Errorf("100,000 containers take %v allocations, and 100 take %v", many, few)
+	}
+}
+
+func TestCancelledRunStops(t *testing.T) {
+	s := simtest.Load(t, "{cluster: {nodes: [{vcores: 1}]}, workload: {jobs: [{stages: [{count: 100000, vcores: 1, duration: 1}]}]}}")
+	cfg, err := s.Config()
+	if err != nil {
+		t.Fatal(err)
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	cfg.Recorder, cfg.Progress = &discard{}, func(now cluster.Time, _ int) {
+		if now > cluster.Hour {
+			cancel()
+		}
+	}
+	if _, err := sim.Run(ctx, cfg); !errors.Is(err, context.Canceled) {
+		t.Errorf("the error is %v, want the cancellation", err)
+	}
+}
