@@ -25,9 +25,10 @@ func New[T any](size int, next func(*T) error) *Sequence[T] {
 
 func (s *Sequence[T]) fill(items []T) {
 	s.busy = true
+	next := s.next // a copy, or the two goroutines would contend for the memory of s
 	go func() {
 		for i := range items {
-			if err := s.next(&items[i]); err != nil {
+			if err := next(&items[i]); err != nil {
 				s.filled <- batch[T]{items[:i], err}
 				return
 			}
