@@ -17,16 +17,25 @@ type admission struct {
 	planner sim.Planner
 	name    string
 	step    cluster.Time
+	warn    func(format string, args ...any)
 	draft   draft
 }
 
-// decide books a reservation or gives the reason for refusing it. No container may be larger than largest.
-func (a *admission) decide(p *plan, b *booking, now cluster.Time, largest cluster.Resources) (refusal string, err error) {
-	if refusal = a.flaw(p, b); refusal != "" {
-		return refusal, nil
+// A wording spells a reason, as fmt.Sprintf does.
+type wording func(format string, args ...any) string
+
+// warningOf returns the wording for the faults of a request itself, of which the user is warned, each kind apart.
+func (a *admission) warningOf(b *booking) wording {
+	return func(format string, args ...any) string {
+		a.warn("reservation %q is refused: "+format, append([]any{b.ID}, args...)...)
+		return fmt.Sprintf(format, args...)
 	}
+}
+
+// decide books a reservation without a flaw, or gives the reason for refusing it. No container may be larger than largest.
+func (a *admission) decide(p *plan, b *booking, now cluster.Time, largest cluster.Resources) (refusal string, err error) {
 	request := a.requestOf(p, b, largest)
-	if refusal = p.misfit(&request); refusal != "" {
+	if refusal = p.misfit(&request, a.warningOf(b)); refusal != "" {
 		return refusal, nil
 	}
 	p.load.forget(now - p.memory())
@@ -64,48 +73,50 @@ func (a *admission) decide(p *plan, b *booking, now cluster.Time, largest cluste
 }
 
 // flaw says why a request could not be met even by an empty plan of any size, if it could not.
-func (a *admission) flaw(p *plan, b *booking) string {
-	window, need := b.Deadline-b.Arrival, cluster.Time(0)
+func (a *admission) flaw(b *booking) string {
+	say, window, need := a.warningOf(b), b.Deadline-b.Arrival, cluster.Time(0)
 	switch {
+	case b.queue == nil:
+		return say("queue %q is not reservable; give it reservable: true, or name one that is", b.Queue)
 	case len(b.stages) == 0:
-		return "its job has no guaranteed task to book room for"
+		return say("its job has no guaranteed task to book room for")
 	case b.Deadline <= b.Submit.Up(a.step):
-		return fmt.Sprintf("its deadline of %v has come when it is decided, at %v", b.Deadline, b.Submit.Up(a.step))
+		return say("its deadline of %v has come when it is decided, at %v", b.Deadline, b.Submit.Up(a.step))
 	case window <= 0:
-		return fmt.Sprintf("its deadline of %v is not after its arrival at %v", b.Deadline, b.Arrival)
+		return say("its deadline of %v is not after its arrival at %v", b.Deadline, b.Arrival)
 	case b.Period > 0 && b.Period < window:
-		return fmt.Sprintf("its period of %v is shorter than its window of %v", b.Period, window)
-	case b.Period > 0 && p.maxPeriod%b.Period != 0:
-		return fmt.Sprintf("its period of %v does not divide the queue's max_period of %v", b.Period, p.maxPeriod)
+		return say("its period of %v is shorter than its window of %v", b.Period, window)
+	case b.Period > 0 && b.queue.maxPeriod%b.Period != 0:
+		return say("its period of %v does not divide the queue's max_period of %v", b.Period, b.queue.maxPeriod)
 	case b.mode == workload.Any:
 		return ""
 	}
 	for i, s := range b.stages {
-		if flaw := s.flaw(i); flaw != "" {
+		if flaw := s.flaw(i, say); flaw != "" {
 			return flaw
 		}
 		if s.duration > window {
-			return fmt.Sprintf("its window of %v is shorter than stage %d, which takes %v", window, i, s.duration)
+			return say("its window of %v is shorter than stage %d, which takes %v", window, i, s.duration)
 		}
 		need += s.duration.Up(a.step)
 	}
 	if need += b.master.lead + b.master.linger; b.mode.InOrder() && need > window {
-		return fmt.Sprintf("its window of %v is shorter than the %v that its stages take one after another", window, need)
+		return say("its window of %v is shorter than the %v that its stages take one after another", window, need)
 	}
 	return ""
 }
 
-func (s *stage) flaw(index int) string {
+func (s *stage) flaw(index int, say wording) string {
 	const mostAtOnce = 1 << 60
 	switch {
 	case s.count%s.gang != 0:
-		return fmt.Sprintf("the count of %d in stage %d is no multiple of its gang of %d", s.count, index, s.gang)
+		return say("the count of %d in stage %d is no multiple of its gang of %d", s.count, index, s.gang)
 	case s.count/s.gang > maxGangs:
-		return fmt.Sprintf("stage %d has %d gangs, and at most %d can be planned", index, s.count/s.gang, maxGangs)
+		return say("stage %d has %d gangs, and at most %d can be planned", index, s.count/s.gang, maxGangs)
 	}
 	for _, amount := range s.size {
 		if amount > mostAtOnce/int64(s.count) {
-			return fmt.Sprintf("stage %d asks for more than can be counted", index)
+			return say("stage %d asks for more than can be counted", index)
 		}
 	}
 	return ""
@@ -117,7 +128,7 @@ func (a *admission) requestOf(p *plan, b *booking, largest cluster.Resources) si
 		Step: a.step, Capacity: p.capacity, Dominant: p.dominant, Stages: make([]sim.PlanStage, len(b.stages)),
 	}
 	for i, s := range b.stages {
-		flaw := s.flaw(i)
+		flaw := s.flaw(i, fmt.Sprintf)
 		if flaw == "" && !largest.Holds(&s.size) {
 			flaw = fmt.Sprintf("a container of stage %d (%s) exceeds the maximum allocation (%s)", i, p.types.Format(s.size), p.types.Format(largest))
 		}
@@ -127,16 +138,16 @@ func (a *admission) requestOf(p *plan, b *booking, largest cluster.Resources) si
 }
 
 // misfit says why a request is too large for the plan, however empty, if it is.
-func (p *plan) misfit(r *sim.PlanRequest) string {
+func (p *plan) misfit(r *sim.PlanRequest, say wording) string {
 	if p.capacity.IsZero() || !p.dominant && p.capacity[cluster.Memory] == 0 {
-		return "its queue has no capacity"
+		return say("its queue has no capacity")
 	}
 	for i := 0; i < len(r.Stages) && r.Mode != workload.Any; i++ {
 		switch s := &r.Stages[i]; {
 		case s.Flaw != "":
-			return s.Flaw
+			return say("%s", s.Flaw)
 		case !p.capacity.Holds(&s.Size):
-			return fmt.Sprintf("a gang of stage %d (%s) is larger than its queue (%s)", i, p.types.Format(s.Size), p.types.Format(p.capacity))
+			return say("a gang of stage %d (%s) is larger than its queue (%s)", i, p.types.Format(s.Size), p.types.Format(p.capacity))
 		}
 	}
 	return ""

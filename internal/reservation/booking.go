@@ -16,6 +16,7 @@ type booking struct {
 	mode   workload.Mode
 	stages []stage
 	master escort
+	flaw   string // why no plan could take it, if so
 
 	queue   *planQueue // nil if the queue that it names is not reservable
 	order   int        // among its plan's, by acceptance

@@ -23,14 +23,12 @@ func (s *System) bookingOf(j *sim.Job) *booking {
 	}
 	b := s.newBooking(r, queue, j.Submit(), cmp.Or(r.Deadline, j.Deadline()))
 	b.ID, b.User, b.Job, b.waiting = cmp.Or(r.ID, j.ID()), cmp.Or(r.User, j.User()), j.Number(), []*sim.Job{j}
-	if b.queue == nil {
-		s.engine.Warn("the reservation of job %q is refused, as queue %q is not reservable; give that queue reservable: true, or name one that is in reservation.queue", j.ID(), b.Queue)
-	}
 	if len(r.Stages) == 0 {
 		s.derive(b, j)
 	} else if err := s.setStatedStages(b, r); err != nil {
 		s.abortOn(j, err)
 	}
+	b.flaw = s.admission.flaw(b)
 	return b
 }
 

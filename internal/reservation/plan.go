@@ -138,8 +138,8 @@ func (p *plan) checkReach(b *booking, until cluster.Time) error {
 	if float64(occurrences)*float64(len(b.Plan)+1) <= float64(maxChanges-p.load.changes.Len()) {
 		return nil
 	}
-	return fault.New("reservation %s repeats every %v and the plan reaches to %v, which makes more than %d intervals; lengthen the period, or shorten max_period or the latest deadline",
-		fault.Quote(b.ID), b.Period, until, maxChanges)
+	return fault.Key("workload.reservations."+b.ID+".period", "it repeats every %v and the plan reaches to %v, which makes more than %d intervals; lengthen the period, or shorten max_period or the latest deadline",
+		b.Period, until, maxChanges)
 }
 
 // settled returns an instant after t by which the load has gone through all that it ever will.

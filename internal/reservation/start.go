@@ -14,7 +14,7 @@ import (
 // Start gives each reservable queue its plan and its default leaf, and checks the reservations that stand alone.
 func (s *System) Start(e *sim.Engine) error {
 	s.engine, s.cfg.Step = e, cmp.Or(s.cfg.Step, e.Step())
-	s.admission = admission{planner: s.cfg.Planner, name: s.cfg.PlannerName, step: s.cfg.Step}
+	s.admission = admission{planner: s.cfg.Planner, name: s.cfg.PlannerName, step: s.cfg.Step, warn: e.Warn}
 	if s.recorder = e.PlanRecorder(); s.recorder == nil {
 		s.recorder = unrecorded{}
 	}
@@ -96,11 +96,7 @@ func (s *System) addAlone(r *workload.Reservation) error {
 	if err := s.setStatedStages(b, r); err != nil {
 		return err
 	}
-	if b.queue == nil {
-		s.engine.Warn("reservation %q will be refused, as queue %q is not reservable", b.ID, b.Queue)
-	} else if flaw := s.admission.flaw(b.queue.plan, b); flaw != "" {
-		s.engine.Warn("reservation %q will be refused: %s", b.ID, flaw)
-	}
+	b.flaw = s.admission.flaw(b)
 	s.alone, s.byID[b.ID], s.horizon = append(s.alone, b), b, max(s.horizon, b.Submit.Up(s.cfg.Step))
 	return nil
 }

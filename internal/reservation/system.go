@@ -156,8 +156,8 @@ func (s *System) nextSubmit() cluster.Time {
 }
 
 func (s *System) decide(b *booking, now cluster.Time) {
-	refusal, err := fmt.Sprintf("queue %q is not reservable", b.Queue), error(nil)
-	if q := b.queue; q != nil {
+	refusal, err := b.flaw, error(nil)
+	if q := b.queue; refusal == "" {
 		refusal, err = s.admission.decide(q.plan, b, now, s.engine.MaxAllocation().Min(q.queue.MaxAllocation()))
 	}
 	if err != nil {

@@ -81,7 +81,7 @@ type cell struct {
 }
 
 func newGround(t *task) *ground {
-	g := &ground{task: t, latest: t.to - t.from - t.Duration, left: t.Gangs}
+	g := &ground{task: t, latest: t.to - t.from - t.Duration, left: t.Gangs, cells: make([]cell, 0, 2*len(t.stretches)+2)}
 	if t.follows && t.request.Mode == workload.OrderedNoGap {
 		g.latest = min(g.latest, 0)
 	}
