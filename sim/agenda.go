@@ -86,34 +86,27 @@ func (q *endQueue) add(c *Container) {
 	c.bucket.containers.push(c, byEnd)
 }
 
+// remove takes a container out if it is in. A bucket that empties stays until it comes first.
 func (q *endQueue) remove(c *Container) {
-	if c.bucket != nil {
-		c.bucket.containers.remove(c, byEnd)
-		c.bucket = nil
+	if c.bucket == nil {
+		return
 	}
-}
-
-// first returns the container that ends next, or nil.
-func (q *endQueue) first() *Container {
-	for len(q.agenda.entries) > 0 {
-		bucket := q.agenda.peek()
-		if bucket.containers.first != nil {
-			return bucket.containers.first
-		}
+	c.bucket.containers.remove(c, byEnd)
+	emptied := c.bucket.containers.first == nil
+	c.bucket = nil
+	for emptied && len(q.agenda.entries) > 0 && q.agenda.peek().containers.first == nil {
+		bucket := q.agenda.pop()
 		if slot := q.slot(bucket.at); *slot == bucket {
 			*slot = nil
 		}
-		q.spare = append(q.spare, q.agenda.pop())
+		q.spare = append(q.spare, bucket)
 	}
-	return nil
 }
 
-func (q *endQueue) next() cluster.Time {
-	if c := q.first(); c != nil {
-		return c.end
-	}
-	return cluster.Never
-}
+// first returns the container that ends next, of a queue that is not empty.
+func (q *endQueue) first() *Container { return q.agenda.peek().containers.first }
+
+func (q *endQueue) next() cluster.Time { return q.agenda.next() }
 
 // takeSpare returns an object that was used before, as it was left, or a new one.
 func takeSpare[T any](spare *[]*T) *T {

@@ -43,17 +43,47 @@ var (
 	planStep          = Reason{Cause: PlanStep, Setting: "step"}
 )
 
-// reasonFor judges why a request waits. Its shape and gang are passed in because its class has them at hand.
-func (e *Engine) reasonFor(r *Request, s *shape, gang int) *Reason {
-	if e.surveyFleet(s); s.open < gang {
+// reasonFor judges why the jobs of a class wait.
+func (e *Engine) reasonFor(class *waitClass) *Reason {
+	s, gang := class.shape, class.gang
+	if s.judged != e.roomVersion {
+		e.judgeShape(s)
+	}
+	if s.open < gang {
 		return &nodeSize
 	}
-	if limit := e.cfg.Scheduler.Limit(r); limit != nil {
-		return limit
+	if class.group != nil {
+		if limit := e.cfg.Scheduler.Limit(class.first.waiting.request); limit != nil {
+			return limit
+		}
 	}
-	if !e.hasRoom(s, gang) {
-		return e.lackOfRoom(s, gang)
+	lack := s.shortage
+	if s.byTotals >= gang {
+		if lack = &fragmentation; e.countRoom(s, gang) >= gang {
+			return e.reasonDespiteRoom(class.first.waiting.request)
+		}
 	}
+	if s.label != "" && e.hasRoom(s.anywhere, gang) {
+		return &labelledNodes
+	}
+	return lack
+}
+
+// judgeShape finds what holds back a gang of the shape for which even the sum of the free room is too little.
+func (e *Engine) judgeShape(s *shape) {
+	e.surveyFleet(s)
+	s.judged, s.shortage = e.roomVersion, &gangTooLarge
+	if e.countRoom(s, 1) == 0 {
+		if s.shortage = &fragmentation; s.byTotals == 0 {
+			s.shortage = &clusterFull
+		}
+	}
+	if s.label != "" && s.anywhere == nil {
+		s.anywhere = e.shapeOf(s.size, "*")
+	}
+}
+
+func (e *Engine) reasonDespiteRoom(r *Request) *Reason {
 	if r.Strict() && !e.HasRoom(r) {
 		return &strictPlaces
 	}
@@ -61,16 +91,4 @@ func (e *Engine) reasonFor(r *Request, s *shape, gang int) *Reason {
 		return passed
 	}
 	return &planStep
-}
-
-func (e *Engine) lackOfRoom(s *shape, gang int) *Reason {
-	switch {
-	case s.label != "" && e.hasRoom(e.shapeOf(s.size, "*"), gang):
-		return &labelledNodes
-	case s.byTotals == 0:
-		return &clusterFull
-	case s.byTotals < gang && e.countRoom(s, 1) > 0:
-		return &gangTooLarge
-	}
-	return &fragmentation
 }

@@ -77,7 +77,8 @@ func (e *Engine) admitContainer(c *Container) {
 
 // endContainers finishes the tasks that are due, then the jobs that are done, and has the others ask for their next stages.
 func (e *Engine) endContainers() {
-	for c := e.ends.first(); c != nil && c.end <= e.now; c = e.ends.first() {
+	for e.ends.next() <= e.now {
+		c := e.ends.first()
 		r := c.request
 		r.job.lastStart = max(r.job.lastStartAt(e.now), c.start)
 		e.release(c, Finished, true)

@@ -7,6 +7,7 @@ const wholeDevice = 1000
 
 // A deviceSet packs shares of a device, such as a GPU, so that no share spans two.
 type deviceSet struct {
+	typ    int
 	whole  int64   // devices that nobody uses
 	shared []int64 // what is free on each shared device; wholeDevice marks an unused entry
 }

@@ -194,25 +194,34 @@ func (e *Engine) nextInstant() cluster.Time {
 // runInstant applies the events that are due, and runs a step if the instant is one.
 func (e *Engine) runInstant() {
 	step := e.now.Up(e.cfg.Step)
-	if skipped := int((step-e.lastStep)/e.cfg.Step) - 1; skipped > 0 {
+	if gap := step - e.cfg.Step - e.lastStep; gap > 0 {
 		for _, p := range e.policies {
-			p.Skipped(skipped)
+			p.Skipped(int(gap / e.cfg.Step))
 		}
-		e.lastStep = step - e.cfg.Step
+		e.lastStep += gap
 	}
-	e.changeNodes()
-	e.endContainers()
+	if e.nodeEvents.next() == e.now {
+		e.changeNodes()
+	}
+	if min(e.ends.next(), e.timers.next()) <= e.now {
+		e.endContainers()
+	}
 	for e.upcoming != nil && e.upcoming.Submit == e.now {
 		e.arrive(e.upcoming)
 		e.readJob()
 	}
 	e.nextStep = step
+	forgotten := 0
 	if step == e.now {
+		forgotten = len(e.spentJobs)
 		e.runStep()
 	}
 	e.judgeWaits(step == e.now)
 	e.reportUsage()
 	e.recycleContainers()
+	if forgotten > 0 {
+		e.recycleJobs(forgotten)
+	}
 }
 
 func (e *Engine) runStep() {
@@ -231,9 +240,13 @@ func (e *Engine) runStep() {
 	for {
 		e.deciding = e.cfg.Scheduler
 		e.cfg.Scheduler.Schedule()
-		e.resumeLeftovers()
+		if e.suspendedCount > 0 && !e.rules.Resumes {
+			e.resumeLeftovers()
+		}
 		e.deciding = nil
-		e.runOpportunistic()
+		if len(e.hosts)+len(e.hopeful) > 0 {
+			e.runOpportunistic()
+		}
 		if e.ends.next() > e.now {
 			break
 		}
@@ -241,7 +254,11 @@ func (e *Engine) runStep() {
 	}
 	wake := cluster.Never
 	e.nextStep = cluster.Never
-	if e.startMasters() || e.endedEarly || e.cfg.EveryStep && e.nextInstant() < cluster.Never {
+	if len(e.newMasters) > 0 {
+		e.startMasters()
+		wake = e.now
+	}
+	if e.endedEarly || e.cfg.EveryStep && e.nextInstant() < cluster.Never {
 		wake = e.now
 	}
 	e.endedEarly = false

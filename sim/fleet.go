@@ -70,7 +70,7 @@ func (e *Engine) buildFleet() {
 		n.life.kind = kinds[kind]
 		n.life.kind.counted++
 		if e.deviceType >= 0 {
-			n.devices = &deviceSet{whole: n.free[e.deviceType] / wholeDevice}
+			n.devices = &deviceSet{typ: e.deviceType, whole: n.free[e.deviceType] / wholeDevice}
 		}
 		n.slot = len(n.partition.nodes)
 		n.partition.nodes, n.rack.nodes, e.nodes = append(n.partition.nodes, n), append(n.rack.nodes, n), append(e.nodes, n)

@@ -98,7 +98,9 @@ func (e *Engine) CouldFit(r *Request) bool {
 }
 
 func (e *Engine) hasRoom(s *shape, gang int) bool {
-	e.countRoom(s, 0)
+	if s.roomVersion != e.roomVersion {
+		e.searchRoom(s, 0)
+	}
 	return s.byTotals >= gang && e.countRoom(s, gang) >= gang
 }
 

@@ -18,6 +18,7 @@ type Job struct {
 	number   int
 	queue    *Queue
 	phase    jobPhase
+	timed    bool // a timer may refer to it
 	attempt  int
 	entered  cluster.Time
 	requests []Request  // the stages by index, then the master if there is one

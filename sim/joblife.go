@@ -15,13 +15,14 @@ type jobTable struct {
 	arrived, live     int
 	durationKey       stream.Key
 
-	toSettle   []*Request
-	toFinish   []*Job
-	toRestart  []*Job
-	newMasters []*Job
-	timers     agenda[timer]
-	timersSet  int64
-	jobRecord  JobRecord
+	toSettle             []*Request
+	toFinish             []*Job
+	toRestart            []*Job
+	newMasters           []*Job
+	timers               agenda[timer]
+	timersSet            int64
+	jobRecord            JobRecord
+	spentJobs, spareJobs []*Job
 }
 
 // A timer ends the delay of a stage or, without a request, the lingering of a master.
@@ -55,10 +56,25 @@ func (e *Engine) forget(j *Job) {
 	}
 	j.prev, j.next, j.phase = nil, nil, over
 	e.live--
+	if e.rules.ForgetsJobs && len(e.cfg.Preemptions) == 0 && j.spec.Reservation == nil && !j.timed {
+		e.spentJobs = append(e.spentJobs, j) // only the scheduler can know of it
+	}
+}
+
+// recycleJobs readies, after a step, the jobs that ended before its Schedule.
+func (e *Engine) recycleJobs(count int) {
+	for _, j := range e.spentJobs[:count] {
+		booked := j.waiting.booked[:0]
+		*j = Job{}
+		j.waiting.booked = booked
+	}
+	e.spareJobs = append(e.spareJobs, e.spentJobs[:count]...)
+	e.spentJobs = e.spentJobs[:copy(e.spentJobs, e.spentJobs[count:])]
 }
 
 func (e *Engine) setTimer(after cluster.Time, j *Job, r *Request) {
 	e.timersSet++
+	j.timed = true
 	e.timers.push(e.now+after, e.timersSet, timer{j, r, j.attempt})
 	e.lastStated = max(e.lastStated, e.now+after)
 }
@@ -111,9 +127,8 @@ func (e *Engine) endAttempt(j *Job, outcome Outcome) {
 	}
 }
 
-// startMasters lets the masters granted in this step ask for their first stages, and reports whether there were any.
-func (e *Engine) startMasters() bool {
-	started := len(e.newMasters) > 0
+// startMasters lets the masters granted in this step ask for their first stages.
+func (e *Engine) startMasters() {
 	for _, j := range e.newMasters {
 		if j.phase == entered {
 			e.openFirstStages(j)
@@ -122,7 +137,6 @@ func (e *Engine) startMasters() bool {
 	clear(e.newMasters)
 	e.newMasters = e.newMasters[:0]
 	e.settle()
-	return started
 }
 
 // tasksDone ends a job whose tasks have all finished, once its master has lingered.

@@ -71,9 +71,9 @@ func (n *Node) count(s *shape) int {
 		return 0
 	}
 	if s.share > 0 {
-		return min(n.free.Count(&s.needBesideShare), n.devices.count(s.share))
+		return min(s.countIn(&n.free, n.devices.typ), n.devices.count(s.share))
 	}
-	return n.free.Count(&s.need)
+	return s.countIn(&n.free, -1)
 }
 
 // A Partition is the nodes with one label, or with none.

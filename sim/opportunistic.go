@@ -80,9 +80,6 @@ func (e *Engine) unqueue(n *Node, chosen func(*Request) bool) {
 
 // runOpportunistic makes room for guaranteed containers, starts what is queued, and places what is pending.
 func (e *Engine) runOpportunistic() {
-	if len(e.hosts)+len(e.hopeful) == 0 {
-		return
-	}
 	slices.SortFunc(e.hosts, nodeOrder)
 	for _, n := range e.hosts {
 		for !n.free.Holds(&n.guests.used) {
@@ -190,7 +187,7 @@ func (n *Node) idleRoom(r *Request) int {
 	if n.guests != nil {
 		room.Add(&n.guests.used, -1)
 	}
-	return room.Count(&r.shape.need)
+	return r.shape.countIn(&room, -1)
 }
 
 func (n *Node) roomBesideMasters() cluster.Resources {

@@ -109,7 +109,7 @@ type Scheduler interface {
 	Refuse(j *Job) string
 
 	// WaitGroup returns a comparable value such that Limit and Passed answer alike for all requests of one size, gang and
-	// label with that value. Causes are judged once for each group. Call [Engine.Regroup] when a job's value changes.
+	// label with that value. Causes are judged once for each group. Nil says that no limit applies. Call [Engine.Regroup] when a job's value changes.
 	WaitGroup(r *Request) any
 	// Limit returns the limit that holds a waiting request back, whatever room there is, or nil.
 	Limit(r *Request) *Reason
@@ -150,6 +150,7 @@ type Rules struct {
 	NoOpportunistic bool     // opportunistic stages run as guaranteed ones
 	SlowStart       *float64 // the slow start of reduce stages that state none
 	SetsGuarantees  bool     // it calls SetGuarantee; otherwise a leaf's guarantee is its capacity's part of the cluster
+	ForgetsJobs     bool     // it uses no job or request past the Schedule that follows the job's end, so their memory can be used again
 	Resumes         bool     // it calls Resume; otherwise suspended containers get what room is left after Schedule
 }
 

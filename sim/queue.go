@@ -209,7 +209,10 @@ func (e *Engine) SetGuarantee(q *Queue, guarantee cluster.Resources) {
 }
 
 // SetDefaultLabel sets the label of the requests in a leaf that name none.
-func (e *Engine) SetDefaultLabel(q *Queue, label string) { q.defaultLabel = label }
+func (e *Engine) SetDefaultLabel(q *Queue, label string) {
+	q.defaultLabel = label
+	clear(e.sizings[:])
+}
 
 // Move takes a job with its containers and requests to another leaf.
 func (e *Engine) Move(j *Job, to *Queue) {

@@ -159,7 +159,7 @@ func (r *Request) Fits(n *Node) bool { return n.open && n.free.Holds(&r.shape.ne
 func (r *Request) FitsEmpty(n *Node) bool { return n.spec.Capacity.Holds(&r.shape.need) }
 
 // CountIn returns how many of the request's containers fit in some room, in the types that the run enforces.
-func (r *Request) CountIn(room cluster.Resources) int { return room.Count(&r.shape.need) }
+func (r *Request) CountIn(room cluster.Resources) int { return r.shape.countIn(&room, -1) }
 
 // RoomOn returns how many containers a placer may put on a node: none if the request may not use it, or if it is held
 // for another request.

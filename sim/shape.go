@@ -15,9 +15,10 @@ type shape struct {
 	id         int
 	label      string
 	partitions []*Partition
+	anywhere   *shape // the same size on any node; nil until needed
+	types      []int  // those that it needs
 
-	share           int64 // of one device, if it needs less than a whole one
-	needBesideShare cluster.Resources
+	share int64 // of one device, if it needs less than a whole one
 
 	// How many would fit on empty nodes, as of fleetVersion.
 	fleetVersion  int
@@ -26,6 +27,10 @@ type shape struct {
 	// How many fit the free room, as of roomVersion: by the totals, and on nodes, counted up to searched.
 	roomVersion             int
 	byTotals, fit, searched int
+
+	// Why a gang waits that is larger than byTotals, as of the roomVersion in judged.
+	judged   int
+	shortage *Reason
 }
 
 type shapeKey struct {
@@ -34,20 +39,17 @@ type shapeKey struct {
 }
 
 type shapeTable struct {
-	shapes    map[shapeKey]*shape
-	lastShape *shape
+	shapes  map[shapeKey]*shape
+	sizings [4]sizing
 }
 
 func (e *Engine) shapeOf(size cluster.Resources, label string) *shape {
 	if e.rules.IgnoreLabels {
 		label = ""
 	}
-	if s := e.lastShape; s != nil && s.size == size && s.label == label {
-		return s
-	}
 	s := e.shapes[shapeKey{size, label}]
 	if s == nil {
-		s = &shape{size: size, need: e.enforcedPart(size), id: len(e.shapes), label: label, roomVersion: -1}
+		s = &shape{size: size, need: e.enforcedPart(size), id: len(e.shapes), label: label, roomVersion: -1, judged: -1}
 		labels := strings.Split(label, "|")
 		for _, p := range e.partitions {
 			if label == "*" || slices.Contains(labels, p.label) {
@@ -55,33 +57,56 @@ func (e *Engine) shapeOf(size cluster.Resources, label string) *shape {
 			}
 		}
 		if t := e.deviceType; t >= 0 && size[t] < wholeDevice {
-			s.share, s.needBesideShare = size[t], s.need
-			s.needBesideShare[t] = 0
+			s.share = size[t]
+		}
+		for t, amount := range s.need {
+			if amount > 0 {
+				s.types = append(s.types, t)
+			}
 		}
 		if e.shapes == nil {
 			e.shapes = map[shapeKey]*shape{}
 		}
 		e.shapes[shapeKey{size, label}] = s
 	}
-	e.lastShape = s
 	return s
 }
 
 func (s *shape) mayUse(p *Partition) bool { return slices.Contains(s.partitions, p) }
 
+// countIn returns how many containers of the shape fit in some room, leaving out one type, or none with -1.
+func (s *shape) countIn(room *cluster.Resources, except int) int {
+	count := int64(math.MaxInt32)
+	for _, t := range s.types {
+		switch free, need := room[t], s.need[t]; {
+		case t == except:
+		case free < need:
+			return 0
+		case need == 1:
+			count = min(count, free)
+		default:
+			count = min(count, free/need)
+		}
+	}
+	return int(count)
+}
+
 // countOnEmpty returns how many containers of the shape an empty node of the given capacity holds.
 func (e *Engine) countOnEmpty(s *shape, capacity *cluster.Resources) int {
 	if s.share > 0 {
-		return min(capacity.Count(&s.needBesideShare), int(capacity[e.deviceType]/wholeDevice*(wholeDevice/s.share)))
+		return min(s.countIn(capacity, e.deviceType), int(capacity[e.deviceType]/wholeDevice*(wholeDevice/s.share)))
 	}
-	return capacity.Count(&s.need)
+	return s.countIn(capacity, -1)
 }
 
 // surveyFleet brings s.counted and s.open up to date.
 func (e *Engine) surveyFleet(s *shape) {
-	if s.fleetVersion == e.fleetVersion {
-		return
+	if s.fleetVersion != e.fleetVersion {
+		e.countOnFleet(s)
 	}
+}
+
+func (e *Engine) countOnFleet(s *shape) {
 	s.fleetVersion, s.counted, s.open = e.fleetVersion, 0, 0
 	for _, kind := range e.kinds {
 		if s.mayUse(kind.partition) {
@@ -94,13 +119,23 @@ func (e *Engine) surveyFleet(s *shape) {
 
 // countRoom returns how many containers of the shape fit the free room, holds aside. It may stop counting at enough.
 func (e *Engine) countRoom(s *shape, enough int) int {
+	if s.roomVersion != e.roomVersion || enough > s.searched {
+		e.searchRoom(s, enough)
+	}
+	return s.fit
+}
+
+func (e *Engine) searchRoom(s *shape, enough int) {
 	if s.roomVersion != e.roomVersion {
 		s.roomVersion, s.byTotals, s.fit, s.searched = e.roomVersion, 0, 0, 0
 		for _, p := range s.partitions {
-			s.byTotals += p.free.Count(&s.need)
+			s.byTotals += s.countIn(&p.free, -1)
+		}
+		if s.byTotals == 0 || e.isPool() { // the totals say it all
+			s.fit, s.searched = s.byTotals, math.MaxInt
 		}
 	}
-	if enough > s.searched && s.byTotals > 0 {
+	if enough > s.searched {
 		s.fit, s.searched = 0, math.MaxInt
 		for n := e.nextRoom(s, nil); n != nil; n = e.nextRoom(s, n) {
 			if s.fit += n.count(s); s.fit >= enough {
@@ -109,8 +144,10 @@ func (e *Engine) countRoom(s *shape, enough int) int {
 			}
 		}
 	}
-	return s.fit
 }
+
+// isPool reports whether the cluster is one open node on which all room is interchangeable.
+func (e *Engine) isPool() bool { return len(e.nodes) == 1 && e.deviceType < 0 && e.nodes[0].open }
 
 // nextRoom returns the first node after the given one, or from the start, on which the shape fits.
 func (e *Engine) nextRoom(s *shape, after *Node) (first *Node) {

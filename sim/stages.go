@@ -150,6 +150,12 @@ func (e *Engine) askLater(r *Request, count int) {
 
 // settle ends a phase: the jobs, in order of submission, ask for what is new and for what they lost.
 func (e *Engine) settle() {
+	if len(e.toSettle) > 0 {
+		e.settleRequests()
+	}
+}
+
+func (e *Engine) settleRequests() {
 	if len(e.toSettle) > 1 {
 		slices.SortFunc(e.toSettle, func(a, b *Request) int { return cmp.Or(a.job.number-b.job.number, a.index-b.index) })
 	}
@@ -163,7 +169,9 @@ func (e *Engine) settle() {
 func (e *Engine) settleRequest(r *Request) {
 	if count := r.unasked; count > 0 {
 		r.unasked = 0
-		slices.SortFunc(r.reruns, func(a, b rerun) int { return b.task - a.task })
+		if len(r.reruns) > 1 {
+			slices.SortFunc(r.reruns, func(a, b rerun) int { return b.task - a.task })
+		}
 		e.ask(r, count)
 	}
 }

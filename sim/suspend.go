@@ -107,9 +107,6 @@ func (e *Engine) forgetSuspension(c *Container) {
 
 // resumeLeftovers gives suspended containers the room that a scheduler without a rule for them has left.
 func (e *Engine) resumeLeftovers() {
-	if e.suspendedCount == 0 || e.rules.Resumes {
-		return
-	}
 	for _, n := range e.nodes {
 		for _, c := range slices.Clone(n.suspended) {
 			for e.CanResume(c) {

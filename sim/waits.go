@@ -113,25 +113,21 @@ func (e *Engine) judgeWaits(afterStep bool) {
 	}
 	e.regrouped = e.regrouped[:0]
 	for i := len(e.classes) - 1; i >= 0 && (all || e.unjudged > 0); i-- {
-		if class := e.classes[i]; all || class.reason == nil {
-			e.judge(class)
+		class := e.classes[i]
+		if class.reason != nil && (!all || class.shape == nil) {
+			continue
 		}
-	}
-}
-
-func (e *Engine) judge(class *waitClass) {
-	var reason *Reason
-	if class.shape == nil {
-		reason = class.group.(*Reason)
-	} else {
-		reason = e.reasonFor(class.first.waiting.request, class.shape, class.gang)
-	}
-	if reason != class.reason {
-		if class.reason == nil {
-			e.unjudged--
+		reason, fixed := class.group.(*Reason)
+		if !fixed || class.shape != nil {
+			reason = e.reasonFor(class)
 		}
-		class.advance(e.now)
-		class.reason = reason
+		if reason != class.reason {
+			if class.reason == nil {
+				e.unjudged--
+			}
+			class.advance(e.now)
+			class.reason = reason
+		}
 	}
 }
 

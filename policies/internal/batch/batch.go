@@ -56,6 +56,9 @@ type scheduler struct {
 	perEvent bool
 	foresees bool // it tracks expected ends
 
+	shape       int  // of the latest request, or -1
+	mixed       bool // requests have had more than one shape, or strict places
+	entries     pool[entry]
 	masters     masters
 	running     running
 	submitted   []*entry
@@ -81,9 +84,10 @@ func (o BackfillOptions) backfillOrder() (*order, error) {
 	return findOrder("backfill_order", cmp.Or(o.BackfillOrder, o.Order))
 }
 
+func (*scheduler) Rules() sim.Rules { return sim.Rules{ForgetsJobs: true} }
+
 func (s *scheduler) Start(e *sim.Engine) error {
-	s.engine = e
-	s.running.init()
+	s.engine, s.shape = e, -1
 	return nil
 }
 
@@ -97,17 +101,22 @@ func (s *scheduler) NodeDown(*sim.Node) { s.fleetMoved = true }
 func (s *scheduler) JobEntered(j *sim.Job) {
 	const stageBits = 17 // enough for workload.MaxStages
 	for i, r := range j.Requests() {
-		e := &entry{request: r, tie: int64(j.Number())<<stageBits | int64(i)}
+		e := s.entries.take()
+		e.request, e.tie = r, int64(j.Number())<<stageBits|int64(i)
 		if s.foresees {
 			e.estimate = r.Estimate().Up(s.engine.Step())
 		}
-		r.Tag = e
+		r.Tag, s.mixed = e, s.mixed || s.shape >= 0 && r.Shape() != s.shape || r.Strict()
+		s.shape = r.Shape()
 	}
 }
 
 func (s *scheduler) JobLeft(j *sim.Job) {
 	if master := j.Master(); master != nil {
 		s.masters.leave(master.Tag.(*entry))
+	}
+	for _, r := range j.Requests() {
+		s.entries.give(r.Tag.(*entry))
 	}
 }
 
@@ -140,7 +149,9 @@ func (s *scheduler) Ended(c *sim.Container, _ sim.Outcome) {
 }
 
 func (s *scheduler) Schedule() {
-	s.submitted = s.masters.admit(s.engine, s.submitted)
+	if len(s.masters.line) > 0 {
+		s.submitted = s.masters.admit(s.engine, s.submitted)
+	}
 	if len(s.submitted) > 1 {
 		slices.SortFunc(s.submitted, func(a, b *entry) int { return cmp.Compare(a.tie, b.tie) })
 	}
@@ -156,8 +167,8 @@ func (s *scheduler) Schedule() {
 		}
 	}
 	s.method.act(s.perEvent)
-	clear(s.submitted)
-	clear(s.completions)
+	s.entries.recycle()
+	s.running.runs.recycle()
 	s.submitted, s.completions, s.fleetMoved = s.submitted[:0], s.completions[:0], false
 }
 
@@ -167,7 +178,7 @@ func (s *scheduler) replayEvents() {
 	slices.SortStableFunc(s.completions, func(a, b completion) int {
 		return cmp.Or(cmp.Compare(a.run.start, b.run.start), cmp.Compare(a.run.sequence, b.run.sequence))
 	})
-	early := func(c completion) bool { return c.run.holds && c.run.end() > s.engine.Now() }
+	early := func(c completion) bool { return c.run.holds && c.run.end > s.engine.Now() }
 	for _, c := range s.completions {
 		if size := c.run.request.Size(); early(c) {
 			s.unreleased.Add(&size, c.count)

@@ -71,7 +71,7 @@ func (c *conservative) submit(e *entry, alone bool) {
 }
 
 func (c *conservative) complete(done completion, alone bool) {
-	c.profile.add(c.engine.Now(), done.run.end(), done.run.request.Size(), done.count)
+	c.profile.add(c.engine.Now(), done.run.end, done.run.request.Size(), done.count)
 	if c.completed = !alone; alone {
 		c.compress()
 	}
@@ -79,8 +79,7 @@ func (c *conservative) complete(done completion, alone bool) {
 
 func (c *conservative) act(bool) {
 	now := c.engine.Now()
-	overdue := !c.running.tree.Empty() && c.running.tree.First().Value.end() <= now
-	if c.stale || c.fleetMoved || overdue {
+	if c.stale || c.fleetMoved || c.running.overdue(now) != nil {
 		c.rebook()
 	} else if c.completed {
 		c.compress()
@@ -156,14 +155,13 @@ func (c *conservative) compress() {
 // rebook builds the profile anew, and books in the order of the old bookings.
 func (c *conservative) rebook() {
 	now := c.engine.Now()
-	for first := c.running.tree.First(); first != nil && first.Value.end() <= now; first = c.running.tree.First() {
-		c.running.postpone(first.Value, now+first.Value.request.Estimate().Up(c.engine.Step()))
+	for r := c.running.overdue(now); r != nil; r = c.running.overdue(now) {
+		c.running.postpone(r, now+r.request.Estimate().Up(c.engine.Step()))
 	}
 	c.profile.reset(now, c.engine.Total())
-	c.running.each(func(r *run) bool {
-		c.profile.add(now, r.end(), r.request.Size(), -r.node.Own.containers)
-		return true
-	})
+	for r := range c.running.all {
+		c.profile.add(now, r.end, r.request.Size(), -r.count)
+	}
 	slices.SortStableFunc(c.booked, func(a, b *entry) int { return cmp.Compare(a.booking.start, b.booking.start) })
 	c.next, c.sorted, c.stale = cluster.Never, false, false
 	for _, e := range c.booked {

@@ -79,26 +79,26 @@ func (s *strict) pass() {
 		s.update(e)
 	}
 	if s.blocked != nil && s.backfillOrder != nil {
-		s.backfill()
+		s.shadow.begin(s.blocked)
+		s.fillers.scan(s, s.shadow.widest())
 	}
 }
 
-// backfill starts each later request that fits now, and either ends by the shadow time or leaves the head its room then.
-func (s *strict) backfill() {
-	s.shadow.begin(s.blocked)
-	s.fillers.scan(func(l *lane) *laneNode {
-		if !s.shadow.fitsNow(l) {
-			return nil
-		}
-		if l.first.Own <= s.shadow.window() || s.shadow.spares(l.request()) != nil {
-			return l.first
-		}
-		return l.within(s.shadow.window())
-	}, func(e *entry) bool {
-		granted := s.shadow.start(e)
-		s.update(e)
-		return granted
-	})
+// eligible accepts a request that fits now, and either ends by the shadow time or leaves the head its room then.
+func (s *strict) eligible(l *lane) *laneNode {
+	if !s.shadow.fitsNow(l) {
+		return nil
+	}
+	if l.first.Own <= s.shadow.window() || s.shadow.spares(l) {
+		return l.first
+	}
+	return l.within(s.shadow.window())
+}
+
+func (s *strict) serve(e *entry) bool {
+	granted := s.shadow.start(e)
+	s.update(e)
+	return granted
 }
 
 func (s *strict) Passed(*sim.Request) *sim.Reason {

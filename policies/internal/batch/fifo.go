@@ -1,6 +1,10 @@
 package batch
 
-import "github.com/planstep/planstep/sim"
+import (
+	"math"
+
+	"github.com/planstep/planstep/sim"
+)
 
 type fifo struct {
 	scheduler
@@ -34,15 +38,17 @@ func (f *fifo) complete(_ completion, alone bool) {
 // act makes a pass in every step, since one that is not due finds no room.
 func (f *fifo) act(bool) { f.pass() }
 
-func (f *fifo) pass() {
-	f.line.scan(func(l *lane) *laneNode {
-		if f.fits(l.request()) {
-			return l.first
-		}
-		return nil
-	}, func(e *entry) bool {
-		granted := f.engine.Fill(e.request, f.most(e.request))
-		f.line.update(e)
-		return granted > 0
-	})
+func (f *fifo) pass() { f.line.scan(f, math.MaxInt) }
+
+func (f *fifo) eligible(l *lane) *laneNode {
+	if f.fits(l.request()) {
+		return l.first
+	}
+	return nil
+}
+
+func (f *fifo) serve(e *entry) bool {
+	granted := f.engine.Fill(e.request, f.most(e.request))
+	f.line.update(e)
+	return granted > 0
 }

@@ -48,7 +48,12 @@ func (m *masters) leave(e *entry) {
 
 func unadmitted(r *sim.Request) bool { return r.IsMaster() && !r.Tag.(*entry).admitted }
 
-func (s *scheduler) WaitGroup(r *sim.Request) any { return unadmitted(r) }
+func (s *scheduler) WaitGroup(r *sim.Request) any {
+	if unadmitted(r) {
+		return masterLimit
+	}
+	return nil
+}
 
 func (s *scheduler) Limit(r *sim.Request) *sim.Reason {
 	if len(s.masters.line) > 0 && unadmitted(r) && !s.masters.allows(s.engine, s.masters.line[0].request) {

@@ -1,111 +1,175 @@
 package batch
 
 import (
+	"slices"
+
 	"github.com/planstep/planstep/cluster"
-	"github.com/planstep/planstep/policies/internal/treap"
 	"github.com/planstep/planstep/sim"
 )
 
 // A run is the containers that one request started at one time.
 type run struct {
-	request  *sim.Request
-	start    cluster.Time
-	sequence int64 // orders the completions of runs with one start
-	holds    bool  // false for containers of zero length
-	node     runNode
+	request    *sim.Request
+	start      cluster.Time
+	end        cluster.Time // as expected
+	sequence   int64        // orders the completions of runs with one start
+	count      int          // of the containers that have not been released
+	prev, next *run         // with the same end
+	holds      bool         // false for containers of zero length
 }
 
-// A runSummary covers some runs.
-type runSummary struct {
-	containers int
-	lastEnd    cluster.Time
-}
-
-type runNode = treap.Node[runSummary, *run]
-
-// end returns when the run is expected to end.
-func (r *run) end() cluster.Time { return r.node.Own.lastEnd }
-
-// running holds the runs in order of their expected end.
+// running counts the containers by expected end, in sorted blocks with a sum each. That keeps changes and sums over time near the
+// square root of the number of different ends, with little overhead where that is small.
 type running struct {
-	tree  treap.Tree[runSummary, *run]
-	made  int64
-	shape int  // of the first run
-	mixed bool // there has been another shape
+	blocks []block // none empty
+	runs   pool[run]
+	made   int64
 }
 
-func (rs *running) init() {
-	rs.tree.Merge = func(into, from *runSummary) {
-		into.containers, into.lastEnd = into.containers+from.containers, max(into.lastEnd, from.lastEnd)
-	}
+type block struct {
+	last cluster.Time
+	sum  int
+	ends []ending
 }
+
+type ending struct {
+	at    cluster.Time
+	count int
+	first *run
+}
+
+const blockSize = 64
 
 func (rs *running) add(c *sim.Container) *run {
 	r := c.Request()
 	e := r.Tag.(*entry)
-	if e.latest == nil || e.latest.start != c.Start() || e.latest.holds != c.Running() {
-		if rs.made++; rs.made == 1 {
-			rs.shape = r.Shape()
-		}
-		rs.mixed = rs.mixed || r.Shape() != rs.shape
-		e.latest = &run{request: r, start: c.Start(), sequence: rs.made, holds: c.Running()}
+	if l := e.latest; l == nil || l.count == 0 || l.request != r || l.start != c.Start() || l.holds != c.Running() {
+		rs.made++
+		e.latest = rs.runs.take()
+		*e.latest = run{request: r, start: c.Start(), end: c.Start() + e.estimate, sequence: rs.made, holds: c.Running()}
 		if e.booking.sequence > 0 {
 			e.latest.sequence = e.booking.sequence
 		}
-		end := c.Start() + e.estimate
-		e.latest.node = runNode{Key: float64(end), Tie: rs.made, Own: runSummary{0, end}, Value: e.latest}
 	}
 	rs.resize(e.latest, c.Count())
 	return e.latest
 }
 
 func (rs *running) resize(r *run, change int) {
-	if !r.holds {
-		return
+	if r.holds {
+		rs.change(r, change)
+	} else {
+		r.count += change
 	}
-	if r.node.Own.containers > 0 {
-		rs.tree.Remove(&r.node)
-	}
-	if r.node.Own.containers += change; r.node.Own.containers > 0 {
-		rs.tree.Insert(&r.node)
+	if r.count == 0 {
+		rs.runs.give(r)
 	}
 }
 
 // postpone moves the expected end of a run that has outlived it.
 func (rs *running) postpone(r *run, end cluster.Time) {
-	rs.tree.Remove(&r.node)
-	r.node.Key, r.node.Own.lastEnd = float64(end), end
-	rs.tree.Insert(&r.node)
+	count := r.count
+	rs.change(r, -count)
+	r.end = end
+	rs.change(r, count)
 }
 
-// each visits the runs by expected end until visit returns false.
-func (rs *running) each(visit func(*run) bool) {
-	rs.tree.Find(func(*runSummary) bool { return true }, func(n *runNode) bool { return !visit(n.Value) })
+func (rs *running) change(r *run, count int) {
+	at := r.end
+	if len(rs.blocks) == 0 {
+		rs.blocks = append(rs.blocks, block{})
+	}
+	k := 0
+	for k < len(rs.blocks)-1 && rs.blocks[k].last < at {
+		k++
+	}
+	b := &rs.blocks[k]
+	i := len(b.ends)
+	for i > 0 && b.ends[i-1].at >= at {
+		i--
+	}
+	if i == len(b.ends) || b.ends[i].at != at {
+		b.ends = append(b.ends, ending{})
+		copy(b.ends[i+1:], b.ends[i:])
+		b.ends[i] = ending{at: at}
+	}
+	b.sum += count
+	if b.ends[i].change(r, count); b.ends[i].count == 0 {
+		b.ends = append(b.ends[:i], b.ends[i+1:]...)
+	}
+	if len(b.ends) == 0 {
+		rs.blocks = slices.Delete(rs.blocks, k, k+1)
+	} else if b.last = b.ends[len(b.ends)-1].at; len(b.ends) > blockSize {
+		rs.halve(k)
+	}
 }
 
-// whenEnded returns the first time by which the given number of containers are expected to have ended, or Never.
-func (rs *running) whenEnded(count int) cluster.Time {
-	reaches := func(part *runSummary) bool {
-		if part.containers >= count {
-			return true
+func (e *ending) change(r *run, count int) {
+	if r.count == 0 {
+		if r.prev, r.next, e.first = nil, e.first, r; r.next != nil {
+			r.next.prev = r
 		}
-		count -= part.containers
-		return false
 	}
-	if n := rs.tree.Find(reaches, func(n *runNode) bool { return reaches(&n.Own) }); n != nil {
-		return n.Value.end()
+	e.count += count
+	if r.count += count; r.count > 0 {
+		return
 	}
-	return cluster.Never
+	if r.next != nil {
+		r.next.prev = r.prev
+	}
+	if r.prev != nil {
+		r.prev.next = r.next
+	} else {
+		e.first = r.next
+	}
 }
 
-// endedBy returns how many containers are expected to have ended at a time.
-func (rs *running) endedBy(t cluster.Time) (count int) {
-	outlasts := func(part *runSummary) bool {
-		if part.lastEnd <= t {
-			count += part.containers
-		}
-		return part.lastEnd > t
+func (rs *running) halve(k int) {
+	low := &rs.blocks[k]
+	high := block{last: low.last, ends: slices.Clone(low.ends[blockSize/2:])}
+	for _, e := range high.ends {
+		high.sum += e.count
 	}
-	rs.tree.Find(outlasts, func(n *runNode) bool { return outlasts(&n.Own) })
-	return count
+	low.ends, low.sum, low.last = low.ends[:blockSize/2], low.sum-high.sum, low.ends[blockSize/2-1].at
+	rs.blocks = slices.Insert(rs.blocks, k+1, high)
+}
+
+// overdue returns a run that was expected to have ended by now, or nil.
+func (rs *running) overdue(now cluster.Time) *run {
+	if len(rs.blocks) == 0 || rs.blocks[0].ends[0].at > now {
+		return nil
+	}
+	return rs.blocks[0].ends[0].first
+}
+
+// all yields the runs by expected end.
+func (rs *running) all(yield func(*run) bool) {
+	for _, b := range rs.blocks {
+		for _, e := range b.ends {
+			for r := e.first; r != nil; r = r.next {
+				if !yield(r) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// whenEnded returns the first time from now on by which a number of containers are expected to have ended, and how many have then.
+func (rs *running) whenEnded(count int, now cluster.Time) (at cluster.Time, ended int) {
+	at = now
+	for k := range rs.blocks {
+		b := &rs.blocks[k]
+		if ended+b.sum < count {
+			at, ended = max(at, b.last), ended+b.sum
+			continue
+		}
+		for _, e := range b.ends {
+			if ended >= count && e.at > at {
+				return at, ended
+			}
+			at, ended = max(at, e.at), ended+e.count
+		}
+	}
+	return at, ended
 }

@@ -1,6 +1,8 @@
 package batch
 
 import (
+	"math"
+
 	"github.com/planstep/planstep/cluster"
 	"github.com/planstep/planstep/sim"
 )
@@ -21,8 +23,7 @@ type shadow struct {
 }
 
 func (s *shadow) begin(head *sim.Request) {
-	s.head, s.known = head, false
-	s.alike = !s.running.mixed && s.running.shape == head.Shape() && !head.Strict()
+	s.head, s.known, s.alike = head, false, !s.mixed
 	s.countFree()
 }
 
@@ -32,12 +33,16 @@ func (s *shadow) countFree() {
 	}
 }
 
-func (s *shadow) isLikeHead(r *sim.Request) bool {
-	return s.alike && r.Shape() == s.head.Shape() && !r.Strict()
+// widest returns a gang above which none fits now.
+func (s *shadow) widest() int {
+	if s.alike {
+		return s.freeNow
+	}
+	return math.MaxInt
 }
 
 func (s *shadow) fitsNow(l *lane) bool {
-	if s.alike && l.shape == s.running.shape && l.strict == nil {
+	if s.alike {
 		return l.gang <= s.freeNow
 	}
 	return s.fits(l.request())
@@ -46,15 +51,19 @@ func (s *shadow) fitsNow(l *lane) bool {
 // window returns the time from now to the shadow time.
 func (s *shadow) window() cluster.Time {
 	if !s.known {
-		s.known = true
-		if gang := s.head.Gang(); s.alike {
-			s.time = max(s.running.whenEnded(gang-s.freeNow), s.engine.Now())
-			s.extra = s.freeNow + s.running.endedBy(s.time) - gang
-		} else {
-			s.followNodes()
-		}
+		s.find()
 	}
 	return s.time - s.engine.Now()
+}
+
+func (s *shadow) find() {
+	if s.known = true; !s.alike {
+		s.followNodes()
+		return
+	}
+	lacking := s.head.Gang() - s.freeNow
+	s.time, s.extra = s.running.whenEnded(lacking, s.engine.Now())
+	s.extra -= lacking
 }
 
 // followNodes releases the running containers in order of expected end until the head fits.
@@ -64,11 +73,11 @@ func (s *shadow) followNodes() {
 	}
 	clear(s.gained)
 	s.time, s.extra = s.engine.Now(), s.engine.Room(s.head, s.head.Gang())-s.head.Gang()
-	s.running.each(func(r *run) bool {
-		if s.extra >= 0 && r.end() > s.time {
-			return false
+	for r := range s.running.all {
+		if s.extra >= 0 && r.end > s.time {
+			return
 		}
-		s.time = max(s.time, r.end())
+		s.time = max(s.time, r.end)
 		for c := range r.request.Containers() {
 			if c.Tag == r {
 				room := c.Held().Times(c.Count())
@@ -76,8 +85,7 @@ func (s *shadow) followNodes() {
 				s.gained[c.Node()] = s.gained[c.Node()].Plus(room)
 			}
 		}
-		return true
-	})
+	}
 }
 
 // effect returns how many more of the head's containers a node would hold at the shadow time with some more room.
@@ -89,8 +97,10 @@ func (s *shadow) effect(n *sim.Node, room cluster.Resources) int {
 	return s.head.CountIn(then.Plus(room)) - s.head.CountIn(then)
 }
 
-// cost returns how many of the head's containers would lose their room to a grant that outlasts the shadow time.
-func (s *shadow) cost(r *sim.Request, spots []sim.Spot) (cost int) {
+// place returns where a request's next gang could run past the shadow time, and how many of the head's containers would lose
+// their room to it; or nil if that is more than the extra ones.
+func (s *shadow) place(r *sim.Request) (spots []sim.Spot, cost int) {
+	spots = s.engine.Place(r, r.Gang())
 	for _, spot := range spots {
 		if s.alike {
 			cost += spot.Count
@@ -98,40 +108,31 @@ func (s *shadow) cost(r *sim.Request, spots []sim.Spot) (cost int) {
 			cost -= s.effect(spot.Node, r.Size().Times(-spot.Count))
 		}
 	}
-	return cost
+	if cost > s.extra {
+		return nil, 0
+	}
+	return spots, cost
 }
 
-// admit readies the shadow for a request of another shape.
-func (s *shadow) admit(r *sim.Request) {
-	if s.alike && !s.isLikeHead(r) {
-		s.alike, s.known = false, false
+// spares reports whether a gang of the lane could run past the shadow time without delaying the head.
+func (s *shadow) spares(l *lane) bool {
+	if s.alike {
+		return l.gang <= s.extra
 	}
-	s.window()
-}
-
-// spares returns where a request's next gang could run past the shadow time without delaying the head, or nil.
-func (s *shadow) spares(r *sim.Request) []sim.Spot {
-	if s.admit(r); s.alike && r.Gang() > s.extra {
-		return nil
-	}
-	if spots := s.engine.Place(r, r.Gang()); s.cost(r, spots) <= s.extra {
-		return spots
-	}
-	return nil
+	spots, _ := s.place(l.request())
+	return spots != nil
 }
 
 // start backfills an entry that fits now, and reports whether it got anything.
-func (s *shadow) start(e *entry) bool {
+func (s *shadow) start(e *entry) (granted bool) {
 	r := e.request
-	defer s.countFree()
-	if s.admit(r); e.estimate <= s.window() {
+	if e.estimate <= s.window() {
 		s.known = s.alike // the nodes' room is followed afresh, with the new containers among those that end in time
-		return s.engine.Fill(r, s.most(r)) > 0
-	}
-	spots := s.spares(r)
-	if spots != nil {
-		s.extra -= s.cost(r, spots)
+		granted = s.engine.Fill(r, s.most(r)) > 0
+	} else if spots, cost := s.place(r); spots != nil {
+		s.extra, granted = s.extra-cost, true
 		s.engine.Grant(r, spots...)
 	}
-	return spots != nil
+	s.countFree()
+	return granted
 }

@@ -1,6 +1,8 @@
 package batch
 
 import (
+	"slices"
+
 	"github.com/planstep/planstep/cluster"
 	"github.com/planstep/planstep/policies/internal/treap"
 	"github.com/planstep/planstep/sim"
@@ -13,8 +15,10 @@ type waitlist struct {
 	order  *order
 	slot   int // which of an entry's places is this list's
 	byKey  map[laneKey]*lane
-	lanes  []*lane // those with entries
-	heads  []head  // a heap, during a scan
+	lanes  []*lane   // those with entries, by gang
+	latest *lane     // to have been joined
+	leader *laneNode // the first of all entries, if that is known
+	heads  []head    // a heap, during a scan
 }
 
 type laneKey struct {
@@ -30,7 +34,6 @@ type lane struct {
 	laneKey
 	first   *laneNode
 	entries treap.Tree[cluster.Time, *entry]
-	index   int
 }
 
 // A place is an entry's position in one waitlist.
@@ -74,29 +77,51 @@ func (w *waitlist) update(e *entry) {
 	} else {
 		p.node.Key = w.order.key(r.Job(), 0)
 	}
-	if p.lane = w.byKey[key]; p.lane == nil {
-		p.lane = &lane{laneKey: key}
-		p.lane.entries.Merge, w.byKey[key] = shorter, p.lane
+	l := w.laneFor(key)
+	if p.lane = l; l.first == nil {
+		i := len(w.lanes)
+		for w.lanes = append(w.lanes, l); i > 0 && w.lanes[i-1].gang > l.gang; i-- {
+			w.lanes[i] = w.lanes[i-1]
+		}
+		w.lanes[i] = l
 	}
-	if p.lane.entries.Empty() {
-		p.lane.index, w.lanes = len(w.lanes), append(w.lanes, p.lane)
+	if l.entries.Insert(&p.node); l.first == nil || p.node.Before(l.first) {
+		l.first = &p.node
 	}
-	p.lane.entries.Insert(&p.node)
-	p.lane.first = p.lane.entries.First()
+	if w.leader != nil && p.node.Before(w.leader) {
+		w.leader = &p.node
+	}
+}
+
+func (w *waitlist) laneFor(key laneKey) *lane {
+	if l := w.latest; l != nil && l.laneKey == key {
+		return l
+	}
+	if w.latest = w.byKey[key]; w.latest == nil {
+		w.latest = &lane{laneKey: key}
+		w.latest.entries.Merge, w.byKey[key] = shorter, w.latest
+	}
+	return w.latest
 }
 
 func (w *waitlist) remove(p *place) {
 	const keptEmpty = 4096 // lanes that may be needed again soon
 	l := p.lane
 	l.entries.Remove(&p.node)
-	if p.lane, l.first = nil, l.entries.First(); l.first != nil {
+	if p.lane = nil; w.leader == &p.node {
+		w.leader = nil
+	}
+	if l.first == &p.node {
+		l.first = l.entries.First()
+	}
+	if l.first != nil {
 		return
 	}
-	last := w.lanes[len(w.lanes)-1]
-	w.lanes[l.index], last.index = last, l.index
-	w.lanes = w.lanes[:len(w.lanes)-1]
+	i := slices.Index(w.lanes, l)
+	w.lanes = append(w.lanes[:i], w.lanes[i+1:]...)
 	if l.strict != nil || len(w.byKey) > len(w.lanes)+keptEmpty {
 		delete(w.byKey, l.laneKey)
+		w.latest = nil
 	}
 }
 
@@ -105,6 +130,9 @@ func (l *lane) request() *sim.Request { return l.first.Value.request }
 
 // within returns the lane's first entry whose estimate is at most a limit, or nil.
 func (l *lane) within(limit cluster.Time) *laneNode {
+	if *l.entries.Summary() > limit {
+		return nil
+	}
 	return l.entries.Find(func(shortest *cluster.Time) bool { return *shortest <= limit }, func(n *laneNode) bool { return n.Own <= limit })
 }
 
@@ -117,6 +145,16 @@ func (w *waitlist) headOf(l *lane, node *laneNode) head {
 
 // first returns the entry that comes first, passing over those that the nodes now up could never hold; or nil.
 func (w *waitlist) first() *entry {
+	if w.leader == nil && w.order.peers == nil {
+		for _, l := range w.lanes {
+			if w.leader == nil || l.first.Before(w.leader) {
+				w.leader = l.first
+			}
+		}
+	}
+	if w.leader != nil && w.engine.CouldFit(w.leader.Value.request) {
+		return w.leader.Value
+	}
 	var best head
 	for _, l := range w.lanes {
 		if h := w.headOf(l, l.first); (best.node == nil || h.before(best)) && w.engine.CouldFit(l.request()) {
@@ -129,32 +167,44 @@ func (w *waitlist) first() *entry {
 	return best.node.Value
 }
 
-// scan serves entries in order. Eligible gives a lane's first entry that could start now, or nil; an entry that it has passed
-// over must stay so during the scan. A lane whose entry serve cannot start is left out of the rest.
-func (w *waitlist) scan(eligible func(*lane) *laneNode, serve func(*entry) bool) {
-	offer := func(l *lane) {
-		if l.first != nil {
-			if node := eligible(l); node != nil {
-				w.push(w.headOf(l, node))
-			}
-		}
-	}
+// A server starts entries in a scan.
+type server interface {
+	// eligible returns a lane's first entry that could start now, or nil. One that it passes over must stay so during the scan.
+	eligible(*lane) *laneNode
+	// serve starts an entry and updates the lists. If it cannot, the entry's lane is left out of the rest of the scan.
+	serve(*entry) bool
+}
+
+// scan serves entries in order, leaving out the gangs above widest.
+func (w *waitlist) scan(s server, widest int) {
 	for _, l := range w.lanes {
-		offer(l)
+		if l.gang > widest {
+			break
+		}
+		w.offer(s, l)
 	}
-	for len(w.heads) > 0 {
+	for served := false; len(w.heads) > 0; {
 		h := w.pop()
-		if eligible(h.lane) != h.node {
-			offer(h.lane)
+		if served && s.eligible(h.lane) != h.node {
+			w.offer(s, h.lane)
 			continue
 		}
 		e := h.node.Value
-		if !serve(e) {
+		if !s.serve(e) {
 			continue
 		}
-		offer(h.lane)
+		served = true
+		w.offer(s, h.lane)
 		if moved := e.places[w.slot].lane; moved != nil && moved != h.lane && !w.hasHead(moved) { // the rest of its gangs have another size
-			offer(moved)
+			w.offer(s, moved)
+		}
+	}
+}
+
+func (w *waitlist) offer(s server, l *lane) {
+	if l.first != nil {
+		if node := s.eligible(l); node != nil {
+			w.push(w.headOf(l, node))
 		}
 	}
 }

@@ -62,7 +62,7 @@ func (p *ranked) first(r *sim.Request) *sim.Node {
 		item := p.trees[partition.ID()].Find(
 			func(most *cluster.Resources) bool { return most.Holds(&need) },
 			func(item *rankedNode) bool { return item.Own.Holds(&need) && r.RoomOn(item.Value) > 0 })
-		if item != nil && (best.Value == nil || item.Key < best.Key || item.Key == best.Key && item.Tie < best.Tie) {
+		if item != nil && (best.Value == nil || item.Before(best)) {
 			best = item
 		}
 	}

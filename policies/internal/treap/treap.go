@@ -14,7 +14,8 @@ type Node[S, V any] struct {
 	weight      uint64
 }
 
-func (n *Node[S, V]) before(other *Node[S, V]) bool {
+// Before reports whether n comes before another node.
+func (n *Node[S, V]) Before(other *Node[S, V]) bool {
 	return n.Key < other.Key || n.Key == other.Key && n.Tie < other.Tie
 }
 
@@ -48,7 +49,7 @@ func (t *Tree[S, V]) Insert(n *Node[S, V]) {
 	link := &t.root
 	for at := *link; at != nil && at.weight >= n.weight; at = *link {
 		t.Merge(&at.below, &n.Own)
-		if link = &at.right; n.before(at) {
+		if link = &at.right; n.Before(at) {
 			link = &at.left
 		}
 	}
@@ -65,7 +66,7 @@ func (t *Tree[S, V]) remove(at, n *Node[S, V]) *Node[S, V] {
 		rest := t.join(n.left, n.right)
 		n.left, n.right = nil, nil
 		return rest
-	case n.before(at):
+	case n.Before(at):
 		at.left = t.remove(at.left, n)
 	default:
 		at.right = t.remove(at.right, n)
@@ -77,7 +78,7 @@ func (t *Tree[S, V]) split(at, pivot *Node[S, V]) (low, high *Node[S, V]) {
 	switch {
 	case at == nil:
 		return nil, nil
-	case at.before(pivot):
+	case at.Before(pivot):
 		at.right, high = t.split(at.right, pivot)
 		return t.summarize(at), high
 	}

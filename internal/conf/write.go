@@ -1,0 +1,87 @@
+package conf
+
+import (
+	"bytes"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// YAML writes n as a document. Below the top two levels, each collection of scalars has one line.
+func (n *Node) YAML() ([]byte, error) {
+	if n.isFlat(0) {
+		return append(n.appendFlow(nil), '\n'), nil
+	}
+	return n.appendBlock(nil, 0, 0), nil
+}
+
+// String writes n on one line.
+func (n *Node) String() string {
+	if n.Kind == Scalar {
+		return n.Text
+	}
+	return string(n.appendFlow(nil))
+}
+
+func (n *Node) isFlat(depth int) bool {
+	return len(n.Items) == 0 || depth > 1 && !slices.ContainsFunc(n.Items, func(item *Node) bool { return item.Kind >= List })
+}
+
+// appendBlock writes a collection with a line for each item. The first line is indented already.
+func (n *Node) appendBlock(out []byte, depth, indent int) []byte {
+	for i, item := range n.Items {
+		if i > 0 {
+			out = append(out, bytes.Repeat([]byte(" "), indent)...)
+		}
+		if n.Kind == Map {
+			out = append(appendScalar(out, n.Keys[i], true), ':')
+		} else {
+			out = append(out, '-')
+		}
+		switch {
+		case item.isFlat(depth + 1):
+			out = append(item.appendFlow(append(out, ' ')), '\n')
+		case n.Kind == Map:
+			out = item.appendBlock(append(append(out, '\n'), bytes.Repeat([]byte(" "), indent+2)...), depth+1, indent+2)
+		default:
+			out = item.appendBlock(append(out, ' '), depth+1, indent+2)
+		}
+	}
+	return out
+}
+
+func (n *Node) appendFlow(out []byte) []byte {
+	brackets := "[]"
+	switch n.Kind {
+	case Null:
+		return append(out, "null"...)
+	case Scalar:
+		return appendScalar(out, n.Text, n.Quoted)
+	case Map:
+		brackets = "{}"
+	}
+	out = append(out, brackets[0])
+	for i, item := range n.Items {
+		if i > 0 {
+			out = append(out, ", "...)
+		}
+		if n.Kind == Map {
+			out = append(appendScalar(out, n.Keys[i], true), ": "...)
+		}
+		out = item.appendFlow(out)
+	}
+	return append(out, brackets[1])
+}
+
+// appendScalar quotes whatever any YAML reader could take for something else. Go's escapes are YAML's too.
+func appendScalar(out []byte, text string, isText bool) []byte {
+	letter := func(r rune) bool { return r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' || r == '/' }
+	odd := func(r rune) bool { return !letter(r) && (r < '0' || r > '9') && !strings.ContainsRune("_.-%", r) }
+	_, isTruth := truths[strings.ToLower(text)]
+	switch {
+	case text == "" || text == "-" || text[0] == '%' || strings.ContainsFunc(text, odd) || strings.EqualFold(text, "null"),
+		isText && (isTruth || !letter(rune(text[0]))):
+		return strconv.AppendQuote(out, text)
+	}
+	return append(out, text...)
+}
