@@ -4,8 +4,10 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"fmt"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/planstep/planstep/cluster"
 	"github.com/planstep/planstep/internal/conf"
@@ -35,16 +37,14 @@ func (s *Scenario) Record(ctx context.Context, how Recording) (*reports.Summary,
 		return nil, err
 	}
 	cfg.Progress = how.Progress
-	resolved := s.Resolved()
-	resolved.Delete("variants")
 	out := reports.Output{Dir: how.Dir, Force: how.Force, Options: s.Doc.Results}
-	if out.Scenario, err = resolved.YAML(); err != nil {
+	if out.Scenario, err = s.Text(); err != nil {
 		return nil, err
 	}
 	out.Describe = func(summary *reports.Summary) error {
 		summary.Version, summary.Command = version.String(), how.Command
 		summary.Warnings = slices.Concat(s.Warnings, summary.Warnings)
-		s.describeSettings(summary.Settings, resolved)
+		s.describeSettings(summary.Settings)
 		s.describeWorkload(summary)
 		return s.describeFiles(summary)
 	}
@@ -52,14 +52,48 @@ func (s *Scenario) Record(ctx context.Context, how Recording) (*reports.Summary,
 	return summary, s.Locate(err)
 }
 
-func (s *Scenario) describeSettings(settings []reports.Setting, resolved *conf.Node) {
-	const longest = 200 // a list of a thousand node groups explains nothing
+// Text returns a result's scenario.yaml, which reruns this one variant.
+func (s *Scenario) Text() ([]byte, error) {
+	resolved := s.Resolved()
+	resolved.Delete("variants")
+	return resolved.YAML()
+}
+
+// Variants returns the section of that name, or nil. The rest need not be a whole scenario without them.
+func Variants(in Inputs) (*conf.Node, error) {
+	s := &Scenario{Inputs: in}
+	if err := s.merge(); err != nil {
+		return nil, err
+	}
+	return s.Tree.Get("variants"), nil
+}
+
+// Fingerprint returns a text that changes with the scenario file and Hadoop's files.
+func (s *Scenario) Fingerprint() (string, error) {
+	var summary reports.Summary
+	err := s.describeFiles(&summary)
+	return fmt.Sprint(summary.Inputs), err
+}
+
+// WorkloadHashes returns the hashes of the traces and machine lists, which Text only names.
+func (s *Scenario) WorkloadHashes() (hashes []string) {
+	for _, report := range s.Reports() {
+		for _, file := range report.Inputs {
+			hashes = append(hashes, file.SHA256)
+		}
+	}
+	return hashes
+}
+
+func (s *Scenario) describeSettings(settings []reports.Setting) {
+	const longest = 120 // a list of a thousand node groups explains nothing
+	resolved := s.Resolved()
 	for i := range settings {
 		setting := &settings[i]
 		setting.Hadoop = s.HadoopName(setting.Key)
 		if node := resolved.Find(setting.Key); node != nil && setting.Value == "" {
-			if setting.Value = node.String(); len(setting.Value) > longest {
-				setting.Value = node.Name()
+			if setting.Value = strings.Join(strings.Fields(node.String()), " "); len(setting.Value) > longest {
+				setting.Value = strings.ToValidUTF8(setting.Value[:longest], "") + "..."
 			}
 		}
 	}

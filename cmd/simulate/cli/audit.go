@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 
 	"github.com/spf13/pflag"
@@ -33,11 +32,7 @@ func auditFolder(ctx context.Context, con *console, dir string, out *outputFlags
 	if report.Err() == nil {
 		verdict = fmt.Sprintf("The audit passed. Jobs: %d. Rows of containers: %d.\n", report.Jobs, report.Rows)
 	}
-	asJSON := func() ([]byte, error) {
-		text, err := json.MarshalIndent(report, "", "  ")
-		return append(text, '\n'), err
-	}
-	if err := out.print(con, asJSON, verdict); err != nil {
+	if err := out.print(con, jsonOf(report), verdict); err != nil {
 		return err
 	}
 	return report.Err()

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"encoding/json"
 	"io"
 	"os"
 	"time"
@@ -54,6 +55,13 @@ func (f *outputFlags) print(con *console, asJSON func() ([]byte, error), asText 
 	}
 	_, err := io.WriteString(con.out, asText)
 	return err
+}
+
+func jsonOf(value any) func() ([]byte, error) {
+	return func() ([]byte, error) {
+		text, err := json.MarshalIndent(value, "", "  ")
+		return append(text, '\n'), err
+	}
 }
 
 func (c *console) commandLine() string { return "simulate " + shellquote.Join(c.args...) }

@@ -1,0 +1,138 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/spf13/pflag"
+
+	"github.com/planstep/planstep/internal/experiment"
+	"github.com/planstep/planstep/internal/fault"
+	"github.com/planstep/planstep/internal/spell"
+	"github.com/planstep/planstep/reports"
+)
+
+func init() {
+	commands = append(commands, command{
+		name: "compare", rank: 30, args: "[SCENARIO]", summary: "run variants of a scenario over several seeds, and compare them",
+		examples: []string{
+			"simulate compare --trace jobs.swf.gz --vary scheduler=fcfs,easy,conservative --out batch",
+			"simulate compare scenario.yaml --vary placer=first-fit,tetris --vary step=1s,10s --seeds 20 --table latex",
+			"simulate compare scenario.yaml --seeds 100 --out study --shard 3/8",
+			"simulate compare scenario.yaml --seeds 100 --out study --slurm --sbatch=--time=2:00:00 --wait",
+		},
+		setup: func(flags *pflag.FlagSet) func(context.Context, *console, []string) error {
+			x := addExperimentFlags(flags, "comparison")
+			flags.StringArrayVar(&x.design.Vary, "vary", nil, "try each value of a key, as in `KEY=A,B`; repeat it for the cross product")
+			flags.StringVar(&x.design.Baseline, "baseline", "", "the `VARIANT` that the others are held against (default: the first)")
+			flags.StringSliceVar(&x.design.Metrics, "metric", nil, "print these `METRICS`, such as wait_s.p99 or queues.prod.wait_s.mean")
+			shard := flags.String("shard", "", "do only part `I/N` of the runs; the same command without it finishes and merges")
+			batch := addSlurmFlags(flags)
+			return func(ctx context.Context, con *console, args []string) error {
+				if err := cmp.Or(x.complete(con, args), batch.check(x)); err != nil {
+					return err
+				}
+				switch {
+				case batch.submit:
+					return batch.run(ctx, con, x)
+				case flags.Changed("shard"):
+					return x.runShard(ctx, con, *shard)
+				}
+				return x.compare(ctx, con)
+			}
+		},
+	})
+}
+
+// experimentFlags are the flags of the commands that make many runs.
+type experimentFlags struct {
+	given  *scenarioFlags
+	out    *outputFlags
+	table  string
+	design experiment.Design
+
+	style experiment.Style
+	bar   *progress
+}
+
+func addExperimentFlags(flags *pflag.FlagSet, stem string) *experimentFlags {
+	x := &experimentFlags{given: addScenarioFlags(flags), out: addOutputFlags(flags, stem)}
+	flags.IntVar(&x.design.Seeds, "seeds", 1, "repeat each run with `N` seeds, counting up from the scenario's")
+	flags.IntVar(&x.design.Workers, "workers", 0, "do `N` runs at a time (default: one for each core)")
+	flags.StringVar(&x.table, "table", string(experiment.Text), "print tables in this `STYLE`: text, markdown or latex")
+	return x
+}
+
+// complete follows the parsing of the flags.
+func (x *experimentFlags) complete(con *console, args []string) (err error) {
+	if x.style, err = experiment.ParseStyle(x.table); err != nil {
+		return err
+	}
+	x.bar = x.out.progress(con, "runs")
+	x.design.Command, x.design.Progress = con.commandLine(), x.bar.show
+	x.design.Inputs, err = x.given.inputs(con, args)
+	return err
+}
+
+// open checks the variants and readies the folder.
+func (x *experimentFlags) open(ctx context.Context, con *console) (*experiment.Experiment, error) {
+	e, err := experiment.Open(ctx, x.design)
+	if err != nil {
+		return nil, err
+	}
+	con.warn(e.Warnings...)
+	if err := experiment.Prepare(x.out.folder(), x.out.force); err != nil {
+		e.Close()
+		return nil, err
+	}
+	return e, nil
+}
+
+// compare runs the design on this machine, and prints the comparison.
+func (x *experimentFlags) compare(ctx context.Context, con *console) error {
+	e, err := x.open(ctx, con)
+	if err != nil {
+		return err
+	}
+	defer e.Close()
+	comparison, failure := e.Compare(ctx, x.out.dir)
+	if x.bar.clear(); comparison == nil {
+		return failure
+	}
+	return cmp.Or(x.printComparison(con, comparison), x.draw(ctx, x.out.dir), failure)
+}
+
+func (x *experimentFlags) draw(ctx context.Context, dir string) error {
+	if x.out.noCharts {
+		return nil
+	}
+	return ctx.Err() // DRAW dir
+}
+
+func (x *experimentFlags) printComparison(con *console, c *reports.Comparison) error {
+	return x.out.print(con, c.JSON, x.style.Format(c, x.design.Metrics)+"\n"+x.style.Remark("The comparison is in "+x.out.dir))
+}
+
+func (x *experimentFlags) runShard(ctx context.Context, con *console, text string) error {
+	shard, err := experiment.ParseShard(text)
+	switch {
+	case err != nil:
+		return err
+	case x.out.dir == "":
+		return fault.New("shards meet in one folder; name it with --out")
+	case x.out.force:
+		return fault.New("with --force each shard would remove the others' runs; leave it out, and remove the folder first if you must")
+	}
+	e, err := x.open(ctx, con)
+	if err != nil {
+		return err
+	}
+	defer e.Close()
+	runs, err := e.RunShard(ctx, x.out.dir, shard)
+	if x.bar.clear(); err != nil {
+		return err
+	}
+	return x.out.print(con, jsonOf(map[string]any{"shard": text, "runs": runs}),
+		fmt.Sprintf("Shard %s is done: %s of %d. Once all are, repeat the command without --shard.\n", text, spell.Counted(runs, "run"), e.Runs()))
+}

@@ -1,0 +1,120 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/kballard/go-shellquote"
+	"github.com/spf13/pflag"
+
+	"github.com/planstep/planstep/internal/experiment"
+	"github.com/planstep/planstep/internal/fault"
+	"github.com/planstep/planstep/internal/spell"
+	"github.com/planstep/planstep/reports"
+)
+
+// slurmFlags are the flags that hand a comparison to Slurm.
+type slurmFlags struct {
+	flags        *pflag.FlagSet
+	submit, wait bool
+	options      []string
+	shards       int
+}
+
+// slurmOnly are the flags that mean nothing without --slurm.
+var slurmOnly = []string{"sbatch", "shards", "wait"}
+
+func addSlurmFlags(flags *pflag.FlagSet) *slurmFlags {
+	f := &slurmFlags{flags: flags}
+	flags.BoolVar(&f.submit, "slurm", false, "submit the runs to Slurm as a job array, with a job that merges them")
+	flags.StringArrayVar(&f.options, "sbatch", nil, "pass `OPTIONS` to sbatch, as in --sbatch='-p short --mem=4G'; repeatable")
+	flags.IntVar(&f.shards, "shards", 0, "the array's `N` tasks, within Slurm's limit (default: one for each run, up to 100)")
+	flags.BoolVar(&f.wait, "wait", false, "wait for Slurm's jobs, and print the comparison")
+	return f
+}
+
+func (f *slurmFlags) check(x *experimentFlags) error {
+	switch stray := slices.IndexFunc(slurmOnly, f.flags.Changed); {
+	case !f.submit && stray >= 0:
+		return fault.New("--%s is for Slurm; add --slurm, or leave it out", slurmOnly[stray])
+	case !f.submit:
+		return nil
+	case f.flags.Changed("shard"):
+		return fault.New("--slurm makes the shards itself; leave out --shard, or give their number with --shards")
+	case f.shards < 0:
+		return fault.New("--shards %d is negative; give 1 or more", f.shards)
+	case slices.Contains(x.given.traces, "-"):
+		return fault.New("Slurm's jobs cannot read this standard input; give the trace as a file")
+	}
+	return nil
+}
+
+// jobArgs returns the command line without what concerns only the submission. Slurm runs it in the current folder.
+func (f *slurmFlags) jobArgs(dir string) []string {
+	args := []string{"compare", "--out=" + dir}
+	f.flags.Visit(func(flag *pflag.Flag) {
+		values := []string{flag.Value.String()}
+		if list, ok := flag.Value.(pflag.SliceValue); ok {
+			values = list.GetSlice()
+		}
+		if !slices.Contains(slurmOnly, flag.Name) && !slices.Contains([]string{"slurm", "out", "force"}, flag.Name) {
+			for _, value := range values {
+				args = append(args, "--"+flag.Name+"="+value)
+			}
+		}
+	})
+	if f.flags.NArg() > 0 {
+		args = append(args, "--", f.flags.Arg(0))
+	}
+	return args
+}
+
+func (f *slurmFlags) run(ctx context.Context, con *console, x *experimentFlags) error {
+	how := experiment.Slurm{Args: f.jobArgs(x.out.folder()), Shards: f.shards}
+	for _, text := range f.options {
+		words, err := shellquote.Split(text)
+		if err != nil {
+			return fault.New("--sbatch %s: %v; close the quote", fault.Quote(text), err)
+		}
+		how.Options = append(how.Options, words...)
+	}
+	var err error
+	if how.ArrayLimit, err = experiment.ArrayLimit(ctx); err != nil {
+		return err
+	}
+	e, err := x.open(ctx, con)
+	if err != nil {
+		return err
+	}
+	jobs, err := e.Submit(ctx, x.out.dir, how)
+	if e.Close(); err != nil {
+		return err
+	}
+	news := fmt.Sprintf("Slurm job %s does %s in %s, and job %s merges them into %s. Their logs are in %s.\n",
+		jobs.Array, spell.Counted(e.Runs(), "run"), spell.Counted(jobs.Shards, "shard"), jobs.Merge, x.out.dir, jobs.Logs)
+	if !f.wait {
+		return x.out.print(con, jsonOf(jobs), news)
+	}
+	if !x.out.quiet {
+		fmt.Fprint(con.err, news, "They go on if you stop waiting.\n")
+	}
+	return x.await(ctx, con, jobs)
+}
+
+func (x *experimentFlags) await(ctx context.Context, con *console, jobs *experiment.Submission) error {
+	if err := jobs.Wait(ctx); err != nil {
+		return err
+	}
+	comparison, err := reports.ReadComparison(x.out.dir)
+	if err != nil {
+		return fmt.Errorf("job %s ended without a comparison; see the logs in %s, and repeat the command to do what is missing", jobs.Merge, jobs.Logs)
+	}
+	if err := x.printComparison(con, comparison); err != nil {
+		return err
+	}
+	if slices.ContainsFunc(comparison.Variants, func(v reports.Variant) bool { return v.Failed > 0 }) {
+		return fmt.Errorf("some runs failed; see the logs in %s", jobs.Logs)
+	}
+	return nil
+}

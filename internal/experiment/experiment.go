@@ -1,0 +1,161 @@
+package experiment
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"runtime"
+	"slices"
+	"strconv"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/planstep/planstep/internal/conf"
+	"github.com/planstep/planstep/internal/fault"
+	"github.com/planstep/planstep/internal/scenario"
+)
+
+// An Experiment is a design whose variants have all been found valid. Close it when done.
+type Experiment struct {
+	Warnings []string // of the variants, each once
+
+	design    Design
+	variants  []variant
+	baseline  int
+	firstSeed int64
+	files     scenario.Files // variants share the traces that they read alike
+	program   string         // see programHash
+
+	mu      sync.Mutex // guards the fields below, and calls of Progress
+	done    int
+	metrics map[string]bool // the names that some run has
+}
+
+// Open checks every variant of a design, and runs none.
+func Open(ctx context.Context, design Design) (*Experiment, error) {
+	variants, err := design.expand()
+	if err != nil {
+		return nil, err
+	}
+	e, err := newExperiment(design, len(variants))
+	if err != nil {
+		return nil, err
+	}
+	e.variants = variants
+	if err := e.findBaseline(); err != nil {
+		return nil, err
+	}
+	if err := e.validate(ctx, e.variants); err != nil {
+		e.Close()
+		return nil, err
+	}
+	return e, nil
+}
+
+func newExperiment(design Design, variants int) (e *Experiment, err error) {
+	if design.Seeds < 1 || design.Seeds > maxRuns/variants {
+		return nil, fault.At(fault.Place{File: "--seeds"}, "%d seeds are out of range; give from 1 to %d", design.Seeds, maxRuns/variants)
+	}
+	if design.Workers < 0 {
+		return nil, fault.At(fault.Place{File: "--workers"}, "%d is negative; give 1 or more, or 0 for all cores", design.Workers)
+	}
+	e = &Experiment{design: design, metrics: map[string]bool{}}
+	e.program, err = programHash(design.Inputs.External)
+	return e, err
+}
+
+// Close removes what the traces keep on disk.
+func (e *Experiment) Close() { e.files.Close() }
+
+// Runs returns the number of runs.
+func (e *Experiment) Runs() int { return len(e.variants) * e.design.Seeds }
+
+func (e *Experiment) findBaseline() error {
+	var names []string
+	for _, v := range e.variants {
+		names = append(names, v.name)
+	}
+	if e.baseline = slices.Index(names, cmp.Or(e.design.Baseline, names[0])); e.baseline < 0 {
+		return fault.At(fault.Place{File: "--baseline"}, "%s", fault.Unknown("variant", e.design.Baseline, names))
+	}
+	return nil
+}
+
+// parallel calls work for 0 to n-1 on the workers, until one call fails.
+func (e *Experiment) parallel(ctx context.Context, n int, work func(ctx context.Context, i int) error) error {
+	group, inner := errgroup.WithContext(ctx)
+	group.SetLimit(cmp.Or(e.design.Workers, runtime.GOMAXPROCS(0)))
+	for i := 0; i < n && inner.Err() == nil; i++ {
+		group.Go(func() error { return work(inner, i) })
+	}
+	return cmp.Or(group.Wait(), context.Cause(ctx))
+}
+
+// load resolves a variant under further settings.
+func (e *Experiment) load(ctx context.Context, v *variant, more ...scenario.Setting) (*scenario.Scenario, error) {
+	in := e.design.Inputs
+	in.Settings = slices.Concat(in.Settings, v.settings, more)
+	s, err := scenario.Parse(in)
+	if err != nil {
+		return nil, err
+	}
+	s.Share(&e.files)
+	return s, s.Resolve(ctx)
+}
+
+func numberSetting(flag, key string, value int64) scenario.Setting {
+	return scenario.Setting{Key: key, Value: conf.NewScalar(strconv.FormatInt(value, 10), fault.Place{File: flag})}
+}
+
+// validate starts each variant's policies and shows them the jobs. Of several bad variants it names the first.
+func (e *Experiment) validate(ctx context.Context, variants []variant) error {
+	warnings, refusals, seeds := make([][]string, len(variants)), make([]error, len(variants)), make([]int64, len(variants))
+	err := e.parallel(ctx, len(variants), func(_ context.Context, i int) error {
+		seeds[i], warnings[i], refusals[i] = e.screen(ctx, &variants[i]) // not cut short by a later variant's refusal
+		return refusals[i]
+	})
+	for i, refusal := range refusals {
+		if refusal != nil {
+			return fmt.Errorf("variant %s: %w", fault.Quote(variants[i].name), refusal)
+		}
+	}
+	e.firstSeed, e.Warnings = seeds[0], mergeWarnings(variants, warnings)
+	return err
+}
+
+func (e *Experiment) screen(ctx context.Context, v *variant) (seed int64, warnings []string, err error) {
+	s, err := e.load(ctx, v)
+	if err != nil {
+		return 0, nil, err
+	}
+	if v.inputs, err = s.Fingerprint(); err != nil {
+		return 0, nil, err
+	}
+	warnings, err = s.Screen(ctx)
+	return s.Doc.Seed, slices.Concat(s.Warnings, warnings), err
+}
+
+// mergeWarnings lists each warning once, and says whose it is unless all variants have it.
+func mergeWarnings(variants []variant, warnings [][]string) (merged []string) {
+	const most = 20
+	owners := map[string][]string{}
+	for i, list := range warnings {
+		for _, warning := range list {
+			if owners[warning] = append(owners[warning], variants[i].name); len(owners[warning]) == 1 {
+				merged = append(merged, warning)
+			}
+		}
+	}
+	for i, warning := range merged {
+		if names := owners[warning]; len(names) == 1 && len(variants) > 1 {
+			merged[i] = fmt.Sprintf("variant %s: %s", fault.Quote(names[0]), warning)
+		} else if len(names) < len(variants) {
+			merged[i] = fmt.Sprintf("variant %s and %d more: %s", fault.Quote(names[0]), len(names)-1, warning)
+		}
+	}
+	if len(merged) > most {
+		merged = append(merged[:most], fmt.Sprintf("and %d more warnings; simulate check shows those of one variant", len(merged)-most))
+	}
+	return merged
+}

@@ -1,0 +1,74 @@
+package experiment
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/planstep/planstep/internal/folder"
+	"github.com/planstep/planstep/internal/table"
+)
+
+// Prepare makes a folder ready for an experiment's runs. One that an experiment made is resumed, unless force asks for a
+// fresh start. Several shards may call it at once.
+func Prepare(dir string, force bool) error {
+	entries, _ := os.ReadDir(dir) // whatever is wrong with it shows below
+	if !slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return !folder.IsDraft(entry.Name()) }) {
+		if err := os.MkdirAll(dir, 0o777); err == nil {
+			return mark(dir)
+		}
+	}
+	if _, err := os.Stat(filepath.Join(dir, folder.ExperimentFile)); err == nil && !force && folder.IsResult(dir) {
+		return nil
+	}
+	draft, err := folder.Begin(dir, force)
+	if err != nil {
+		return err
+	}
+	defer draft.Discard()
+	if err := mark(draft.Dir); err != nil {
+		return err
+	}
+	return draft.Commit()
+}
+
+func mark(dir string) error {
+	return save(dir, folder.ExperimentFile, fmt.Appendf(nil, "{\"program\": %q, \"format_version\": %d}\n", folder.Program, table.FormatVersion))
+}
+
+// save puts a file into a folder, whole or not at all.
+func save(dir, name string, data []byte) error {
+	return folder.WriteFile(filepath.Join(dir, name), func(path string) error { return os.WriteFile(path, data, 0o666) })
+}
+
+// The files that a merge writes beside comparison.json.
+const (
+	runsTable    = "runs.arrow"
+	runsCSV      = "runs.csv"
+	markdownFile = "comparison.md"
+	latexFile    = "comparison.tex"
+	scenarioFile = "scenario.yaml"
+	sizeFile     = "size.json"
+)
+
+// withdraw removes what an earlier command concluded, which might otherwise pass for the outcome of one that was interrupted.
+func withdraw(dir string) (err error) {
+	for _, name := range []string{folder.ComparisonFile, runsTable, runsCSV, markdownFile, latexFile, scenarioFile, sizeFile, "report.html", "charts"} {
+		err = errors.Join(err, os.RemoveAll(filepath.Join(dir, name)))
+	}
+	return err
+}
+
+// sweep removes the drafts that killed processes have left. It is safe once every run has been tried.
+func sweep(dir string) {
+	for _, parent := range []string{dir, filepath.Join(dir, runsFolder)} {
+		entries, _ := os.ReadDir(parent)
+		for _, entry := range entries {
+			if folder.IsDraft(entry.Name()) {
+				_ = os.RemoveAll(filepath.Join(parent, entry.Name())) // a draft that stays does no harm
+			}
+		}
+	}
+}

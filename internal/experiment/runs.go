@@ -1,0 +1,188 @@
+package experiment
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+
+	"github.com/kballard/go-shellquote"
+
+	"github.com/planstep/planstep/internal/fault"
+	"github.com/planstep/planstep/internal/scenario"
+	"github.com/planstep/planstep/reports"
+)
+
+const runsFolder = "runs"
+
+// A run is one variant under one seed.
+type run struct {
+	variant *variant
+	seed    int64
+	key     [12]byte // names its folder
+	err     error    // why it failed
+}
+
+// folder is relative to the experiment's.
+func (r *run) folder() string { return runsFolder + "/" + hex.EncodeToString(r.key[:]) }
+
+func (r *run) failure() error {
+	return fmt.Errorf("variant %s, seed %d: %w", fault.Quote(r.variant.name), r.seed, r.err)
+}
+
+// runsOf lists the runs of some variants, seed by seed.
+func (e *Experiment) runsOf(variants []variant) []run {
+	runs := make([]run, 0, len(variants)*e.design.Seeds)
+	for seed := range int64(e.design.Seeds) {
+		for i := range variants {
+			runs = append(runs, run{variant: &variants[i], seed: e.firstSeed + seed})
+		}
+	}
+	return runs
+}
+
+// A Shard is one of several parts of an experiment.
+type Shard struct{ Index, Count int } // the index is from 1
+
+// ParseShard reads I/N.
+func ParseShard(text string) (Shard, error) {
+	index, count, _ := strings.Cut(text, "/")
+	i, _ := strconv.Atoi(index)
+	n, _ := strconv.Atoi(count)
+	if i < 1 || i > n {
+		return Shard{}, fault.At(fault.Place{File: "--shard"}, "%s is not a shard; write I/N with I from 1 to N, as in 2/8", fault.Quote(text))
+	}
+	return Shard{i, n}, nil
+}
+
+// RunShard does one part of the runs into a folder that [Prepare] has made ready, and returns their number.
+func (e *Experiment) RunShard(ctx context.Context, dir string, shard Shard) (int, error) {
+	all, seeds := e.runsOf(e.variants), e.design.Seeds
+	var mine []run
+	for i := shard.Index - 1; i < len(all); i += min(shard.Count, len(all)) { // deal each variant's seeds round, as variants differ in cost
+		mine = append(mine, all[i%seeds*len(e.variants)+i/seeds])
+	}
+	if err := e.execute(ctx, dir, mine, len(mine)); err != nil {
+		return 0, err
+	}
+	return len(mine), failures(mine)
+}
+
+// execute makes the runs that the folder lacks. A run that fails keeps its error and stops no other, unless the disk is full.
+func (e *Experiment) execute(ctx context.Context, dir string, runs []run, total int) error {
+	return e.parallel(ctx, len(runs), func(ctx context.Context, i int) error {
+		r := &runs[i]
+		var summary *reports.Summary
+		if summary, r.err = e.obtain(ctx, dir, r); errors.Is(r.err, syscall.ENOSPC) || errors.Is(r.err, syscall.EDQUOT) {
+			return fmt.Errorf("%w; make room and repeat the command", r.err)
+		}
+		e.mu.Lock()
+		defer e.mu.Unlock()
+		if r.err == nil {
+			for name := range e.metricsOf(summary) {
+				e.metrics[name] = true
+			}
+		}
+		if e.done++; e.design.Progress != nil {
+			e.design.Progress(e.done, total)
+		}
+		return nil
+	})
+}
+
+// obtain returns a run's summary, from its folder if that exists.
+func (e *Experiment) obtain(ctx context.Context, dir string, r *run) (*reports.Summary, error) {
+	s, err := e.load(ctx, r.variant, numberSetting("--seeds", "seed", r.seed))
+	if err != nil {
+		return nil, err
+	}
+	if err := e.identify(r, s); err != nil {
+		return nil, err
+	}
+	path := filepath.Join(dir, r.folder())
+	if _, err := os.Stat(path); err == nil {
+		if summary, err := reports.ReadSummary(path); err == nil {
+			return summary, nil
+		}
+		if err := os.RemoveAll(path); err != nil { // it was damaged after it was made
+			return nil, err
+		}
+	}
+	summary, err := s.Record(ctx, scenario.Recording{Dir: path})
+	if err != nil {
+		if made, missing := reports.ReadSummary(path); missing == nil { // another process was quicker
+			return made, nil
+		}
+	}
+	return summary, err
+}
+
+// identify keys a run by all that decides its result.
+func (e *Experiment) identify(r *run, s *scenario.Scenario) error {
+	if inputs, err := s.Fingerprint(); err != nil {
+		return err
+	} else if r.variant.inputs != "" && inputs != r.variant.inputs {
+		return errors.New("the scenario's files changed while the experiment ran; repeat the command")
+	}
+	text, err := s.Text()
+	hash := sha256.New()
+	fmt.Fprintf(hash, "%s\n%s\n%s", e.program, s.WorkloadHashes(), text)
+	copy(r.key[:], hash.Sum(nil))
+	return err
+}
+
+// programHash identifies this build and an external scheduler: its command, and the files that the command names.
+func programHash(external string) (string, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	words, _ := shellquote.Split(external) // the scheduler refuses a command that cannot be split
+	if len(words) > 0 {
+		words[0], _ = exec.LookPath(words[0])
+	}
+	hash := sha256.New()
+	fmt.Fprintln(hash, external)
+	for i, path := range append([]string{self}, words...) {
+		if info, err := os.Stat(path); i > 0 && (err != nil || !info.Mode().IsRegular()) {
+			continue
+		}
+		if err := copyFile(hash, path); err != nil {
+			return "", err
+		}
+	}
+	return hex.EncodeToString(hash.Sum(nil)), nil
+}
+
+func copyFile(w io.Writer, path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	_, err = io.Copy(w, file)
+	return err
+}
+
+// failures tells of the runs that failed, or is nil. It is no bad input, whatever they failed of.
+func failures(runs []run) error {
+	const most = 5
+	var lines []string
+	for i := range runs {
+		if runs[i].err != nil {
+			lines = append(lines, runs[i].failure().Error())
+		}
+	}
+	if lines == nil {
+		return nil
+	}
+	return fmt.Errorf("%d of %d runs failed; the others are kept\n%s", len(lines), len(runs), strings.Join(lines[:min(most, len(lines))], "\n"))
+}

@@ -1,0 +1,48 @@
+package experiment
+
+import (
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/planstep/planstep/cluster"
+	"github.com/planstep/planstep/internal/fault"
+)
+
+// A target bounds one metric.
+type target struct {
+	text, metric, relation string
+	bound                  float64
+}
+
+var targetForm = regexp.MustCompile(`^\s*(.*?[^\s<>=])\s*(<=|>=|<|>)\s*([^<>=]*?)\s*$`)
+
+// parseTarget reads METRIC<=BOUND, or another relation. The bound is a number, a percentage or, for seconds, a time such as 5m.
+func parseTarget(text string) (target, error) {
+	place := fault.Place{File: "--target"}
+	parts := targetForm.FindStringSubmatch(text)
+	if parts == nil {
+		return target{}, fault.At(place, "%s is not a target; write a metric, one of <= < >= > and a bound, in quotes, as in 'wait_s.p95<=300'", fault.Quote(text))
+	}
+	t := target{text: parts[1] + parts[2] + parts[3], metric: parts[1], relation: parts[2]}
+	number, percent := strings.CutSuffix(parts[3], "%")
+	bound, err := strconv.ParseFloat(number, 64)
+	var time cluster.Time
+	switch {
+	case err == nil && percent:
+		bound /= 100
+	case err != nil && strings.Contains(t.metric+".", "_s."):
+		err = time.UnmarshalText([]byte(parts[3]))
+		bound = time.Seconds()
+	}
+	if t.bound = bound; err != nil || math.IsNaN(bound) || math.IsInf(bound, 0) {
+		return t, fault.At(place, "%s is no bound for %s; give a number, a percentage or, for seconds, a time such as 5m", fault.Quote(parts[3]), t.metric)
+	}
+	return t, nil
+}
+
+// metBy is false for NaN: a figure of nothing meets no target.
+func (t target) metBy(value float64) bool {
+	return t.relation[0] == '<' && value < t.bound || t.relation[0] == '>' && value > t.bound || len(t.relation) == 2 && value == t.bound
+}
