@@ -25,7 +25,7 @@ type Format struct {
 }
 
 // All returns the formats in the order in which they are tried on a file.
-func All() []Format { return slices.Concat([]Format{swf, swim}, more, []Format{native}) }
+func All() []Format { return slices.Concat([]Format{swf}, more, []Format{swim, native}) }
 
 // Options say how to read a trace. They are keys of a scenario's workload section.
 type Options struct {
@@ -58,13 +58,11 @@ func named(name string) (Format, error) {
 	return Format{}, fault.Key("format", "%s", fault.Unknown("format", name, names(false)))
 }
 
-// detect recognizes a file. Formats of the wanted kind are tried first.
+// detect recognizes a file. The wanted kind only words the refusal, since a file of the other must not be misread.
 func detect(f *input.File, machines bool) (Format, error) {
-	for _, kind := range []bool{machines, !machines} {
-		for _, format := range All() {
-			if format.Machines == kind && format.Detect(f) {
-				return format, nil
-			}
+	for _, format := range All() {
+		if format.Detect(f) {
+			return format, nil
 		}
 	}
 	first, _, _ := strings.Cut(strings.TrimSpace(f.Head), "\n")
@@ -73,6 +71,8 @@ func detect(f *input.File, machines bool) (Format, error) {
 		return Format{}, fault.At(f.At(0), "the file is empty; give one with at least one row")
 	case strings.HasPrefix(f.Head, "PK\x03\x04"), strings.HasPrefix(f.Head, "\xfd7zXZ"), strings.Index(f.Head, "ustar") == 257:
 		return Format{}, fault.At(f.At(0), "this is a zip, xz or tar archive, or a workbook; unpack it, or save the sheet as CSV")
+	case strings.HasPrefix(f.Head, "PAR1"):
+		return Format{}, fault.At(f.At(0), "this is a Parquet file; save the table as Arrow (Feather) or CSV")
 	case strings.HasPrefix(first, "version https://git-lfs"):
 		return Format{}, fault.At(f.At(0), "this is a Git LFS pointer, not the data; fetch that with git lfs pull")
 	case strings.Contains(first, "\x00") || !utf8.ValidString(first):

@@ -39,6 +39,9 @@ func Read(ctx context.Context, paths []string, options Options, machines bool) (
 	if len(paths) == 0 {
 		return nil, fault.New("no file is given; name one, or - for standard input")
 	}
+	if options.Columns != (Columns{}) && !machines {
+		options.Format = cmp.Or(options.Format, "table")
+	}
 	r := &Reading{Options: options, paths: paths, detect: detect}
 	r.ctx, r.fail = context.WithCancelCause(ctx)
 	defer r.fail(nil)

@@ -16,6 +16,9 @@ const (
 	tooManyFields = "more fields than the table has columns"
 	notANumber    = "a field is missing, or not a number in range"
 	neverRan      = "never ran"
+	stillRunning  = "had not ended"
+	noSubmit      = "no submit time"
+	endsEarly     = "ends before it starts"
 	noRequest     = "no resource request"
 )
 

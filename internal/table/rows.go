@@ -1,0 +1,159 @@
+package table
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/apache/arrow/go/v15/arrow"
+	"github.com/apache/arrow/go/v15/arrow/array"
+	"github.com/apache/arrow/go/v15/arrow/ipc"
+	"github.com/apache/arrow/go/v15/arrow/memory"
+
+	"github.com/planstep/planstep/internal/fault"
+)
+
+const (
+	fileMagic   = "ARROW1"
+	streamMagic = "\xff\xff\xff\xff"
+
+	maxBatchBytes = 1 << 30
+)
+
+// IsArrow reports whether head starts an Arrow file, which is also Feather's format, or an Arrow stream.
+func IsArrow(head string) bool {
+	return strings.HasPrefix(head, fileMagic) || strings.HasPrefix(head, streamMagic)
+}
+
+// Rows yields the rows of anyone's Arrow file, with their cells spelled as in a CSV file.
+type Rows struct {
+	Names []string
+
+	at         fault.Place
+	copy       *os.File // since the index of an Arrow file is at its end
+	file       *ipc.FileReader
+	batch      arrow.Record
+	batches    int // read so far
+	row, count int // in the batch
+	cells      []string
+}
+
+// OpenRows takes in the whole of an Arrow file. Close the result when done.
+func OpenRows(from io.Reader, at fault.Place) (*Rows, error) {
+	copied, err := os.CreateTemp("", "planstep-*.arrow")
+	if err != nil {
+		return nil, fmt.Errorf("reading an Arrow table needs a temporary file: %w; set TMPDIR to a folder with room", err)
+	}
+	_ = os.Remove(copied.Name()) // so that a killed process leaves nothing; where this fails, Close removes it
+	r := &Rows{at: at, copy: copied}
+	size, err := io.Copy(copied, from)
+	if err == nil {
+		r.file, err = guarded(func() (*ipc.FileReader, error) { return r.open(size) })
+		err = r.unreadable(err)
+	}
+	if err != nil {
+		r.Close()
+		return nil, err
+	}
+	return r, nil
+}
+
+func (r *Rows) open(size int64) (*ipc.FileReader, error) {
+	if err := checkFooter(r.copy, size); err != nil {
+		return nil, err
+	}
+	file, err := ipc.NewFileReader(r.copy, ipc.WithAllocator(modest{memory.NewGoAllocator()}))
+	if err != nil {
+		return nil, err
+	}
+	fields := file.Schema().Fields()
+	if !slices.ContainsFunc(fields, func(f arrow.Field) bool { return isFlat(f.Type) }) {
+		return nil, errors.New("it has no column of numbers, times or text")
+	}
+	for _, field := range fields {
+		r.Names = append(r.Names, field.Name)
+	}
+	return file, nil
+}
+
+func (r *Rows) unreadable(cause error) error {
+	if cause == nil {
+		return nil
+	}
+	return fault.At(r.at, "this is no whole Arrow file (%v); write it again as one, also called Feather, and not as a stream", cause)
+}
+
+// Next returns the cells of the next row, which are good until the next call, or io.EOF. A cell that is null, or of a
+// nested type, is empty.
+func (r *Rows) Next() ([]string, error) {
+	cells, err := guarded(r.next)
+	if cells == nil && err == nil {
+		return nil, io.EOF
+	}
+	return cells, r.unreadable(err)
+}
+
+func (r *Rows) next() (cells []string, err error) {
+	for r.row >= r.count {
+		if r.batches++; r.batches > r.file.NumRecords() {
+			return nil, nil
+		}
+		if r.batch, err = r.file.Record(r.batches - 1); err != nil {
+			return nil, err
+		}
+		r.row, r.count = 0, int(r.batch.NumRows())
+	}
+	r.cells = r.cells[:0]
+	for _, column := range r.batch.Columns() {
+		r.cells = append(r.cells, spell(column, r.row))
+	}
+	r.row++
+	return r.cells, nil
+}
+
+// Close drops the copy of the file.
+func (r *Rows) Close() { _, _ = r.copy.Close(), os.Remove(r.copy.Name()) } // nothing of it is needed any more
+
+func isFlat(t arrow.DataType) bool {
+	return arrow.IsPrimitive(t.ID()) || arrow.IsDecimal(t.ID()) ||
+		slices.Contains([]arrow.Type{arrow.STRING, arrow.LARGE_STRING, arrow.STRING_VIEW, arrow.DICTIONARY}, t.ID())
+}
+
+func spell(column arrow.Array, row int) string {
+	if !isFlat(column.DataType()) || column.IsNull(row) {
+		return ""
+	}
+	switch c := column.(type) {
+	case *array.Dictionary:
+		return spell(c.Dictionary(), c.GetValueIndex(row))
+	case *array.Float64:
+		return strconv.FormatFloat(c.Value(row), 'f', -1, 64)
+	case *array.Timestamp:
+		return c.Value(row).ToTime(c.DataType().(*arrow.TimestampType).Unit).UTC().Format(time.RFC3339Nano)
+	case *array.Duration:
+		nanos := float64(c.Value(row)) * float64(c.DataType().(*arrow.DurationType).Unit.Multiplier())
+		return strconv.FormatFloat(nanos/1e9, 'f', -1, 64) + "s"
+	}
+	return strings.Clone(column.ValueStr(row))
+}
+
+// A modest allocator refuses the sizes that a damaged file may state, by a panic that can be recovered from.
+type modest struct{ memory.Allocator }
+
+func (m modest) Allocate(size int) []byte { return m.Allocator.Allocate(modestly(size)) }
+
+func (m modest) Reallocate(size int, block []byte) []byte {
+	return m.Allocator.Reallocate(modestly(size), block)
+}
+
+func modestly(size int) int {
+	if size > maxBatchBytes {
+		panic(fmt.Sprintf("a batch of rows has more than %d GiB", maxBatchBytes>>30))
+	}
+	return size
+}
