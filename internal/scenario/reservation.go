@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/planstep/planstep/cluster"
 	"github.com/planstep/planstep/internal/conf"
 	"github.com/planstep/planstep/internal/fault"
 	"github.com/planstep/planstep/internal/hadoop"
@@ -52,8 +53,11 @@ func (s *Scenario) resolveReservations() (err error) {
 	return fault.Under(s.decoder.Decode(all, &keys.Reservations), "workload", "reservations")
 }
 
-// newGate returns a fresh reservation system for one run.
+// newGate returns a fresh reservation system for one run, or nil if the scenario needs none.
 func (s *Scenario) newGate() (sim.Gate, error) {
+	if !s.reserves() && !hasPlanSettings(s.Queues) {
+		return nil, nil
+	}
 	chosen, keys := s.choices[registry.Planner], &s.Doc.Workload.ReservationKeys
 	planner, err := build[sim.Planner](chosen)
 	if err != nil {
@@ -62,4 +66,14 @@ func (s *Scenario) newGate() (sim.Gate, error) {
 	gate := reservation.New(reservation.Config{Options: keys.options, Planner: planner, PlannerName: chosen.entry.Name, Reservations: keys.Reservations})
 	sim.Name(gate, "the reservation system")
 	return gate, nil
+}
+
+// reserves reports whether the workload asks for any reservation.
+func (s *Scenario) reserves() bool {
+	section := &s.Doc.Workload
+	return len(section.Reservations)+s.workload.survey.Reservations > 0 || section.Deadlines != nil && section.Deadlines.Reserve
+}
+
+func hasPlanSettings(queue cluster.Queue) bool {
+	return queue.PlanSettings != cluster.PlanSettings{} || slices.ContainsFunc(queue.Queues, hasPlanSettings)
 }
