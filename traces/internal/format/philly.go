@@ -15,13 +15,19 @@ var philly = Format{
 	Detect: hasKey("submitted_time"), Read: func(r *Reading) error { return r.eachObject(r.readPhillyJob) },
 }
 
-// phillyServer is the GPUs of the largest server, over which a job is spread where its servers are not listed.
-const phillyServer = 8
+// phillyServers returns the fewest servers of up to 8 GPUs that share a job's equally, for a log that does not list them.
+func phillyServers(gpus int) int {
+	each := 8
+	for gpus%each != 0 {
+		each--
+	}
+	return gpus / each
+}
 
 func (r *Reading) readPhillyJob(o object) {
 	r.Rows++
 	gpus := o.whole("num_gpus", 0, 0, workload.MaxTasks)
-	servers := (gpus + phillyServer - 1) / phillyServer
+	servers := phillyServers(gpus)
 	var run cluster.Time
 	var whole, open int
 	for _, attempt := range o.children("attempts") {
