@@ -39,6 +39,13 @@ func (g *Guard) Begin() {
 	}
 }
 
+// End ends a step. A kept request that was not served, although nothing more will come free, is given up.
+func (g *Guard) End() {
+	if g.kept != nil && !g.hopeful(g.kept) {
+		g.Forget(g.kept)
+	}
+}
+
 // Missed tells that a request was next in turn and within its limits, but found no room.
 func (g *Guard) Missed(r *sim.Request) {
 	now := g.engine.Now()
@@ -47,30 +54,33 @@ func (g *Guard) Missed(r *sim.Request) {
 		since, g.since[r] = now, now
 	}
 	switch due := since + g.patience; {
-	case g.kept != nil || !g.hopeful(r):
-	case now >= due:
-		g.kept = r
-	default:
+	case g.kept != nil:
+	case now < due:
 		g.wake = min(g.wake, due)
+	case g.hopeful(r):
+		g.kept = r
 	}
 }
 
 // hopeful reports whether waiting could bring the request room.
 func (g *Guard) hopeful(r *sim.Request) bool {
-	if !g.engine.CouldFit(r) {
-		return false
-	}
-	for _, p := range r.Partitions() {
-		for _, n := range p.Nodes() {
-			for c := range n.Containers() {
-				if task := c.Request(); !task.IsMaster() && !task.Blocked() && c.Held() == task.Size() {
-					return true
-				}
+	return g.engine.CouldFit(r) && slices.ContainsFunc(r.Partitions(), Working)
+}
+
+// Working reports whether a task is on its way to an end in a partition, so that waiting will bring room there.
+func Working(p *sim.Partition) bool {
+	for _, n := range p.Nodes() {
+		for c := range n.Containers() {
+			if task := c.Request(); !task.IsMaster() && !task.Blocked() && c.Held() == task.Size() {
+				return true
 			}
 		}
 	}
 	return false
 }
+
+// Kept returns the request for which room is kept, or nil.
+func (g *Guard) Kept() *sim.Request { return g.kept }
 
 // Forget ends a request's wait. Call it when the request is granted something, is withdrawn, or meets a limit.
 func (g *Guard) Forget(r *sim.Request) {

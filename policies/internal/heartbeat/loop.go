@@ -17,19 +17,21 @@ const (
 	Again Verdict = iota
 	// Rest leaves the node out until it is woken. It suits a full node on which a heartbeat would change nothing.
 	Rest
-	// Enough is Again, and ends the step: no later node's heartbeat would change anything.
+	// Enough is Again, and says that as things stand no later heartbeat would change anything, but those of pinned nodes. Only
+	// they are offered from then on, until one of them gets the verdict Again.
 	Enough
 )
 
 // A Loop gives each open node that is awake one heartbeat a step, in order of declaration.
 type Loop struct {
-	nodes []*sim.Node
-	awake []uint64 // a bit for each node
+	nodes         []*sim.Node
+	awake, pinned []uint64 // a bit for each node
 }
 
 // NewLoop returns a loop over a run's nodes, all awake.
 func NewLoop(e *sim.Engine) *Loop {
-	l := &Loop{nodes: e.Nodes(), awake: make([]uint64, (len(e.Nodes())+63)/64)}
+	words := (len(e.Nodes()) + 63) / 64
+	l := &Loop{nodes: e.Nodes(), awake: make([]uint64, words), pinned: make([]uint64, words)}
 	l.WakeAll()
 	return l
 }
@@ -44,21 +46,31 @@ func (l *Loop) WakeAll() {
 	}
 }
 
+// Pin says whether a node needs its heartbeat even after the verdict Enough, as one that is held does.
+func (l *Loop) Pin(n *sim.Node, pinned bool) {
+	if l.pinned[n.ID()/64] &^= 1 << (n.ID() % 64); pinned {
+		l.pinned[n.ID()/64] |= 1 << (n.ID() % 64)
+	}
+}
+
 // Run delivers one step's heartbeats. A node that is woken meanwhile has one too, unless its turn has passed.
 func (l *Loop) Run(beat func(*sim.Node) Verdict) {
-	for word := range l.awake {
-		for passed := uint64(0); l.awake[word]&^passed != 0; {
-			bit := bits.TrailingZeros64(l.awake[word] &^ passed)
+	due := l.awake
+	for word := range due {
+		for passed := uint64(0); l.awake[word]&due[word]&^passed != 0; {
+			bit := bits.TrailingZeros64(l.awake[word] & due[word] &^ passed)
 			passed = 2<<bit - 1
 			n := l.nodes[word*64+bit]
 			if !n.Open() {
 				continue
 			}
 			switch beat(n) {
+			case Again:
+				due = l.awake
 			case Rest:
 				l.awake[word] &^= 1 << bit
 			case Enough:
-				return
+				due = l.pinned
 			}
 		}
 	}

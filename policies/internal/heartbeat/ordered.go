@@ -1,0 +1,76 @@
+package heartbeat
+
+// Ordered is a sorted list that is read from the front. A change moves the items on its shorter side, so it is cheap near
+// either end, where schedulers make most. No two items may tie, and an item's key must not change while it is in the list.
+type Ordered[T any] struct {
+	Before func(a, b T) bool
+	buffer []T
+	start  int
+}
+
+// Items returns the list, which is good until the next change.
+func (o *Ordered[T]) Items() []T { return o.buffer[o.start:] }
+
+// Len returns the number of items.
+func (o *Ordered[T]) Len() int { return len(o.buffer) - o.start }
+
+// place returns how many items come before one.
+func (o *Ordered[T]) place(item T) int {
+	items := o.Items()
+	low, high := 0, len(items)
+	for low < high {
+		if middle := (low + high) / 2; o.Before(items[middle], item) {
+			low = middle + 1
+		} else {
+			high = middle
+		}
+	}
+	return low
+}
+
+// Insert adds an item.
+func (o *Ordered[T]) Insert(item T) {
+	i := o.place(item)
+	front := i < o.Len()/2
+	if front && o.start == 0 || !front && len(o.buffer) == cap(o.buffer) {
+		o.centre()
+	}
+	if front {
+		o.start--
+		items := o.Items()
+		copy(items, items[1:i+1])
+	} else {
+		o.buffer = o.buffer[:len(o.buffer)+1]
+		items := o.Items()
+		copy(items[i+1:], items[i:])
+	}
+	o.Items()[i] = item
+}
+
+// centre leaves room at both ends.
+func (o *Ordered[T]) centre() {
+	items, buffer := o.Items(), o.buffer[:cap(o.buffer)]
+	if wanted := len(items)*3/2 + 4; len(buffer) < wanted {
+		buffer = make([]T, 2*wanted)
+	}
+	o.start = (len(buffer) - len(items)) / 2
+	o.buffer = buffer[:o.start+len(items)]
+	copy(o.Items(), items)
+	clear(buffer[:o.start])
+	clear(buffer[len(o.buffer):])
+}
+
+// Remove takes out an item that is in the list.
+func (o *Ordered[T]) Remove(item T) {
+	var none T
+	items, i := o.Items(), o.place(item)
+	if i < len(items)/2 {
+		copy(items[1:], items[:i])
+		items[0] = none
+		o.start++
+	} else {
+		copy(items[i:], items[i+1:])
+		items[len(items)-1] = none
+		o.buffer = o.buffer[:len(o.buffer)-1]
+	}
+}
