@@ -1,0 +1,3 @@
+package hadoop
+
+func translateFixpoint(*Files, *Translation) error { return nil }

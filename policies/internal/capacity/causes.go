@@ -1,0 +1,131 @@
+package capacity
+
+import (
+	"github.com/planstep/planstep/policies/internal/heartbeat"
+	"github.com/planstep/planstep/sim"
+)
+
+// waitGroups serve by their addresses: one for each way in which a user's or a leaf's jobs can wait.
+type waitGroups struct{ held, waiting, fresh, offered bool }
+
+// turnReasons name what would bring a leaf's jobs their turn sooner.
+type turnReasons struct{ inLeaf, amongQueues sim.Reason }
+
+var (
+	heldNodes     = &sim.Reason{Cause: sim.AnotherJobsTurn, Setting: "placer"}
+	nextHeartbeat = &sim.Reason{Cause: sim.Heartbeat, Setting: "step"}
+)
+
+// WaitGroup tells jobs apart by leaf and state, and by user where that matters. A request with preferences has a delay of its own.
+func (s *Scheduler) WaitGroup(source *sim.Request) any {
+	r := requestOf(source)
+	a, groups := r.app, &r.app.leaf.groups
+	if a.state == held || a.state == admitted && s.limitsUsers(a.leaf) {
+		groups = &a.user.groups
+	}
+	switch {
+	case a.state == held:
+		return &groups.held
+	case a.state == waiting:
+		return &groups.waiting
+	case r.prefers:
+		return r
+	case r.fresh:
+		return &groups.fresh
+	}
+	return &groups.offered
+}
+
+// Limit returns the limit that holds a request back in every partition that it may use.
+func (s *Scheduler) Limit(source *sim.Request) (reason *sim.Reason) {
+	r := requestOf(source)
+	switch a := r.app; a.state {
+	case held:
+		return s.running.Limit(a.Job)
+	case waiting:
+		return a.leaf.shares[r.home].masterLimit.reason
+	}
+	for _, p := range r.Partitions() {
+		if sh := &r.app.leaf.shares[p.ID()]; sh.open && (p.ID() == r.home || s.suits(source, p)) {
+			limit := s.limitIn(sh, r)
+			if limit == nil {
+				return nil
+			} else if reason == nil {
+				reason = limit
+			}
+		}
+	}
+	return reason
+}
+
+// limitIn leaves out what is reserved: a request that is at a limit through holds alone waits for room, or for its turn.
+func (s *Scheduler) limitIn(sh *share, r *request) *sim.Reason {
+	gang, u := r.Gang(), r.app.user
+	if len(r.Partitions()) > 1 {
+		gang = 1 // the others may go elsewhere
+	}
+	if reason := s.statedMaximum(sh, new(r.size.Times(gang))); reason != nil || !s.limitsUsers(sh.queue) {
+		return reason
+	}
+	part := &u.parts[sh.partition.ID()]
+	used := part.used.Minus(part.reserved)
+	if gang == 1 && !s.isOver(sh, u, &used) || gang > 1 && !s.gangOverLimit(r, sh, gang) {
+		return nil
+	}
+	used.Add(&r.size, gang-1)
+	return s.userReason(sh, u, &used)
+}
+
+// statedMaximum returns the maximum that some more room would break, from a leaf upwards. One that is no lower than the parent's
+// is never the cause.
+func (s *Scheduler) statedMaximum(sh *share, added *resources) *sim.Reason {
+	for ; sh != nil; sh = sh.parent {
+		for t := 0; t < s.types && sh.atMaximum != nil; t++ {
+			if sh.maximum[t] < sh.parent.maximum[t] && sh.used[t]-sh.reserved[t]+added[t] > sh.maximum[t] {
+				return sh.atMaximum
+			}
+		}
+	}
+	return nil
+}
+
+// Passed tells why the latest step left a request waiting beside free room.
+func (s *Scheduler) Passed(source *sim.Request) *sim.Reason {
+	r := requestOf(source)
+	sh := &r.app.leaf.shares[r.home]
+	switch p := sh.partition; {
+	case s.guard.Blocks(source):
+		return heartbeat.Kept
+	case r.fresh || s.engine.Now()%s.engine.Step() != 0 && p.cutIn != s.step && r.triedIn != s.step:
+		return nil
+	case !p.root.reserved.IsZero() && s.engine.NextNode(source, nil) == nil:
+		return heldNodes
+	case r.triedIn == s.step && r.delayed != nil:
+		return r.delayed
+	case p.cutIn == s.step:
+		return p.cutBy
+	case sh.blockedIn == s.step && s.pastMaximum(sh, &r.size) == nil && !s.blockedElsewhere(sh):
+		return &sh.reasons().inLeaf
+	case !s.quiet && !s.blockedElsewhere(sh) && s.pastMaximum(sh, &r.size) == nil && !s.engine.HasPlacer():
+		return nextHeartbeat
+	case s.blockedElsewhere(sh):
+		return &sh.reasons().amongQueues
+	}
+	return heldNodes
+}
+
+// blockedElsewhere reports whether a leaf that is served before this one kept room in the latest step.
+func (s *Scheduler) blockedElsewhere(sh *share) bool {
+	return sh.partition.blockedIn == s.step && sh.partition.firstBlocked != sh
+}
+
+func (sh *share) reasons() *turnReasons {
+	if sh.turns == nil {
+		q := sh.queue.declared()
+		sh.turns = &turnReasons{
+			sim.Reason{Cause: sim.AnotherJobsTurn, Queue: q.Path(), Setting: q.Setting("job_order"), Value: q.jobOrder},
+			sim.Reason{Cause: sim.AnotherJobsTurn, Queue: q.Path(), Setting: sh.key("capacity")},
+		}
+	}
+	return sh.turns
+}

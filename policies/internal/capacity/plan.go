@@ -1,0 +1,55 @@
+package capacity
+
+import (
+	"slices"
+
+	"github.com/planstep/planstep/sim"
+)
+
+// PlanCapacity returns a reservable queue's guarantee among the unlabelled nodes.
+func (s *Scheduler) PlanCapacity(reservable *sim.Queue) resources {
+	s.refresh()
+	return queueOf(reservable).shares[0].guarantee
+}
+
+// Dominant tells the calculator.
+func (s *Scheduler) Dominant() bool { return s.dominant }
+
+// LeafAdded mirrors the leaf of a reservation. It has the settings of the queue above.
+func (s *Scheduler) LeafAdded(leaf *sim.Queue) {
+	s.addQueue(leaf, queueOf(leaf.Parent()))
+	s.Entitle(leaf, none)
+}
+
+// Entitle makes some amounts a leaf's guarantee.
+func (s *Scheduler) Entitle(leaf *sim.Queue, amounts resources) {
+	q := queueOf(leaf)
+	s.changes++
+	q.entitled = amounts
+	for i := range q.shares {
+		s.shareEntitlement(&q.shares[i])
+		s.setMaximum(&q.shares[i])
+		s.shareChanged(&q.shares[i])
+	}
+	s.publishGuarantee(q)
+	s.admit(q)
+}
+
+// shareEntitlement leaves the labelled nodes, which no plan covers, to the leaf for jobs without a reservation.
+func (s *Scheduler) shareEntitlement(sh *share) {
+	switch q := sh.queue; {
+	case sh.partition.ID() == 0:
+		s.setGuarantee(sh, q.entitled)
+	case q == q.parent.children[0]:
+		s.setGuarantee(sh, sh.parent.guarantee)
+	}
+}
+
+// LeafRemoved forgets a leaf.
+func (s *Scheduler) LeafRemoved(leaf *sim.Queue) {
+	q := queueOf(leaf)
+	q.parent.children = slices.DeleteFunc(q.parent.children, func(child *queue) bool { return child == q })
+	for i := range q.shares {
+		s.childrenInOrder(q.shares[i].parent)
+	}
+}

@@ -1,0 +1,168 @@
+// Package capacity is YARN's Capacity Scheduler, and the fix-point preemption that goes with it.
+//
+// Each node is offered, turn by turn, down the queue tree: to the child that uses least of its guarantee, then to the leaf's
+// jobs in order. With [Options.Quirks] and Hadoop's settings the decisions are those of Hadoop 3.5.0. What YARN calls a
+// reservation is a hold here, since a reservation is room booked in a plan; what the holds add up to is "reserved".
+package capacity
+
+import (
+	"github.com/planstep/planstep/policies/internal/heartbeat"
+	"github.com/planstep/planstep/sim"
+)
+
+// A Scheduler serves one run.
+type Scheduler struct {
+	sim.BaseScheduler
+	Options
+	calculator
+	engine *sim.Engine
+
+	root       *queue
+	queuesMade int
+	partitions []partition
+	total      resources
+	stale      bool            // the nodes have changed since guarantees were worked out
+	grain      resources       // a node with less free than this is full
+	suited     map[[2]int]bool // by shape and partition, whether it fits any of the nodes
+	suspended  int             // containers
+	changes    int             // rises with every change of the accounts
+
+	loop    *heartbeat.Loop
+	running *heartbeat.Running
+	guard   *heartbeat.Guard
+	resumer *heartbeat.Resumer
+	stepState
+}
+
+// New returns a scheduler.
+func New(options Options) (sim.Scheduler, error) {
+	s := &Scheduler{Options: options, running: heartbeat.NewRunning(options.UserLimits), suited: map[[2]int]bool{}, stale: true}
+	s.calculator = calculator{precision: precision{options.Quirks}, dominant: options.Calculator == "dominant", types: 1}
+	return s, nil
+}
+
+// Rules has the memory calculator enforce memory alone.
+func (s *Scheduler) Rules() sim.Rules {
+	rules := sim.Rules{OffersNodes: true, RoundToMinimum: true, SetsGuarantees: true, Resumes: true}
+	if !s.dominant {
+		rules.Enforced, rules.OneVcore = []string{"memory"}, true
+	}
+	return rules
+}
+
+// Start mirrors the queues, checks them, and warns of traps.
+func (s *Scheduler) Start(e *sim.Engine) error {
+	s.engine, s.unit = e, e.Cluster().Min
+	if s.dominant {
+		s.types = len(e.Cluster().Types)
+	}
+	s.loop, s.guard, s.resumer = heartbeat.NewLoop(e), heartbeat.NewGuard(e, s.GuardOptions), heartbeat.NewResumer(e)
+	if s.grain = s.unit; !s.Quirks {
+		s.grain = e.MaxAllocation()
+	}
+	for _, p := range e.Partitions() {
+		s.partitions = append(s.partitions, partition{Partition: p})
+	}
+	s.root = s.addQueue(e.Root(), nil)
+	for i := range s.partitions {
+		s.partitions[i].root = &s.root.shares[i]
+	}
+	if err := s.check(); err != nil {
+		return err
+	}
+	s.warnOfTraps()
+	return nil
+}
+
+// noteSize lowers the grain to the smallest request so far. Hadoop's is the minimum allocation, but a scenario need have none.
+func (s *Scheduler) noteSize(size *resources) {
+	if !s.Quirks && !s.fits(&s.grain, size) {
+		s.grain = s.grain.Min(*size)
+		s.loop.WakeAll()
+	}
+}
+
+// NodeUp shares the cluster out anew.
+func (s *Scheduler) NodeUp(n *sim.Node) {
+	s.loop.Wake(n)
+	s.nodesChanged()
+}
+
+// NodeDown does too.
+func (s *Scheduler) NodeDown(*sim.Node) { s.nodesChanged() }
+
+// Asked books a change of a request's count.
+func (s *Scheduler) Asked(source *sim.Request, n int) {
+	s.changes++
+	r := requestOf(source)
+	if s.askedChanged(r, n); n < 0 {
+		s.guard.Forget(source)
+		return
+	}
+	if r.Waiting() == n && !r.fresh {
+		r.fresh, s.fresh = true, append(s.fresh, r)
+	}
+	if r.app.leaf.jobOrder == "size-based" && !r.IsMaster() {
+		r.app.figureIsDue()
+	}
+}
+
+// Started books a grant.
+func (s *Scheduler) Started(c *sim.Container) {
+	s.changes++
+	r := requestOf(c.Request())
+	if s.gang != nil {
+		c.Tag = s.gang
+	}
+	s.chargeContainers(c, 1)
+	s.askedChanged(r, -c.Count())
+	if r.prefers && r.app.leaf.jobOrder == "size-based" {
+		s.placed = append(s.placed, r.app)
+	}
+}
+
+// Ended books a release.
+func (s *Scheduler) Ended(c *sim.Container, _ sim.Outcome) {
+	s.changes++
+	s.chargeContainers(c, -1)
+	s.resumer.Forget(c)
+	appOf(c.Job()).figureIsDue()
+	s.roomChanged(c.Node())
+}
+
+// Resized books a suspension or a resumption.
+func (s *Scheduler) Resized(c *sim.Container, change resources) {
+	s.changes++
+	r, partition := requestOf(c.Request()), c.Node().Partition().ID()
+	taken := r.size.Minus(c.Held())
+	s.chargeSuspension(r.app, partition, taken.Plus(change), -c.Count())
+	s.chargeSuspension(r.app, partition, taken, c.Count())
+	r.app.charge(partition, &change, c.Count())
+	r.app.figureIsDue()
+	s.roomChanged(c.Node())
+}
+
+// Held books a hold.
+func (s *Scheduler) Held(h *sim.Hold) { s.holdChanged(h, 1).app.figureIsDue() }
+
+// Dropped books its end.
+func (s *Scheduler) Dropped(h *sim.Hold, used bool) {
+	if r := s.holdChanged(h, -1); !used || !s.Quirks {
+		r.app.figureIsDue()
+	}
+}
+
+func (s *Scheduler) holdChanged(h *sim.Hold, n int) *request {
+	s.changes++
+	r := requestOf(h.Request())
+	r.app.chargeHold(h, n)
+	s.counters.Set(&r.renewals, 0)
+	s.lineUp(r.app)
+	s.roomChanged(h.Node())
+	return r
+}
+
+func (s *Scheduler) roomChanged(n *sim.Node) {
+	s.loop.Wake(n)
+	s.loop.Pin(n, len(n.Holds())+len(n.Suspended()) > 0)
+}

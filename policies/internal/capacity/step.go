@@ -1,0 +1,177 @@
+package capacity
+
+import (
+	"math"
+
+	"github.com/planstep/planstep/cluster"
+	"github.com/planstep/planstep/policies/internal/heartbeat"
+	"github.com/planstep/planstep/sim"
+)
+
+// stepState is what the latest step has done.
+type stepState struct {
+	step     int
+	counters heartbeat.Counters
+	quiet    bool // every step until the next event would repeat it
+	wake     cluster.Time
+	turn     turn
+	version  int // changes, and what else could make a turn fare otherwise
+
+	fresh   []*request // that have asked since
+	tried   []*request // those with preferences whose count of missed offers has risen
+	renewed []*request // those whose renewals have risen
+	placed  []*app     // under size-based order, those that got a container for a stage with preferences
+	gang    *gang      // that is being granted
+}
+
+// partitionStep is what the latest steps have shown of a partition.
+type partitionStep struct {
+	barrenAt  int // the state in which a turn came to nothing, and would have on any node
+	workingIn int // the step in which a task was last seen at work
+	cutIn     int // the step in which a heartbeat last ended at a limit
+	cutBy     *sim.Reason
+
+	blockedIn    int    // the step in which a leaf last kept its headroom
+	firstBlocked *share // the first that did so in the latest turn
+}
+
+// Schedule gives each node its heartbeat or, under a placer, has turns until nobody gets anything.
+func (s *Scheduler) Schedule() {
+	s.refresh()
+	s.beginStep()
+	before := s.changes
+	s.loop.Run(s.beat)
+	if s.engine.HasPlacer() {
+		s.placeAll()
+	}
+	for i, a := range s.placed {
+		a.figureIsDue()
+		s.placed[i] = nil
+	}
+	s.placed = s.placed[:0]
+	s.guard.End()
+	s.quiet = !s.resumer.Busy() && s.changes == before && s.delaysRepeat()
+	s.wake = s.nextStep()
+}
+
+func (s *Scheduler) beginStep() {
+	s.step++
+	s.version++
+	s.counters.Begin()
+	s.guard.Begin()
+	if kept := s.guard.Kept(); kept != nil && s.Limit(kept) != nil {
+		s.guard.Forget(kept)
+	}
+	for _, r := range s.fresh {
+		if r.fresh = false; r.app.state != gone {
+			s.engine.Regroup(r.Job())
+		}
+	}
+	for _, list := range []*[]*request{&s.fresh, &s.tried, &s.renewed} {
+		clear(*list)
+		*list = (*list)[:0]
+	}
+}
+
+func (s *Scheduler) state() int { return s.changes + s.version }
+
+// beat is one node's heartbeat.
+func (s *Scheduler) beat(n *sim.Node) heartbeat.Verdict {
+	p := &s.partitions[n.Partition().ID()]
+	switch suspended := len(n.Suspended()) > 0; {
+	case len(n.Holds()) > 0:
+		s.serveHold(n.Holds()[0], p)
+	case !suspended && (s.engine.HasPlacer() || s.isFull(n)):
+		return heartbeat.Rest
+	default:
+		s.haveTurns(n, p)
+	}
+	for i := range s.partitions {
+		if !s.isBarren(&s.partitions[i]) {
+			return heartbeat.Again
+		}
+	}
+	return heartbeat.Enough
+}
+
+func (s *Scheduler) isFull(n *sim.Node) bool {
+	free := n.Free()
+	return !s.fits(&s.grain, &free)
+}
+
+func (s *Scheduler) isBarren(p *partition) bool {
+	return p.root.wanting == 0 || p.barrenAt == s.state()
+}
+
+var (
+	maxAssignments = &sim.Reason{Cause: sim.Heartbeat, Setting: "scheduler.max_assignments"}
+	maxOffSwitch   = &sim.Reason{Cause: sim.Heartbeat, Setting: "scheduler.max_off_switch"}
+)
+
+func (s *Scheduler) haveTurns(n *sim.Node, p *partition) {
+	for turns, offSwitch := 1, 0; len(n.Suspended()) > 0 || !s.isFull(n) && !s.isBarren(p); turns++ {
+		result := s.haveTurn(n, p)
+		if result == nothingProposed || result == reserved || result == void && (s.MaxAssignments < 0 || s.turn.reserves) {
+			return
+		}
+		var limit *sim.Reason
+		switch offSwitch += count(s.turn.locality == sim.Anywhere); {
+		case s.MaxAssignments >= 0 && turns >= s.MaxAssignments:
+			limit = maxAssignments
+		case s.MaxOffSwitch >= 0 && offSwitch >= max(s.MaxOffSwitch, 1):
+			limit = maxOffSwitch
+		default:
+			continue
+		}
+		p.cutIn, p.cutBy = s.step, limit
+		return
+	}
+}
+
+// working reports whether room will come free in a partition without anybody's doing.
+func (s *Scheduler) working(p *partition) bool {
+	if p.workingIn != s.step && p.tasks > 0 && heartbeat.Working(p.Partition) {
+		p.workingIn = s.step
+	}
+	return p.workingIn == s.step
+}
+
+// delaysRepeat reports whether the offers that requests have missed in this step make no difference to the next.
+func (s *Scheduler) delaysRepeat() bool {
+	for _, r := range s.tried {
+		gain := s.counters.Gain(&r.missed)
+		if gain != 0 && (r.resetIn == s.step || r.missed.Value()-gain <= int64(s.engine.NodesUp())) {
+			return false
+		}
+	}
+	return true
+}
+
+// nextStep returns when a step could next do something new, events aside.
+func (s *Scheduler) nextStep() cluster.Time {
+	now, wake := s.engine.Now(), s.guard.Wake()
+	if !s.quiet {
+		for i := range s.partitions {
+			if root := s.partitions[i].root; root.wanting > 0 || !root.reserved.IsZero() {
+				return now
+			}
+		}
+		return wake
+	}
+	for _, r := range s.renewed {
+		if steps := s.stepsUntilWantsMore(r); steps < math.MaxInt32 {
+			wake = min(wake, now+cluster.Time(steps)*min(s.engine.Step(), cluster.Day))
+		}
+	}
+	return wake
+}
+
+// Wake asks for the step after one that was not quiet.
+func (s *Scheduler) Wake() cluster.Time { return s.wake }
+
+// Skipped repeats what the quiet step did to the counters.
+func (s *Scheduler) Skipped(steps int) {
+	if s.quiet {
+		s.counters.Skip(steps)
+	}
+}

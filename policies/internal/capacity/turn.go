@@ -1,0 +1,284 @@
+package capacity
+
+import (
+	"github.com/planstep/planstep/policies/internal/heartbeat"
+	"github.com/planstep/planstep/sim"
+)
+
+// A turn is one offer of a node down the tree. Under a placer it may have no node.
+type turn struct {
+	node       *sim.Node
+	result     result
+	locality   sim.Locality
+	reserves   bool // the proposal was to hold the node
+	nodeBound  bool // another node might have fared otherwise
+	anyBlocked bool
+
+	// In the leaf at hand.
+	leaf     *share
+	headroom resources
+	blocked  bool // the request that is next does not fit the headroom, which is therefore kept from other queues
+}
+
+type result uint8
+
+const (
+	nothingProposed result = iota
+	granted
+	reserved
+	void // proposed, but past a limit
+)
+
+func (s *Scheduler) haveTurn(n *sim.Node, p *partition) result {
+	t := &s.turn
+	t.node, t.result, t.locality, t.reserves, t.anyBlocked = n, nothingProposed, sim.Anywhere, false, false
+	t.nodeBound = n != nil && len(n.Suspended()) > 0
+	if s.Quirks && len(s.partitions) > 1 {
+		s.version++ // a leaf's last limit is that of the latest turn in any partition
+	}
+	var blocked resources
+	if s.offer(p.root, &p.total, &blocked); t.result == nothingProposed && !t.nodeBound {
+		p.barrenAt = s.state()
+	}
+	return t.result
+}
+
+// tighter returns the lower of two limits. Hadoop picks one whole vector, which may be the higher in some type.
+func (s *Scheduler) tighter(a, b *resources) resources {
+	switch {
+	case !s.Quirks:
+		return a.Min(*b)
+	case s.on(&s.total).compare(a, b) <= 0:
+		return *a
+	}
+	return *b
+}
+
+// spare returns what a parent with a limit has left to hand out.
+func (s *Scheduler) spare(parent *share, limit *resources) resources {
+	spare := s.tighter(limit, &parent.maximum)
+	spare.Add(&parent.used, -1)
+	return spare
+}
+
+func (s *Scheduler) limitOf(child *share, spare resources) resources {
+	spare.Add(&child.used, 1)
+	return s.down(spare)
+}
+
+// isOpen reports whether a share is below its ceiling. With look-on, what is reserved does not count.
+func (s *Scheduler) isOpen(sh *share, ceiling, reserved *resources) bool {
+	total := s.on(&s.total)
+	return total.compare(&sh.used, ceiling) < 0 || s.LookOn && total.less(sh.used.Minus(*reserved), *ceiling)
+}
+
+// lookOnIn returns the partition whose holds look-on leaves out. In Hadoop that is always the unlabelled one.
+func (s *Scheduler) lookOnIn(sh *share) int {
+	if s.Quirks {
+		return 0
+	}
+	return sh.partition.ID()
+}
+
+// offer gives the turn to a queue. If nothing is proposed there, it adds to blocked the room that later queues must leave.
+func (s *Scheduler) offer(sh *share, limit, blocked *resources) {
+	var kept resources
+	ceiling := s.tighter(&sh.maximum, limit)
+	if sh.queue.isLeaf() {
+		if s.offerToLeaf(sh, limit, &ceiling); !s.turn.blocked {
+			return
+		}
+		if kept, sh.blockedIn = s.turn.headroom, s.step; !s.turn.anyBlocked {
+			s.turn.anyBlocked, sh.partition.blockedIn, sh.partition.firstBlocked = true, s.step, sh
+		}
+	} else {
+		reserved := sh.queue.shares[s.lookOnIn(sh)].reserved
+		if s.Quirks {
+			reserved = resources{reserved[0], reserved[1]}
+		}
+		if !s.isOpen(sh, &ceiling, &reserved) {
+			return
+		}
+		spare := s.spare(sh, limit)
+		for _, child := range s.childrenInOrder(sh) {
+			limit := s.limitOf(child, spare.Minus(kept))
+			if s.offer(child, &limit, &kept); s.turn.result != nothingProposed {
+				return
+			}
+		}
+	}
+	if !s.Quirks {
+		kept = pos(kept)
+	}
+	if s.on(&s.total).compare(&kept, &none) >= 0 {
+		blocked.Add(&kept, 1)
+	}
+}
+
+func (s *Scheduler) offerToLeaf(sh *share, limit, ceiling *resources) {
+	t, leaf := &s.turn, sh.queue
+	t.leaf, t.blocked, t.headroom = sh, false, *ceiling
+	t.headroom.Add(&sh.used, -1)
+	s.updateFigures(leaf)
+	if t.node != nil && len(t.node.Suspended()) > 0 && s.offerToSuspended() {
+		return
+	}
+	if s.isOpen(sh, ceiling, &none) {
+		if leaf.admitted.Len() > 0 {
+			s.setLastLimit(leaf, limit)
+		}
+		sh.asking.walk(s.offerToJob)
+		return
+	}
+	// The leaf is open only to jobs with enough reserved, and Hadoop stops at the first that has not.
+	for _, a := range s.jobsPastCeiling(sh) {
+		if !s.isOpen(sh, ceiling, &a.parts[s.lookOnIn(sh)].reserved) {
+			if s.Quirks {
+				return
+			}
+			continue
+		}
+		if s.setLastLimit(leaf, limit); a.parts[sh.partition.ID()].counts > 0 && s.offerToJob(a) == stop {
+			return
+		}
+	}
+}
+
+func (s *Scheduler) jobsPastCeiling(sh *share) []*app {
+	if s.Quirks {
+		return sh.queue.admitted.Items()
+	}
+	return sh.holders
+}
+
+// offerToSuspended reports whether the leaf has a suspended container on the node, which comes before its new ones.
+func (s *Scheduler) offerToSuspended() bool {
+	t := &s.turn
+	allowed := func(c *sim.Container, room resources) bool {
+		u := appOf(c.Job()).user
+		return s.fits(&room, &t.headroom) && !s.isOver(t.leaf, u, &u.parts[t.leaf.partition.ID()].used)
+	}
+	offer := s.resumer.Offer(t.node, t.leaf.queue.Queue, t.leaf.resumesFast, allowed)
+	if offer == heartbeat.Resumed {
+		t.result, t.locality = granted, sim.NodeLocal
+	}
+	return offer == heartbeat.Resumed || offer == heartbeat.Withheld && (s.Quirks || s.working(t.leaf.partition))
+}
+
+// offerToJob tries the first of a job's requests that is for this partition, if its user and the headroom allow.
+func (s *Scheduler) offerToJob(a *app) next {
+	t := &s.turn
+	sh, excess := t.leaf, none
+	if used := &a.user.parts[sh.partition.ID()].used; s.isOver(sh, a.user, used) {
+		limit, lookOn := s.userLimit(sh, a.user), s.lookOnIn(sh)
+		if !s.LookOn || s.on(&sh.partition.total).less(limit, a.user.parts[lookOn].used.Minus(a.parts[lookOn].reserved)) {
+			return nextLine
+		}
+		excess = used.Minus(limit)
+	}
+	verdict := nextLine // as long as only the first request has been looked at
+	for _, source := range a.Requests() {
+		r := requestOf(source)
+		if !r.counted {
+			continue
+		}
+		if s.guard.Blocks(source) {
+			return verdict
+		}
+		if s.LookOn || s.wantsMore(r) {
+			switch fits := s.fitsHeadroom(r, &r.size); {
+			case !fits && s.worthBlocking(r, &r.size):
+				t.blocked = true
+				return stop
+			case fits && sh.serves(source):
+				return min(verdict, s.try(r, &excess))
+			}
+		}
+		verdict = nextJob
+	}
+	return verdict
+}
+
+func (s *Scheduler) fitsHeadroom(r *request, room *resources) bool {
+	t := &s.turn
+	return s.fits(room, &t.headroom) ||
+		s.LookOn && r.app.holds > 0 && s.fits(room, new(t.headroom.Plus(r.app.parts[t.leaf.partition.ID()].reserved)))
+}
+
+// worthBlocking reports whether the headroom is kept for a request that does not fit it. Hadoop always keeps it, for ever if
+// need be. Without quirks the request must be for this partition, and waiting must be able to help.
+func (s *Scheduler) worthBlocking(r *request, room *resources) bool {
+	sh := s.turn.leaf
+	return s.Quirks || sh.serves(r.Request) && s.fits(new(room.Plus(sh.masters)), &sh.maximum) && s.working(sh.partition) &&
+		s.engine.CouldFit(r.Request) && (len(r.Partitions()) == 1 || s.suits(r.Request, sh.partition.Partition))
+}
+
+// try makes a proposal for a request on the turn's node, and carries it out unless it is void.
+func (s *Scheduler) try(r *request, excess *resources) next {
+	t := &s.turn
+	if r.Gang() > 1 || s.engine.HasPlacer() {
+		return s.tryAnywhere(r, excess)
+	}
+	t.nodeBound = true
+	locality, accepted := s.localityOf(r, t.node)
+	if !accepted || !r.FitsEmpty(t.node) {
+		return nextLine
+	}
+	var traded *sim.Hold
+	fits := r.Fits(t.node)
+	if short := s.shortfall(r, excess); !s.wantsMore(r) || s.LookOn && !s.fits(&short, &none) {
+		if len(r.Holds()) == 0 || !fits || !s.fits(&short, &r.size) {
+			return nextLine
+		}
+		traded = r.Holds()[0]
+	} else if !fits && (s.isFull(t.node) || s.isFutile(t.leaf.partition)) {
+		return nextLine
+	}
+	s.resetDelay(r, locality)
+	t.locality, t.reserves = locality, !fits
+	switch {
+	case s.isVoid(r, traded != nil, !excess.IsZero()):
+		t.result = void
+	case !fits:
+		t.result = reserved
+		s.engine.Hold(r.Request, t.node)
+	default:
+		if t.result = granted; traded != nil {
+			s.engine.Drop(traded)
+		}
+		s.engine.Grant(r.Request, sim.Spot{Node: t.node, Count: 1})
+		r.app.figureIsDue()
+	}
+	return stop
+}
+
+// shortfall returns by how much a request is past its queue's or its user's limit.
+func (s *Scheduler) shortfall(r *request, excess *resources) resources {
+	if s.fits(&r.size, &s.turn.headroom) && excess.IsZero() {
+		return none
+	}
+	return s.on(&s.total).max(r.size.Minus(s.turn.headroom), *excess)
+}
+
+// isVoid reports whether a proposal would leave the user over their limit, or take a queue past its maximum.
+func (s *Scheduler) isVoid(r *request, trades, userWasOver bool) bool {
+	sh, added := s.turn.leaf, &r.size
+	used := r.app.user.parts[sh.partition.ID()].used
+	if trades {
+		added = &none
+		used.Add(&r.size, -1)
+	}
+	return userWasOver && s.isOver(sh, r.app.user, &used) || s.pastMaximum(sh, added) != nil
+}
+
+// pastMaximum returns the first share from a leaf upwards that some more room would take past its maximum, or nil.
+func (s *Scheduler) pastMaximum(sh *share, added *resources) *share {
+	for ; sh != nil; sh = sh.parent {
+		for t := range s.types {
+			if sh.used[t]+added[t] > sh.maximum[t] {
+				return sh
+			}
+		}
+	}
+	return nil
+}

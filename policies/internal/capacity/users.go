@@ -1,0 +1,228 @@
+package capacity
+
+import (
+	"slices"
+
+	"github.com/planstep/planstep/sim"
+)
+
+// A user is one who has, or has had, a job in a leaf.
+type user struct {
+	weight setting
+	parts  []userPart // by partition
+	jobs   [gone]int  // by state
+	asking int        // jobs; a user with any is active
+	spell  int        // rises when their last job that is not held leaves
+	groups waitGroups
+}
+
+type userPart struct {
+	used, reserved resources
+	asked          resources // by their admitted jobs
+	masters        resources // admitted, running or not
+	ratio          int64     // of the partition, in units of 1/ratioOne
+	changed        bool      // since ratio was worked out
+}
+
+// ratioOne makes float32 ratios whole numbers, whose sums are exact in any order.
+const ratioOne = 1 << 52
+
+// A roster is the users of a leaf.
+type roster struct {
+	users        map[string]*user
+	present      []*user // those with a job that is not held
+	active       int
+	activeWeight float64
+	onlyWaiting  int // users with a waiting job and no admitted one
+}
+
+// userTotals are what the user limit is made of, in one partition of a leaf.
+type userTotals struct {
+	least, most  resources // the guarantee or at least a unit, and the most that a user of weight 1 may have
+	activeUsed   resources
+	ratios       int64
+	changedUsers []*userPart
+}
+
+func (q *queue) user(name string) *user {
+	u := q.users[name]
+	if u == nil {
+		u = &user{weight: setting{value: 1}, parts: make([]userPart, len(q.shares)), spell: 1}
+		if weight, stated := q.weights[name]; stated {
+			u.weight = weight
+		}
+		if q.users == nil {
+			q.users = map[string]*user{}
+		}
+		q.users[name] = u
+	}
+	return u
+}
+
+func (u *user) charge(sh *share, room *resources, n int) {
+	part := &u.parts[sh.partition.ID()]
+	part.used.Add(room, n)
+	if u.asking > 0 {
+		sh.activeUsed.Add(room, n)
+	}
+	sh.userChanged(part)
+}
+
+func (sh *share) userChanged(part *userPart) {
+	if !part.changed {
+		part.changed, sh.changedUsers = true, append(sh.changedUsers, part)
+	}
+}
+
+func (u *user) isPresent() bool { return u.jobs[waiting]+u.jobs[admitted] > 0 }
+func (u *user) onlyWaits() bool { return u.jobs[waiting] > 0 && u.jobs[admitted] == 0 }
+
+// recount moves one of a user's jobs between states; gone stands for none.
+func (q *queue) recount(u *user, from, to state) {
+	wasPresent := u.isPresent()
+	q.onlyWaiting -= count(u.onlyWaits())
+	if from != gone {
+		u.jobs[from]--
+	}
+	if to != gone {
+		u.jobs[to]++
+	}
+	q.onlyWaiting += count(u.onlyWaits())
+	switch {
+	case !wasPresent && u.isPresent():
+		q.present = append(q.present, u)
+	case wasPresent && !u.isPresent():
+		i := slices.Index(q.present, u)
+		q.present = slices.Delete(q.present, i, i+1)
+		u.spell++
+		q.setAsking(u, 0)
+	}
+}
+
+// beginAsking follows a count's rise from 0. It counts only while the user has an admitted job.
+func (a *app) beginAsking() {
+	if u := a.user; a.askingIn != u.spell && u.jobs[admitted] > 0 {
+		a.askingIn = u.spell
+		a.leaf.setAsking(u, u.asking+1)
+	}
+}
+
+func (a *app) endAsking() {
+	if u := a.user; a.askingIn == u.spell {
+		a.leaf.setAsking(u, u.asking-1)
+	}
+	a.askingIn = 0
+}
+
+func (q *queue) setAsking(u *user, jobs int) {
+	if change := count(jobs > 0) - count(u.asking > 0); change != 0 {
+		if q.active += change; q.active == 0 {
+			q.activeWeight = 0
+		} else {
+			q.activeWeight += product(int64(change), u.weight.value)
+		}
+		for i := range q.shares {
+			q.shares[i].activeUsed.Add(&u.parts[i].used, change)
+		}
+	}
+	u.asking = jobs
+}
+
+// shareChanged follows a change of a share's guarantee, its maximum or its partition's total.
+func (s *Scheduler) shareChanged(sh *share) {
+	sh.touch()
+	sh.least = s.on(&sh.partition.total).max(sh.guarantee, s.unit)
+	sh.most = s.down(sh.maximum)
+	if sh.boundByFactor() {
+		sh.most = s.floorTimes(sh.least, sh.queue.userLimitFactor.value)
+	}
+	for _, u := range sh.queue.present {
+		sh.userChanged(&u.parts[sh.partition.ID()])
+	}
+}
+
+func (sh *share) boundByFactor() bool {
+	return sh.queue.userLimitFactor.value >= 0 && !sh.guarantee.IsZero()
+}
+
+// limitsUsers reports whether a leaf has a user limit at all. Hadoop works one out even where no setting asks for it.
+func (s *Scheduler) limitsUsers(q *queue) bool {
+	return s.Quirks || q.minUserPercent.value < 100 || q.userLimitFactor.value >= 0 || len(q.weights) > 0
+}
+
+// isOver reports whether a user is past their limit. The next container does not count, so they end up one past it.
+func (s *Scheduler) isOver(sh *share, u *user, used *resources) bool {
+	total := s.on(&sh.partition.total)
+	if !s.limitsUsers(sh.queue) || sh.queue.minUserPercent.value == 100 && u.weight.value >= 1 && total.compare(&sh.most, used) >= 0 {
+		return false // at 100% the limit grows with what the leaf uses, up to most
+	}
+	return total.less(s.userLimit(sh, u), *used)
+}
+
+func (s *Scheduler) userLimit(sh *share, u *user) resources {
+	if !s.limitsUsers(sh.queue) {
+		return sh.maximum
+	}
+	return s.limitBeside(sh, u, s.inUse(sh), sh.activeUsed.Plus(s.unit), sh.queue.activeWeight)
+}
+
+// limitBeside returns a user's limit where some room is to be split evenly among users of some weight in all.
+func (s *Scheduler) limitBeside(sh *share, u *user, inUse, room resources, weight float64) resources {
+	var even resources
+	if weight > 0 {
+		even = s.each(room, func(amount int64) int64 { return s.ceil(s.over(float64(amount), weight)) })
+	}
+	due := s.each(inUse, func(amount int64) int64 {
+		return s.ceil(float64(s.floor(product(amount, sh.queue.minUserPercent.value))) / 100)
+	})
+	total := s.on(&sh.partition.total)
+	return s.down(s.floorTimes(s.up(total.min(total.max(even, due), sh.most)), u.weight.value))
+}
+
+// inUse returns what the minimum percentage is taken of: the guarantee or, once that is used up, a unit more than is used.
+func (s *Scheduler) inUse(sh *share) resources {
+	used, total := s.up(sh.used), &sh.partition.total
+	if s.dominant {
+		for _, part := range sh.changedUsers {
+			ratio := s.ceil(min(s.ratio(&part.used, total), 2) * ratioOne) // above 1 only while nodes are leaving
+			sh.ratios, part.ratio, part.changed = sh.ratios+ratio-part.ratio, ratio, false
+		}
+		sh.changedUsers = sh.changedUsers[:0]
+		used = s.part(*total, s.f(float64(sh.ratios)/ratioOne))
+	}
+	if s.on(total).less(used, sh.least) {
+		return sh.least
+	}
+	return used.Plus(s.unit)
+}
+
+// userReason names the setting that keeps a user who is over their limit from more.
+func (s *Scheduler) userReason(sh *share, u *user, used *resources) *sim.Reason {
+	total := s.on(&sh.partition.total)
+	switch pastMost := total.less(s.floorTimes(sh.most, u.weight.value), *used); {
+	case u.weight.value < 1:
+		return u.weight.reason
+	case pastMost && sh.boundByFactor():
+		return sh.queue.userLimitFactor.reason
+	case pastMost || sh.queue.minUserPercent.value == 100:
+		return nil // it is the queue's maximum, or the cluster
+	}
+	return sh.queue.minUserPercent.reason
+}
+
+// Headroom returns what the ResourceManager would tell a job's master: the room that is left under the job's user and queue
+// limits and in the cluster, in the partition of its first waiting request.
+func (s *Scheduler) Headroom(j *sim.Job) resources {
+	a, partition := appOf(j), 0
+	if r := j.FirstWaiting(); r != nil {
+		partition = requestOf(r).home
+	}
+	leaf := &a.leaf.shares[partition]
+	room := s.userLimit(leaf, a.user).Minus(a.user.parts[partition].used)
+	for sh := leaf; sh != nil; sh = sh.parent {
+		room = room.Min(sh.maximum.Minus(sh.used))
+	}
+	free := leaf.partition.Free()
+	copy(room[s.types:], free[s.types:])
+	return pos(room.Min(free))
+}
