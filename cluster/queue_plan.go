@@ -4,7 +4,7 @@ package cluster
 type PlanSettings struct {
 	Reservable        bool     `doc:"the queue has a plan, in which reservations book room; it can have no children"`
 	Sharing           *Sharing `doc:"limits on what one user may book (default: none)"`
-	EnforcementWindow *Time    `doc:"how far ahead reservations are dropped once lost nodes leave the plan overfull (default: 1h)"`
+	EnforcementWindow *Time    `min:"1ms" doc:"how far ahead reservations are dropped once lost nodes leave the plan overfull (default: 1h)"`
 	MoveOnExpiry      *bool    `doc:"a job that outlives its reservation goes on as best effort; false fails it (default: true)"`
 	MaxPeriod         *Time    `doc:"the period of every reservation must divide this (default: 1d)"`
 }

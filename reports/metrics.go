@@ -41,7 +41,7 @@ func (r *recorder) summarize(result *sim.Result) *Summary {
 	}
 	summary.Metrics["fairness.queues"] = slowdowns.jain()
 	s.measureCluster(summary.Metrics)
-	r.planBook.measure(summary, result.End)
+	r.measurePlans(summary, result.End)
 	summary.addFigures(result.Figures)
 	if summary.Metrics["measured.jobs"] == 0 && summary.Metrics["jobs.finished"] > 0 {
 		summary.Warnings = append(summary.Warnings, "results.warmup and results.cooldown leave no finished job to measure; shorten them")

@@ -145,7 +145,7 @@ func (r *recorder) Job(j *sim.JobRecord) {
 	}
 	r.jobs.add(j, pending)
 	r.tally.addJob(j, pending)
-	r.planBook.addJob(j)
+	r.addJobToPlans(j)
 }
 
 func (r *recorder) Node(n *sim.NodeRecord) { r.nodes = append(r.nodes, *n) }

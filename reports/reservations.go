@@ -142,7 +142,7 @@ func (t *planTally) add(r *sim.ReservationRecord, room *booked) {
 	}
 }
 
-func (b *planBook) addJob(j *sim.JobRecord) {
+func (b *planBook) addJobToPlans(j *sim.JobRecord) {
 	deadline, reserved := b.deadlines[j.Number]
 	finished := j.State == sim.Completed
 	for _, t := range b.tallies(j.Queue) {
@@ -160,8 +160,8 @@ func (b *planBook) addJob(j *sim.JobRecord) {
 	}
 }
 
-// measure adds the figures of a run that had reservations, and of each queue that was asked for some.
-func (b *planBook) measure(summary *Summary, end cluster.Time) {
+// measurePlans adds the figures of a run that had reservations, and of each queue that was asked for some.
+func (b *planBook) measurePlans(summary *Summary, end cluster.Time) {
 	if b.all.submitted == 0 {
 		return
 	}

@@ -118,12 +118,21 @@ func (s *System) turnAway(b *booking, reason string) {
 	b.waiting = nil
 }
 
-// Step decides the requests that are due, and has each queue follow its plan.
+// Step decides the requests that are due, and has each queue follow its plan. Between plan steps it only lets a queue that has
+// had no job catch up.
 func (s *System) Step() {
 	now := s.engine.Now()
-	if s.scheduler == nil || now%s.cfg.Step != 0 {
-		return
+	planStep := now.Down(s.cfg.Step)
+	if now == planStep {
+		s.admit(now)
 	}
+	for _, q := range s.queues {
+		s.replan(q, planStep)
+		s.follow(q, planStep)
+	}
+}
+
+func (s *System) admit(now cluster.Time) {
 	if s.nodesChanged || s.nextSubmit() <= now {
 		for _, q := range s.queues {
 			q.setCapacity(s.scheduler.PlanCapacity(q.queue), now)
@@ -138,10 +147,6 @@ func (s *System) Step() {
 		b := (*first)[0]
 		(*first)[0], *first = nil, (*first)[1:]
 		s.decide(b, now)
-	}
-	for _, q := range s.queues {
-		s.replan(q, now)
-		s.follow(q, now)
 	}
 }
 

@@ -124,7 +124,7 @@ func (h *slotHeap) measure(s *slot) {
 			least = size
 		}
 	}
-	s.cost, s.fit = cost, h.calculator.fit(least)
+	s.cost, s.fit = cost, h.fit(least)
 }
 
 // cheapest returns the slot on top as a single place, which it first splits off if the top is a run.
