@@ -136,7 +136,12 @@ func (a *alibabaReader) addJob() {
 		}
 		return
 	}
+	// A child may be registered before its parent; the job still starts as it arrives.
+	idle := slices.MinFunc(job.Stages, func(a, b workload.Stage) int {
+		return cmp.Or(cmp.Compare(len(a.After), len(b.After)), cmp.Compare(a.Delay, b.Delay))
+	}).Delay
 	for i, m := range a.tasks {
+		job.Stages[i].Delay = max(0, job.Stages[i].Delay-idle)
 		for _, reason := range repairs[i] {
 			a.Repair(a.jobs.place(m), reason)
 		}

@@ -157,7 +157,8 @@ func (s sacctReader) rejoin(row *row) bool {
 		}
 		row.Cells, row.bad = slices.Concat(cells[:i+1], cells[i+1+surplus:]), false
 		submit, _, _, _ := s.times(row)
-		if sacctSize(row); !row.bad && submit != absent && (!row.has(sacctID) || sacctJobID.MatchString(row.text(sacctID))) {
+		sacctSize(row)
+		if !row.bad && submit != absent && !input.IsNumber(row.text(sacctLimit)) && (!row.has(sacctID) || sacctJobID.MatchString(row.text(sacctID))) {
 			return true
 		}
 	}
