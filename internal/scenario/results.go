@@ -11,6 +11,7 @@ import (
 
 	"github.com/planstep/planstep/cluster"
 	"github.com/planstep/planstep/internal/conf"
+	"github.com/planstep/planstep/internal/report"
 	"github.com/planstep/planstep/internal/version"
 	"github.com/planstep/planstep/reports"
 )
@@ -40,6 +41,9 @@ func (s *Scenario) Record(ctx context.Context, how Recording) (*reports.Summary,
 	out := reports.Output{Dir: how.Dir, Force: how.Force, Options: s.Doc.Results}
 	if out.Scenario, err = s.Text(); err != nil {
 		return nil, err
+	}
+	if how.Charts {
+		out.Decorate = func(dir string) error { return report.Run(ctx, dir) }
 	}
 	out.Describe = func(summary *reports.Summary) error {
 		summary.Version, summary.Command = version.String(), how.Command

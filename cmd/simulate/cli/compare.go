@@ -9,6 +9,7 @@ import (
 
 	"github.com/planstep/planstep/internal/experiment"
 	"github.com/planstep/planstep/internal/fault"
+	"github.com/planstep/planstep/internal/report"
 	"github.com/planstep/planstep/internal/spell"
 	"github.com/planstep/planstep/reports"
 )
@@ -107,7 +108,7 @@ func (x *experimentFlags) draw(ctx context.Context, dir string) error {
 	if x.out.noCharts {
 		return nil
 	}
-	return ctx.Err() // DRAW dir
+	return report.Comparison(ctx, dir)
 }
 
 func (x *experimentFlags) printComparison(con *console, c *reports.Comparison) error {

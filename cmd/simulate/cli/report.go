@@ -1,0 +1,105 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+	"gonum.org/v1/plot/vg"
+
+	"github.com/planstep/planstep/cluster"
+	"github.com/planstep/planstep/internal/fault"
+	"github.com/planstep/planstep/internal/figure"
+	"github.com/planstep/planstep/internal/report"
+)
+
+func init() {
+	commands = append(commands, command{
+		name: "report", rank: 60, args: "DIR", summary: "draw the charts and report.html of a result again, from its tables",
+		examples: []string{
+			"simulate report result-1 --from 6h --to 12h --queue prod",
+			"simulate report result-1 --format pdf --width 8.5cm --out paper",
+		},
+		setup: func(flags *pflag.FlagSet) func(context.Context, *console, []string) error {
+			given := addReportFlags(flags)
+			return func(ctx context.Context, con *console, args []string) error {
+				options, err := given.options()
+				if err == nil {
+					err = options.Write(ctx, args[0])
+				}
+				if err != nil || given.quiet {
+					return err
+				}
+				out := cmp.Or(options.Out, args[0])
+				_, err = fmt.Fprintf(con.out, "The report is %s, and the charts are in %s\n", filepath.Join(out, report.PageFile), filepath.Join(out, report.ChartsFolder))
+				return err
+			}
+		},
+	})
+}
+
+type reportFlags struct {
+	report.Options
+	from, to, width, height string
+	formats                 []string
+	quiet                   bool
+}
+
+func addReportFlags(flags *pflag.FlagSet) *reportFlags {
+	f := new(reportFlags)
+	flags.StringVar(&f.from, "from", "", "draw only from this `TIME` of the run, such as 6h")
+	flags.StringVar(&f.to, "to", "", "draw only up to this `TIME`")
+	flags.StringSliceVar(&f.Queues, "queue", nil, "draw only these `QUEUES`, with commas between; a parent stands for those below it")
+	flags.StringVar(&f.Resource, "resource", "", "the `TYPE` for the charts that show only one (default: the busiest)")
+	flags.StringSliceVar(&f.formats, "format", []string{"png", "svg"}, "the charts' `FORMATS`: png, svg, pdf")
+	flags.StringVar(&f.width, "width", "7in", "the charts' width, a `LENGTH` in in, cm, mm or pt")
+	flags.StringVar(&f.height, "height", "", "their height, a `LENGTH`; a chart that needs more takes it (default: each has its own)")
+	flags.StringVar(&f.Out, "out", "", "write into this `DIR` instead of the result's")
+	flags.BoolVar(&f.quiet, "quiet", false, "print only errors")
+	return f
+}
+
+func (f *reportFlags) options() (report.Options, error) {
+	o := f.Options
+	err := cmp.Or(parseTime("--from", f.from, &o.From), parseTime("--to", f.to, &o.To),
+		parseLength("--width", f.width, 2*vg.Inch, &o.Size.Width), parseLength("--height", f.height, vg.Inch, &o.Size.Height))
+	if err != nil {
+		return o, err
+	}
+	if f.to != "" && o.To <= o.From {
+		return o, fault.At(fault.Place{File: "--to"}, "%v is not after the window's start, %v; give a later time", o.To, o.From)
+	}
+	known := []string{string(figure.PNG), string(figure.SVG), string(figure.PDF)}
+	for _, name := range f.formats {
+		format := figure.Format(strings.ToLower(strings.TrimSpace(name)))
+		if !slices.Contains(known, string(format)) {
+			return o, fault.At(fault.Place{File: "--format"}, "%s", fault.Unknown("format", name, known))
+		} else if !slices.Contains(o.Formats, format) {
+			o.Formats = append(o.Formats, format)
+		}
+	}
+	return o, nil
+}
+
+func parseTime(flag, text string, into *cluster.Time) error {
+	if text == "" {
+		return nil
+	}
+	return fault.In(into.UnmarshalText([]byte(text)), fault.Place{File: flag})
+}
+
+func parseLength(flag, text string, least vg.Length, into *vg.Length) (err error) {
+	const most = 30 * vg.Inch
+	if text == "" {
+		return nil
+	}
+	if *into, err = vg.ParseLength(text); err != nil || !(*into >= least && *into <= most) {
+		return fault.At(fault.Place{File: flag}, "%s is not a length from %gin to %gin; give one with its unit, such as 3.3in or 8.5cm",
+			fault.Quote(text), least/vg.Inch, most/vg.Inch)
+	}
+	return nil
+}

@@ -1,0 +1,99 @@
+package charts
+
+import (
+	"cmp"
+
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/planstep/planstep/internal/figure"
+	"github.com/planstep/planstep/internal/result"
+	"github.com/planstep/planstep/internal/spell"
+	"github.com/planstep/planstep/reports"
+)
+
+// A scale shows one metric of all variants in one unit.
+type scale struct {
+	metric result.Metric
+	factor float64
+	title  string
+	axis   figure.Axis
+}
+
+// newScale starts the axis at 0, so that it does not magnify a small difference. An interval is cut there, and at 100%.
+func newScale(metric result.Metric, variants []reports.Variant) scale {
+	s, highest := scale{metric: metric, factor: 1, title: metric.Label}, 0.0
+	for _, v := range variants {
+		if e := v.Metrics[metric.Key]; e.Mean != nil {
+			highest = max(highest, *cmp.Or(e.High, e.Mean))
+			if metric.Kind == result.Share {
+				highest = max(*e.Mean, min(1, highest))
+			}
+		}
+	}
+	switch metric.Kind {
+	case result.Seconds:
+		unit, seconds := spell.TimeUnit(highest)
+		s.factor, s.title = 1/seconds, s.title+" ("+unit+")"
+	case result.Share:
+		s.factor, s.title = 100, s.title+" (%)"
+	case result.Number:
+	}
+	s.axis = amountAxis("", highest*s.factor)
+	return s
+}
+
+// marks returns a variant's mean, and its interval if it has one. Place puts a value on the panel.
+func (s scale) marks(v reports.Variant, symbol draw.GlyphStyle, place func(value float64) figure.XY) (marks []figure.Mark) {
+	e := v.Metrics[s.metric.Key]
+	if e.Low != nil && e.High != nil {
+		ends := []figure.XY{place(*e.Low * s.factor), place(min(*e.High*s.factor, s.axis.Max/headroom))}
+		marks = append(marks, figure.Line{Points: ends, Style: draw.LineStyle{Color: symbol.Color, Width: 1.3}})
+	}
+	if e.Mean != nil {
+		marks = append(marks, figure.Symbols{Points: []figure.XY{place(*e.Mean * s.factor)}, Style: symbol})
+	}
+	return marks
+}
+
+func intervalNote(c *result.Comparison) string {
+	for _, v := range c.Variants {
+		for _, metric := range c.Headlines() {
+			if v.Metrics[metric.Key].Low != nil {
+				return "Points are means over " + spell.Counted(len(c.Seeds), "seed") + ", and lines through them 95% confidence intervals, " +
+					"cut at 0 and 100%. There is no interval where the seeds all gave the same."
+			}
+		}
+	}
+	if len(c.Seeds) > 1 {
+		return "There are no intervals, since the seeds all gave the same."
+	}
+	return "There are no intervals, since each variant ran once."
+}
+
+func metricsFigure(c *result.Comparison) *figure.Figure {
+	variants, names := c.Variants[:min(mostListed, len(c.Variants))], []string{}
+	for _, v := range variants {
+		names = append(names, v.Name)
+	}
+	f := &figure.Figure{
+		Name: "metrics", Title: "Metrics", Caption: intervalNote(c),
+		Columns: 3, Wraps: true, SharedY: true, PanelHeight: vg.Length(12 * len(variants)),
+	}
+	for _, metric := range c.Headlines() {
+		s := newScale(metric, variants)
+		panel := figure.Panel{Title: s.title, X: s.axis, Y: figure.RowAxis(names)}
+		for row, v := range variants {
+			at := func(value float64) figure.XY { return figure.XY{X: value, Y: float64(row)} }
+			if v.Metrics[metric.Key].Mean == nil {
+				panel.Marks = append(panel.Marks, figure.Label{At: at(0), Text: "no value"})
+			}
+			panel.Marks = append(panel.Marks, s.marks(v, lookOf(row).symbol, at)...)
+		}
+		f.Panels = append(f.Panels, panel)
+	}
+	if f.Panels == nil {
+		f.Panels = []figure.Panel{{X: figure.Axis{Max: 1, Ticks: figure.NoTicks}, Y: figure.RowAxis(names), Empty: "There was no job"}}
+	}
+	return f
+}

@@ -1,0 +1,192 @@
+package charts
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/planstep/planstep/cluster"
+	"github.com/planstep/planstep/internal/figure"
+	"github.com/planstep/planstep/internal/result"
+	"github.com/planstep/planstep/internal/spell"
+)
+
+const (
+	mostNamedJobs = 40  // that have room for their names
+	mostJobs      = 200 // that have room for a bar
+)
+
+var (
+	deadlineSymbol = draw.GlyphStyle{Color: figure.Ink, Radius: 3, Shape: figure.Stroke{}}
+	failureSymbol  = draw.GlyphStyle{Color: figure.Ink, Radius: 2.5, Shape: draw.CrossGlyph{}}
+)
+
+// A gantt chart has a bar for each job. Of too many jobs it shows the one that waited longest, with those in its way.
+type gantt struct {
+	s         *survey
+	from, to  cluster.Time
+	alive     int        // jobs between from and to
+	worst     result.Job // of those
+	jobs      []result.Job
+	preempted map[int64][]cluster.Time // by the key of each of those jobs
+}
+
+func (s *survey) newGantt() *gantt {
+	return &gantt{s: s, from: s.grid.from, to: s.grid.to, worst: result.Job{Pending: -1}, preempted: map[int64][]cluster.Time{}}
+}
+
+func (g *gantt) survey(job *result.Job) {
+	if !g.s.windowed() { // a rejected job can lie outside the time in which anything was used
+		g.from, g.to = min(g.from, job.Submit), max(g.to, job.Submit)
+	}
+	if job.Submit <= g.to && job.End >= g.from {
+		if g.alive++; result.WorstServed(*job, g.worst) < 0 {
+			g.worst = *job
+		}
+	}
+}
+
+// choose comes after the survey of all jobs.
+func (g *gantt) choose() error {
+	chosen := result.Top[result.Job]{Most: mostJobs, Order: func(a, b result.Job) int {
+		return cmp.Or(cmp.Compare(g.weight(&b), g.weight(&a)), a.Key-b.Key)
+	}}
+	crowded := g.alive > mostJobs
+	if crowded {
+		chosen.Most = mostNamedJobs
+	}
+	if crowded && !g.s.windowed() && g.worst.Pending > 0 {
+		end := min(g.worst.End, g.to)
+		around := (end - g.worst.Submit) / 4
+		g.from, g.to = max(g.from, g.worst.Submit-around), min(g.to, end+around)
+	}
+	g.alive, g.to = 0, max(g.to, g.from+cluster.Millisecond)
+	err := g.s.eachJob(func(job *result.Job, _ int) {
+		if job.Submit <= g.to && job.End >= g.from {
+			g.alive++
+			chosen.Add(*job)
+		}
+	})
+	g.jobs = chosen.Items()
+	slices.SortFunc(g.jobs, func(a, b result.Job) int { return cmp.Or(cmp.Compare(a.Submit, b.Submit), a.Key-b.Key) })
+	for _, job := range g.jobs {
+		g.preempted[int64(job.Key)] = nil
+	}
+	return err
+}
+
+// weight is about what a job held within the chart's span. The worst-served job outweighs all.
+func (g *gantt) weight(job *result.Job) float64 {
+	end := min(job.End, g.s.end)
+	switch {
+	case job.Key == g.worst.Key:
+		return float64(cluster.Never) * cluster.MaxAmount
+	case job.Start >= end:
+		return 0
+	}
+	return job.Held[g.s.lead] * float64(max(0, min(end, g.to)-max(job.Start, g.from))) / float64(end-job.Start)
+}
+
+func (g *gantt) add(c *containers) {
+	const mostMarks = 100 // across the chart
+	for _, row := range c.takenBack {
+		times, shown := g.preempted[c.job[row]]
+		if at := cluster.Time(c.end[row]); shown && (times == nil || at-times[len(times)-1] > (g.to-g.from)/mostMarks) {
+			g.preempted[c.job[row]] = append(times, at)
+		}
+	}
+}
+
+func (g *gantt) figure() *figure.Figure {
+	axis, clock := timeAxis(g.from, g.to)
+	axis.Grid = true
+	panel := figure.Panel{X: axis}
+	f := &figure.Figure{
+		Name: "gantt", Title: "Jobs over time", Caption: "A bar for each job, in order of submission.",
+		PanelHeight: vg.Length(min(barHeight*len(g.jobs), 340)),
+	}
+	if g.to != g.s.grid.to || g.from != g.s.grid.from || len(g.jobs) < g.alive {
+		panel.Title = g.title()
+	}
+	var names []string
+	for row, job := range g.jobs {
+		names, panel.Marks = append(names, job.ID), append(panel.Marks, g.bars(&job, float64(row), clock)...)
+	}
+	if panel.Y = figure.RowAxis(names); len(names) > mostNamedJobs {
+		panel.Y.Rows, panel.Y.Label = nil, spell.Counted(len(names), "job")+", in order of submission"
+	}
+	if names == nil {
+		f.Panels = []figure.Panel{g.s.emptyPanel("There was no job")}
+		return f
+	}
+	f.Legend = g.queueKeys()
+	for _, symbols := range g.symbols(clock) {
+		if slices.ContainsFunc(symbols.Points, func(p figure.XY) bool { return axis.Min <= p.X && p.X <= axis.Max }) {
+			symbols.Style.Radius = min(symbols.Style.Radius, max(1.5, f.PanelHeight/vg.Length(2*len(names))))
+			f.Legend, panel.Marks = append(f.Legend, figure.Key{Label: symbols.label, Symbol: symbols.Style}), append(panel.Marks, symbols.Symbols)
+		}
+	}
+	f.Panels = []figure.Panel{panel}
+	return f
+}
+
+func (g *gantt) title() string {
+	largest := fmt.Sprintf("the %d largest of the %s in this span", len(g.jobs)-1, spell.Counted(g.alive-1, "other job"))
+	switch {
+	case len(g.jobs) == g.alive && float64(g.alive) >= g.s.Metrics["jobs.total"]:
+		return ""
+	case len(g.jobs) == g.alive:
+		largest = "the others in this span"
+	}
+	return "Job " + g.worst.ID + ", which was pending longest, and " + largest
+}
+
+func (g *gantt) queueKeys() (keys []figure.Key) {
+	for i, key := range g.s.groups.keys() {
+		if slices.ContainsFunc(g.jobs, func(job result.Job) bool { return g.s.groups.byQueue[job.Queue] == i }) {
+			keys = append(keys, key)
+		}
+	}
+	pale := grey
+	if len(keys) == 1 {
+		pale = g.s.groups.list[g.s.groups.byQueue[g.jobs[0].Queue]].color
+	}
+	return append(keys, figure.Key{Label: "waiting for the first task", Fill: tint(pale)})
+}
+
+func (g *gantt) bars(job *result.Job, y float64, c clock) (bars []figure.Mark) {
+	hue, began := g.s.groups.list[g.s.groups.byQueue[job.Queue]].color, job.Began()
+	if began > max(job.Submit, g.from) {
+		bars = append(bars, figure.Bar{From: c.read(job.Submit), To: c.read(began), Y: y, Thickness: 0.7, Color: tint(hue)})
+	}
+	if began <= g.to && (job.FirstTask != cluster.Never || job.Finished()) {
+		bars = append(bars, figure.Bar{From: c.read(began), To: c.read(job.End), Y: y, Thickness: 0.7, Color: hue})
+	}
+	return bars
+}
+
+type labelledSymbols struct {
+	label string
+	figure.Symbols
+}
+
+func (g *gantt) symbols(c clock) []labelledSymbols {
+	var deadlines, preemptions, failures []figure.XY
+	for row, job := range g.jobs {
+		at := func(t cluster.Time) figure.XY { return figure.XY{X: c.read(t), Y: float64(row)} }
+		if deadlines = append(deadlines, at(job.Deadline)); !job.Finished() {
+			failures = append(failures, at(min(job.End, max(g.s.end, job.Submit))))
+		}
+		for _, t := range g.preempted[int64(job.Key)] {
+			preemptions = append(preemptions, at(t))
+		}
+	}
+	return []labelledSymbols{
+		{"deadline", figure.Symbols{Points: deadlines, Style: deadlineSymbol}},
+		{"preemption", figure.Symbols{Points: preemptions, Style: preemptionSymbol}},
+		{"rejected, failed or unfinished", figure.Symbols{Points: failures, Style: failureSymbol}},
+	}
+}

@@ -1,0 +1,172 @@
+package charts
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/plot/vg"
+
+	"github.com/planstep/planstep/cluster"
+	"github.com/planstep/planstep/internal/figure"
+	"github.com/planstep/planstep/internal/result"
+)
+
+// panelHeight makes the panels of a figure lower the more rows there are.
+func panelHeight(rows int) vg.Length { return vg.Length(max(56, 150/max(1, rows)+20)) }
+
+var capacityKey = figure.Key{Label: "capacity", Line: solid}
+
+func (s *survey) utilization() *figure.Figure {
+	types := s.shownTypes()
+	f := &figure.Figure{
+		Name: "utilization", Title: "Utilization",
+		Caption: "What the containers of each queue hold, stacked below the capacity of the nodes that are up. " + meansNote(s.grid),
+		SharedX: true, PanelHeight: panelHeight(len(types)), Legend: append(s.groups.keys(), capacityKey),
+	}
+	axis, clock := timeAxis(s.grid.from, s.grid.to)
+	for _, t := range types {
+		panel := s.utilizationPanel(t, axis, clock)
+		if !s.Types[t].Enforced && slices.Max(total(s.grid, s.used[t])) > slices.Max(s.capacity[t].means()) {
+			panel.Title = "The scheduler does not hold " + s.Types[t].Name + " to the capacity"
+		}
+		f.Panels = append(f.Panels, panel)
+	}
+	return f
+}
+
+func (s *survey) utilizationPanel(t int, axis figure.Axis, c clock) figure.Panel {
+	label, factor := unitOf(s.Types[t])
+	edges, capacity := c.edges(s.grid), times(s.capacity[t].means(), factor)
+	areas, height := s.groups.stack(edges, s.used[t], factor)
+	panel := figure.Panel{
+		X: axis, Y: amountAxis(label, max(height, slices.Max(capacity))),
+		Marks: append(areas, figure.Line{Points: figure.Steps(edges, capacity), Style: solid}),
+	}
+	if areas == nil {
+		panel.Empty = "Nothing was used"
+	}
+	return panel
+}
+
+// A queueChart shows each queue's use against its guarantee and its demand.
+type queueChart struct {
+	*survey
+	preempted [][]bool // by group and cell
+}
+
+func (s *survey) newQueueChart() *queueChart {
+	q := &queueChart{survey: s}
+	for range s.groups.list {
+		q.preempted = append(q.preempted, make([]bool, s.grid.cells()+1))
+	}
+	return q
+}
+
+func (q *queueChart) add(c *containers) {
+	for _, row := range c.takenBack {
+		if end := cluster.Time(c.end[row]); q.grid.holds(end) {
+			q.preempted[c.group[row]][(end-q.grid.from)/q.grid.width] = true
+		}
+	}
+}
+
+func (q *queueChart) figure() *figure.Figure {
+	f := &figure.Figure{
+		Name: "queues", Title: "Use, guarantee and demand by queue",
+		Caption: "Demand is what a queue uses and what it has pending. Pale colour below the dashed line is room that the queue " +
+			"was due and did not get. Each panel has its own scale. " + meansNote(q.grid),
+		SharedX: true, PanelHeight: panelHeight(len(q.groups.list)),
+	}
+	sample := grey
+	if len(q.groups.list) == 1 {
+		sample = q.groups.list[0].color
+	}
+	f.Legend = []figure.Key{{Label: "use", Fill: sample}, {Label: "demand", Fill: tint(sample)}, {Label: "guarantee", Line: dashed}}
+	if slices.Contains(slices.Concat(q.preempted...), true) {
+		f.Legend = append(f.Legend, figure.Key{Label: "preemption", Symbol: preemptionSymbol})
+	}
+	if len(q.groups.list) > 4 {
+		f.Columns, f.Wraps = 2, true
+	}
+	for g := range q.groups.list {
+		f.Panels = append(f.Panels, q.panel(g))
+	}
+	if f.Panels == nil {
+		f.Panels, f.Legend = []figure.Panel{q.emptyPanel("There was no job")}, nil
+	}
+	return f
+}
+
+func (s *survey) emptyPanel(why string) figure.Panel {
+	axis, _ := timeAxis(s.grid.from, s.grid.to)
+	return figure.Panel{X: axis, Y: figure.RowAxis(nil), Empty: why}
+}
+
+func (q *queueChart) panel(g int) figure.Panel {
+	// Demand can be a thousand times the use, which must stay visible.
+	const mostDemand = 2
+	t, group := q.Types[q.lead], q.groups.list[g]
+	label, factor := unitOf(t)
+	axis, clock := timeAxis(q.grid.from, q.grid.to)
+	edges, used, guaranteed := clock.edges(q.grid), q.used[q.lead][g].means(), q.guaranteed[q.lead][g].means()
+	demand := plus(used, q.pending[q.lead][g].means())
+	panel := figure.Panel{Title: group.name, X: axis}
+	peak, held := slices.Max(demand), max(slices.Max(used), slices.Max(guaranteed))
+	if held > 0 && peak > mostDemand*held {
+		panel.Title += " (demand goes up to " + t.Spell(math.Ceil(peak*factor)/factor) + ")"
+		peak = mostDemand * held
+		for i := range demand {
+			demand[i] = min(demand[i], peak)
+		}
+	} else if peak == 0 {
+		panel.Title += " (asked for none)"
+	}
+	panel.Y = amountAxis(label, factor*max(peak, held))
+	var preemptions []figure.XY
+	for cell, marked := range q.preempted[g] {
+		if marked {
+			preemptions = append(preemptions, figure.XY{X: clock.read((q.grid.edge(cell) + q.grid.edge(cell+1)) / 2), Y: panel.Y.Max * headroom})
+		}
+	}
+	if preemptions != nil {
+		panel.Y.Max *= headroom * headroom
+	}
+	panel.Marks = []figure.Mark{
+		figure.Area{Outline: figure.Steps(edges, times(demand, factor)), Color: tint(group.color)},
+		figure.Area{Outline: figure.Steps(edges, times(used, factor)), Color: group.color},
+		figure.Line{Points: figure.Steps(edges, times(guaranteed, factor)), Style: dashed},
+		figure.Symbols{Points: preemptions, Style: preemptionSymbol},
+	}
+	return panel
+}
+
+// A backlog counts the jobs that have been submitted and have not started a task.
+type backlog struct {
+	*survey
+	jobs []*level // by group
+}
+
+func (s *survey) newBacklog() *backlog { return &backlog{s, s.grid.newLevels(len(s.groups.list))} }
+
+func (b *backlog) add(job *result.Job, group int) { b.jobs[group].add(job.Submit, job.Began(), 1) }
+
+func (b *backlog) figure() *figure.Figure {
+	axis, clock := timeAxis(b.grid.from, b.grid.to)
+	label, factor := unitOf(b.Types[b.lead])
+	jobs, mostJobs := b.groups.stack(clock.edges(b.grid), b.jobs, 1)
+	requests, mostPending := b.groups.stack(clock.edges(b.grid), b.pending[b.lead], factor)
+	f := &figure.Figure{
+		Name: "backlog", Title: "Backlog", Caption: "What waits, stacked by queue. " + meansNote(b.grid),
+		SharedX: true, PanelHeight: panelHeight(2), Legend: b.groups.keys(),
+		Panels: []figure.Panel{
+			{Title: "Jobs that wait for their first task", X: axis, Y: countAxis("jobs", mostJobs), Marks: jobs},
+			{Title: "Pending requests", X: axis, Y: amountAxis(label, mostPending), Marks: requests},
+		},
+	}
+	for i := range f.Panels {
+		if f.Panels[i].Marks == nil {
+			f.Panels[i].Empty = "None"
+		}
+	}
+	return f
+}

@@ -1,0 +1,146 @@
+// Package figure lays out panels, axes and a legend on gonum/plot's canvases, and encodes them as PNG, SVG or PDF. It knows
+// nothing of clusters.
+//
+// It stays below gonum's plot.Plot, whose package parses a dozen fonts whenever a program starts, and whose legend lies
+// on top of the data.
+package figure
+
+import (
+	"image/color"
+
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+)
+
+// A Figure is a grid of panels below one legend.
+type Figure struct {
+	Name           string // of its files
+	Title, Caption string // for the page that shows it; as in a paper, they are not drawn
+
+	Panels           []Panel // row by row
+	Columns          int     // 0 means 1
+	Wraps            bool    // a narrow figure may have fewer columns
+	SharedX, SharedY bool    // only the outer panels label that axis
+	PanelHeight      vg.Length
+	Legend           []Key
+}
+
+// A Panel is a pair of axes with marks between them. Later marks cover earlier ones.
+type Panel struct {
+	Title string
+	X, Y  Axis
+	Marks []Mark
+	Empty string // says why there is nothing to see
+}
+
+// Lengths in points.
+const (
+	margin      vg.Length = 6
+	gap         vg.Length = 3
+	tickLength  vg.Length = 3
+	lineHeight  vg.Length = 10
+	rowGap      vg.Length = 9
+	columnGap   vg.Length = 14
+	overhang    vg.Length = 8 // of the last label of a horizontal axis
+	leastHeight vg.Length = 36
+	leastWidth  vg.Length = 110 // of a column that could wrap
+)
+
+var (
+	// Ink is the colour of text, axes and reference lines.
+	Ink       = color.NRGBA{0x22, 0x22, 0x22, 0xff}
+	faintInk  = color.NRGBA{0x66, 0x66, 0x66, 0xff}
+	axisStyle = draw.LineStyle{Color: Ink, Width: 0.5}
+	gridStyle = draw.LineStyle{Color: color.NRGBA{0xe4, 0xe4, 0xe4, 0xff}, Width: 0.5}
+)
+
+// A layout is a figure fitted to a size.
+type layout struct {
+	*Figure
+	columns       int
+	width, height vg.Length
+	legend        [][]Key
+	lefts         []vg.Length // by column, the room for the vertical axis
+	tops, bottoms []vg.Length // by row, the room for titles and for the horizontal axis
+	panel         vg.Point
+}
+
+// fit lays f out. The height is f's own if none is given, and grows if the panels would be too low to read.
+func (f *Figure) fit(size Size) *layout {
+	l := &layout{Figure: f, columns: max(1, min(f.Columns, len(f.Panels))), width: size.Width}
+	if f.Wraps {
+		l.columns = max(1, min(l.columns, int(size.Width/(leastWidth+2*columnGap))))
+	}
+	rows := (len(f.Panels) + l.columns - 1) / l.columns
+	l.legend = flow(f.Legend, size.Width-2*margin)
+	l.lefts, l.tops, l.bottoms = make([]vg.Length, l.columns), make([]vg.Length, rows), make([]vg.Length, rows)
+	least := leastHeight
+	for i, p := range f.Panels {
+		if p.Title != "" {
+			l.tops[i/l.columns] = lineHeight + gap
+		}
+		l.bottoms[i/l.columns] = max(l.bottoms[i/l.columns], p.X.depth(l.labelsX(i)))
+		least = max(least, vg.Length(len(p.Y.Rows))*(fontSize+0.5))
+	}
+	around := 2*margin + legendHeight(l.legend) + sum(l.tops) + sum(l.bottoms) + vg.Length(rows-1)*rowGap
+	if l.panel.Y = max(least, f.PanelHeight); size.Height > 0 {
+		l.panel.Y = max(least, (size.Height-around)/vg.Length(rows))
+	}
+	l.height = around + vg.Length(rows)*l.panel.Y
+	for i, p := range f.Panels {
+		l.lefts[i%l.columns] = max(l.lefts[i%l.columns], p.Y.breadth(l.panel.Y, l.labelRoom(), l.labelsY(i)))
+	}
+	l.panel.X = max(1, size.Width-2*margin-overhang-sum(l.lefts)-vg.Length(l.columns-1)*columnGap) / vg.Length(l.columns)
+	return l
+}
+
+func sum(lengths []vg.Length) (total vg.Length) {
+	for _, length := range lengths {
+		total += length
+	}
+	return total
+}
+
+func (l *layout) labelsX(panel int) bool { return !l.SharedX || panel+l.columns >= len(l.Panels) }
+
+func (l *layout) labelsY(panel int) bool { return !l.SharedY || panel%l.columns == 0 }
+
+// labelRoom is the most that a name beside a vertical axis may take.
+func (l *layout) labelRoom() vg.Length { return l.width / 3 }
+
+func (l *layout) draw(canvas vg.CanvasSizer) {
+	c := draw.New(canvas)
+	c.SetColor(color.White)
+	c.Fill(c.Path())
+	y := l.height - margin
+	drawLegend(c, l.legend, l.lefts[0]+margin, y)
+	y -= legendHeight(l.legend)
+	for row := range l.tops {
+		x := margin
+		y -= l.tops[row] + l.panel.Y
+		for i := row * l.columns; i < min((row+1)*l.columns, len(l.Panels)); i++ {
+			x += l.lefts[i%l.columns]
+			corner := vg.Point{X: x, Y: y}
+			l.drawPanel(i, draw.Canvas{Canvas: canvas, Rectangle: vg.Rectangle{Min: corner, Max: corner.Add(l.panel)}})
+			x += l.panel.X + columnGap
+		}
+		y -= l.bottoms[row] + rowGap
+	}
+}
+
+func (l *layout) drawPanel(i int, c draw.Canvas) {
+	p := &l.Panels[i]
+	f := frame{c, p.X, p.Y}
+	across, up := p.X.ticksAcross(l.panel.X), p.Y.ticksUp(l.panel.Y)
+	if p.Empty != "" {
+		write(c, c.Center(), shorten(p.Empty, l.panel.X), style(faintInk, draw.XCenter, draw.YCenter))
+	} else {
+		f.drawGrid(across, up)
+	}
+	for _, mark := range p.Marks {
+		mark.draw(f)
+	}
+	f.drawX(across, l.labelsX(i))
+	f.drawY(up, l.lefts[i%l.columns], l.labelRoom(), l.labelsY(i))
+	write(c, vg.Point{X: c.Min.X, Y: c.Max.Y + gap}, shorten(p.Title, l.panel.X+overhang), style(Ink, draw.XLeft, draw.YBottom))
+}

@@ -1,0 +1,111 @@
+package result
+
+import (
+	"cmp"
+
+	"github.com/planstep/planstep/cluster"
+	"github.com/planstep/planstep/internal/fault"
+	"github.com/planstep/planstep/internal/table"
+)
+
+// A Job is a row of jobs.arrow. A time that never came is cluster.Never.
+type Job struct {
+	Key                                     int
+	ID, Queue, User, State, Reason          string
+	Submit, Start, FirstTask, End, Deadline cluster.Time
+	Pending                                 cluster.Time
+	Containers, Preempted                   int64
+	Held                                    [cluster.MaxTypes]float64 // resource-seconds, in the order of the run's types
+}
+
+// Finished reports whether the job ran to its end.
+func (j *Job) Finished() bool { return j.State == "finished" }
+
+// Began returns when the job's wait ended: at its first task, or else with its master or with the job itself.
+func (j *Job) Began() cluster.Time {
+	if j.FirstTask == cluster.Never && j.Finished() {
+		return min(j.Start, j.End)
+	}
+	return min(j.FirstTask, j.End)
+}
+
+// Wait is the summary's wait_s for a finished job.
+func (j *Job) Wait() cluster.Time { return j.Began() - j.Submit }
+
+// Slowdown is the summary's bounded_slowdown for a finished job.
+func (j *Job) Slowdown() float64 {
+	return max(1, float64(j.End-j.Submit)/float64(max(10*cluster.Second, j.End-j.Began())))
+}
+
+// WorstServed orders jobs by their time with a request pending, longest first.
+func WorstServed(a, b Job) int { return cmp.Or(cmp.Compare(b.Pending, a.Pending), a.Key-b.Key) }
+
+// EachJob shows the jobs in the order in which they ended. A job is good only during the visit.
+func (r *Run) EachJob(visit func(*Job)) error {
+	var damage error
+	total := int64(r.Metrics["jobs.total"])
+	err := r.Read("jobs", func(b *table.Batch) {
+		key, id, queue, user := b.Ints("job"), b.Texts("id"), b.Texts("queue"), b.Texts("user")
+		state, reason, containers, preempted := b.Texts("state"), b.Texts("reason"), b.Ints("containers"), b.Ints("preempted")
+		submit, start, firstTask, end := b.Ints("submit_ms"), b.Ints("start_ms"), b.Ints("first_task_ms"), b.Ints("end_ms")
+		deadline, pending := b.Ints("deadline_ms"), b.Ints("pending_ms")
+		var held [][]float64
+		for _, t := range r.Types[:min(len(r.Types), cluster.MaxTypes)] {
+			held = append(held, b.Floats(t.Column+"_s"))
+		}
+		var job Job
+		for i := range b.Len {
+			if key[i] < 0 || key[i] >= total {
+				damage = fault.At(fault.Place{File: r.path("jobs")}, "job %d is not among the summary's %d; run the scenario again", key[i], total)
+				return
+			}
+			job = Job{
+				Key: int(key[i]), ID: id[i], Queue: queue[i], User: user[i], State: state[i], Reason: reason[i],
+				Submit: cluster.Time(submit[i]), Start: cluster.Time(start[i]), FirstTask: cluster.Time(firstTask[i]),
+				End: cluster.Time(end[i]), Deadline: cluster.Time(deadline[i]), Pending: cluster.Time(pending[i]),
+				Containers: containers[i], Preempted: preempted[i],
+			}
+			for t := range held {
+				job.Held[t] = held[t][i]
+			}
+			visit(&job)
+		}
+	})
+	return cmp.Or(err, damage)
+}
+
+// A Reason is a cause of waiting with the setting behind it.
+type Reason struct{ Cause, Queue, Setting, Value string }
+
+// EachWait shows the rows of waits.arrow.
+func (r *Run) EachWait(visit func(job int, reason Reason, wait cluster.Time)) error {
+	return r.Read("waits", func(b *table.Batch) {
+		job, wait := b.Ints("job"), b.Ints("wait_ms")
+		cause, queue, setting, value := b.Texts("cause"), b.Texts("queue"), b.Texts("setting"), b.Texts("value")
+		for i := range b.Len {
+			visit(int(job[i]), Reason{cause[i], queue[i], setting[i], value[i]}, cluster.Time(wait[i]))
+		}
+	})
+}
+
+// ByJob holds a small value for each job, by its key. It is the zero value for a job that was given none.
+type ByJob[T any] []T
+
+// Set gives a job its value.
+func (m *ByJob[T]) Set(job int, value T) {
+	if job >= len(*m) {
+		*m = append(*m, make([]T, job+1-len(*m))...)
+	}
+	(*m)[job] = value
+}
+
+// Get returns a job's value.
+func (m ByJob[T]) Get(job int) (value T) {
+	if uint(job) < uint(len(m)) {
+		return m[job]
+	}
+	return value
+}
+
+// TakenBack reports whether containers with that outcome were preempted, by whatever action.
+func TakenBack(outcome string) bool { return outcome == "preempted" || outcome == "suspended" }
