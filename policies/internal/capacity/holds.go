@@ -22,6 +22,9 @@ func (s *Scheduler) serveHold(h *sim.Hold, p *partition) {
 		if s.counters.Add(&r.renewals, 1); s.counters.Gain(&r.renewals) == 1 {
 			s.renewed = append(s.renewed, r)
 		}
+		if !s.LookOn {
+			s.version++ // it may now want more, and so be tried
+		}
 	}
 }
 
