@@ -25,8 +25,10 @@ func (s *System) bookingOf(j *sim.Job) *booking {
 	b.ID, b.User, b.Job, b.waiting = cmp.Or(r.ID, j.ID()), cmp.Or(r.User, j.User()), j.Number(), []*sim.Job{j}
 	if len(r.Stages) == 0 {
 		s.derive(b, j)
-	} else if err := s.setStatedStages(b, r); err != nil {
+	} else if stages, err := s.statedStages(r); err != nil {
 		s.abortOn(j, err)
+	} else {
+		b.setStages(r.Mode, stages)
 	}
 	b.flaw = s.admission.flaw(b)
 	return b
@@ -42,7 +44,7 @@ func (s *System) abortOn(j *sim.Job, err error) {
 // The stages are booked in order of their depth in the job's graph. Those of one depth and size become one, since each of their
 // tasks fits the place of any other.
 func (s *System) derive(b *booking, j *sim.Job) {
-	margin, depths := s.margin(), map[*sim.Request]int{}
+	margin, depths := s.margin, map[*sim.Request]int{}
 	requests := slices.DeleteFunc(slices.Clone(j.Requests()), (*sim.Request).IsMaster)
 	slices.SortStableFunc(requests, func(a, b *sim.Request) int { return depthOf(a, depths) - depthOf(b, depths) })
 	var stages []stage
@@ -71,25 +73,4 @@ func depthOf(r *sim.Request, known map[*sim.Request]int) int {
 		known[r] = depth
 	}
 	return depth
-}
-
-// margin returns the time that a task may have to wait for room that it is entitled to, and warns if it may be longer.
-func (s *System) margin() cluster.Time {
-	reclaimer := s.engine.Reclaimer()
-	if reclaimer == nil {
-		s.warnOnce("no preemption wins back room that was lent to other jobs, so reservations can miss their deadlines; use fixpoint under capacity, or fair-timeout under fair")
-		return valueOr(s.cfg.Margin, 0)
-	}
-	delay, doubt := reclaimer.ReclaimDelay()
-	if doubt != "" {
-		s.warnOnce("preemption may not win back all reserved room in time, so reservations can miss their deadlines: " + doubt)
-	}
-	return valueOr(s.cfg.Margin, delay.Up(s.engine.Step())+s.engine.Step())
-}
-
-func (s *System) warnOnce(text string) {
-	if !s.warned && len(s.queues) > 0 {
-		s.warned = true
-		s.engine.Warn("%s", text)
-	}
 }

@@ -22,6 +22,9 @@ func (s *System) Start(e *sim.Engine) error {
 	case s.scheduler == nil && len(s.cfg.Reservations) > 0:
 		return fault.Key("workload.reservations", "the scheduler follows no plan, so nothing can be reserved; use capacity or fair, or remove the reservations")
 	case s.scheduler == nil:
+		if s.cfg.JobsReserve {
+			e.Warn("the jobs' reservations are ignored, as the scheduler follows no plan; their deadlines still count. Use capacity or fair to honour them")
+		}
 		return nil
 	case s.cfg.Step%e.Step() != 0:
 		return fault.Key("planner.step", "%v is no multiple of the scenario's step of %v; make it one", s.cfg.Step, e.Step())
@@ -34,8 +37,38 @@ func (s *System) Start(e *sim.Engine) error {
 			return fault.Under(err, "workload.reservations", i)
 		}
 	}
+	for i := range s.cfg.Jobs {
+		if err := s.checkOfJob(s.cfg.Jobs[i].Reservation); err != nil {
+			return fault.Under(err, "workload.jobs", i, "reservation")
+		}
+	}
 	slices.SortStableFunc(s.alone, func(a, b *booking) int { return cmp.Compare(a.Submit, b.Submit) })
+	s.setMargin()
 	return nil
+}
+
+// setMargin finds the time that a task may have to wait for room that it is entitled to, and warns if it may be longer.
+func (s *System) setMargin() {
+	doubt := "there is no preemption; use fixpoint under capacity, or fair-timeout under fair"
+	if reclaimer := s.engine.Reclaimer(); reclaimer != nil {
+		s.margin, doubt = reclaimer.ReclaimDelay()
+		s.margin = s.margin.Up(s.engine.Step()) + s.engine.Step()
+	}
+	s.margin = valueOr(s.cfg.Margin, s.margin)
+	if doubt != "" && s.cfg.JobsReserve && len(s.queues) > 0 {
+		s.engine.Warn("room that is lent may not be won back in time, so reservations can miss their deadlines: %s", doubt)
+	}
+}
+
+// checkOfJob finds early, and so with its line, what would end the run when a job arrives.
+func (s *System) checkOfJob(r *workload.Reservation) (err error) {
+	if r != nil && r.Queue != "" {
+		_, err = s.queueOf(r)
+	}
+	if r != nil && err == nil {
+		_, err = s.statedStages(r)
+	}
+	return err
 }
 
 type unrecorded struct{}
@@ -92,10 +125,12 @@ func (s *System) addAlone(r *workload.Reservation) error {
 	if err != nil {
 		return err
 	}
-	b := s.newBooking(r, queue, r.Submit, r.Deadline)
-	if err := s.setStatedStages(b, r); err != nil {
+	stages, err := s.statedStages(r)
+	if err != nil {
 		return err
 	}
+	b := s.newBooking(r, queue, r.Submit, r.Deadline)
+	b.setStages(r.Mode, stages)
 	b.flaw = s.admission.flaw(b)
 	s.alone, s.byID[b.ID], s.horizon = append(s.alone, b), b, max(s.horizon, b.Submit.Up(s.cfg.Step))
 	return nil
@@ -130,7 +165,7 @@ func (s *System) newBooking(r *workload.Reservation, queue *sim.Queue, submit, d
 	return b
 }
 
-func (s *System) setStatedStages(b *booking, r *workload.Reservation) error {
+func (s *System) statedStages(r *workload.Reservation) ([]stage, error) {
 	stages := make([]stage, len(r.Stages))
 	for i, stated := range r.Stages {
 		size, err := s.engine.Cluster().Asked(stated.Profile, stated.Size, s.engine.MaxAllocation())
@@ -138,10 +173,9 @@ func (s *System) setStatedStages(b *booking, r *workload.Reservation) error {
 			err = fault.New("the stage books no memory; give memory, or a profile that has some")
 		}
 		if err != nil {
-			return fault.Under(err, "stages", i)
+			return nil, fault.Under(err, "stages", i)
 		}
 		stages[i] = stage{stated.Count, stated.GangSize(), size, stated.Duration}
 	}
-	b.setStages(r.Mode, stages)
-	return nil
+	return stages, nil
 }

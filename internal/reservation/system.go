@@ -25,6 +25,10 @@ type Config struct {
 	Planner      sim.Planner
 	PlannerName  string
 	Reservations []workload.Reservation // those that stand alone, as in workload.reservations
+
+	// What the run's start can check and warn of: the jobs in workload.jobs, and whether any job at all has a reservation.
+	Jobs        []workload.Job
+	JobsReserve bool
 }
 
 // A System is the [sim.Gate] of one run.
@@ -35,6 +39,7 @@ type System struct {
 	scheduler sim.PlanFollower // nil if the run's is none
 	recorder  sim.PlanRecorder
 	admission admission
+	margin    cluster.Time // added to each task of a derived request
 
 	queues  []*planQueue
 	byQueue map[*sim.Queue]*planQueue
@@ -47,7 +52,6 @@ type System struct {
 	horizon      cluster.Time
 	lastActivity cluster.Time
 	nodesChanged bool
-	warned       bool // that deadlines are not safe
 }
 
 // New returns the reservation system for one run.
@@ -65,7 +69,6 @@ func (s *System) Receive(j *sim.Job) (keep bool) {
 		}
 		return q != nil
 	case s.scheduler == nil:
-		s.engine.Warn("the reservation of job %q is ignored, as the scheduler follows no plan; its deadline still counts. Use capacity or fair to honour it", j.ID())
 		return false
 	case r.Use != "":
 		s.join(j, r.Use)

@@ -55,23 +55,21 @@ func (s *Scenario) resolveReservations() (err error) {
 
 // newGate returns a fresh reservation system for one run, or nil if the scenario needs none.
 func (s *Scenario) newGate() (sim.Gate, error) {
-	if !s.reserves() && !hasPlanSettings(s.Queues) {
+	chosen, keys := s.choices[registry.Planner], &s.Doc.Workload
+	jobsReserve := s.workload.survey.Reservations > 0 || keys.Deadlines != nil && keys.Deadlines.Reserve
+	if !jobsReserve && len(keys.Reservations) == 0 && !hasPlanSettings(s.Queues) {
 		return nil, nil
 	}
-	chosen, keys := s.choices[registry.Planner], &s.Doc.Workload.ReservationKeys
 	planner, err := build[sim.Planner](chosen)
 	if err != nil {
 		return nil, err
 	}
-	gate := reservation.New(reservation.Config{Options: keys.options, Planner: planner, PlannerName: chosen.entry.Name, Reservations: keys.Reservations})
+	gate := reservation.New(reservation.Config{
+		Options: keys.options, Planner: planner, PlannerName: chosen.entry.Name,
+		Reservations: keys.Reservations, Jobs: keys.Jobs, JobsReserve: jobsReserve,
+	})
 	sim.Name(gate, "the reservation system")
 	return gate, nil
-}
-
-// reserves reports whether the workload asks for any reservation.
-func (s *Scenario) reserves() bool {
-	section := &s.Doc.Workload
-	return len(section.Reservations)+s.workload.survey.Reservations > 0 || section.Deadlines != nil && section.Deadlines.Reserve
 }
 
 func hasPlanSettings(queue cluster.Queue) bool {
