@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/planstep/planstep/cluster"
 	"github.com/planstep/planstep/internal/fault"
 	"github.com/planstep/planstep/sim"
 	"github.com/planstep/planstep/workload"
