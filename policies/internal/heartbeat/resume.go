@@ -28,8 +28,13 @@ const (
 // Offer tries the leaf's longest-suspended container on a node. It must fit, allowed must accept the room, and unless fast is set
 // it first passes up as many such chances as the action says.
 func (r *Resumer) Offer(n *sim.Node, leaf *sim.Queue, fast bool, allowed func(*sim.Container, cluster.Resources) bool) Offer {
+	return r.OfferTo(n, func(c *sim.Container) bool { return c.Job().Queue() == leaf }, fast, allowed)
+}
+
+// OfferTo is like Offer for other sets of containers than a leaf's, such as a job's.
+func (r *Resumer) OfferTo(n *sim.Node, among func(*sim.Container) bool, fast bool, allowed func(*sim.Container, cluster.Resources) bool) Offer {
 	for _, c := range n.Suspended() {
-		if c.Job().Queue() != leaf {
+		if !among(c) {
 			continue
 		}
 		if !r.engine.CanResume(c) || !allowed(c, r.engine.ResumeStep(c).Times(c.Count())) {

@@ -16,6 +16,9 @@ type UserLimits struct {
 
 // Running holds back the jobs that would take a user or a queue past its number of running jobs.
 type Running struct {
+	// QueueLimit, the option queue_max_running, binds each queue that states no max_running. It may be nil.
+	QueueLimit *int
+
 	limits UserLimits
 	users  map[string]*quota
 	queues map[*sim.Queue]*quota
@@ -57,8 +60,10 @@ func (r *Running) each(user string, leaf *sim.Queue, visit func(*quota)) {
 		visit(r.users[user])
 	}
 	for q := leaf; q != nil; q = q.Parent() {
-		if limit := q.Spec().MaxRunning; limit != nil {
-			if r.queues[q] == nil {
+		if limit := cmp.Or(q.Spec().MaxRunning, r.QueueLimit); limit != nil {
+			if r.queues[q] == nil && limit == r.QueueLimit {
+				r.queues[q] = newQuota(*limit, q.Path(), "scheduler.queue_max_running")
+			} else if r.queues[q] == nil {
 				r.queues[q] = newQuota(*limit, q.Path(), q.Setting("max_running"))
 			}
 			visit(r.queues[q])

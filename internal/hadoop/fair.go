@@ -1,0 +1,165 @@
+package hadoop
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/planstep/planstep/internal/conf"
+	"github.com/planstep/planstep/internal/fault"
+)
+
+const fairKeys = "yarn.scheduler.fair."
+
+func init() { translators["fair"] = translator{translateFair, []string{fairKeys}} }
+
+// A fairTranslator writes the keys of the Fair Scheduler, from yarn-site.xml and the file of allocations.
+type fairTranslator struct {
+	*Files
+	t       *Translation
+	plans   bool     // the reservation system is on
+	ignored []string // elements, with their lines
+	err     error    // the first
+}
+
+func translateFair(f *Files, t *Translation) error {
+	x := &fairTranslator{Files: f, t: t}
+	x.plans = x.truth(f.get("yarn.resourcemanager.reservation-system.enable"))
+	x.translateSite()
+	x.translatePreemption()
+	x.translateAllocations(cmp.Or(f.allocations, &element{at: fault.Place{File: Default}}))
+	if len(x.ignored) > 0 {
+		f.warn(fault.Place{File: f.allocations.at.File}, "not modelled, and so ignored: %s", strings.Join(x.ignored, ", "))
+	}
+	if file := f.get(fairKeys + "allocation.file"); file != nil && f.allocations == nil {
+		f.warn(file.At, "%s is not read, so every queue has the default settings; give it with --hadoop-conf too", fault.Quote(file.Text))
+	}
+	return x.err
+}
+
+func (x *fairTranslator) fail(at fault.Place, format string, args ...any) {
+	x.err = cmp.Or(x.err, fault.At(at, format, args...))
+}
+
+func (x *fairTranslator) truth(n *conf.Node) bool {
+	value, err := decode[bool](n)
+	x.err = cmp.Or(x.err, err)
+	return value
+}
+
+func (x *fairTranslator) number(n *conf.Node) float64 {
+	value, err := decode[float64](n)
+	x.err = cmp.Or(x.err, err)
+	return value
+}
+
+func (x *fairTranslator) ignore(e *element) {
+	x.ignored = append(x.ignored, fmt.Sprintf("<%s> (line %d)", e.name, e.at.Line))
+}
+
+// fixed returns a value that is so in Hadoop, under the name of the setting that changes it, if one does.
+func fixed(text, name string) *conf.Node {
+	return conf.NewScalar(text, fault.Place{File: Default, Name: name})
+}
+
+func (x *fairTranslator) translateSite() {
+	for _, key := range [][3]string{
+		{"size_based_weight", fairKeys + "sizebasedweight", "false"},
+		{"assign_multiple", fairKeys + "assignmultiple", "false"},
+		{"dynamic_max_assign", fairKeys + "dynamic.max.assign", "true"},
+		{"max_assign", fairKeys + "max.assign", "-1"},
+		{"reservation_threshold", "yarn.scheduler.reservation-threshold.increment-multiple", "2"},
+		{"reservable_nodes", fairKeys + "reservable-nodes", "0.05"},
+		{"node_locality", fairKeys + "locality.threshold.node", "-1"},
+		{"rack_locality", fairKeys + "locality.threshold.rack", "-1"},
+	} {
+		put(x.t.Tree, x.or(key[2], key[1]), "scheduler", key[0])
+	}
+	put(x.t.Tree, fixed("false", ""), "scheduler", "avoid_deadlock")
+	put(x.t.Tree, fixed("true", ""), "scheduler", "reservation_ends_heartbeat")
+	if continuous := fairKeys + "continuous-scheduling-enabled"; x.truth(x.get(continuous)) {
+		x.warn(x.get(continuous).At, "continuous scheduling is not modelled; nodes are offered on their heartbeats alone")
+	}
+}
+
+// translatePreemption writes the options of fair-timeout. The default timeouts and threshold are the root's, as in Hadoop.
+func (x *fairTranslator) translatePreemption() {
+	options := &conf.Node{Kind: conf.Map}
+	on := x.or("false", fairKeys+"preemption")
+	put(options, conf.NewScalar("fair-timeout", on.At), "name")
+	put(options, fixed("never", "defaultMinSharePreemptionTimeout"), "min_share_timeout")
+	put(options, fixed("never", "defaultFairSharePreemptionTimeout"), "fair_share_timeout")
+	put(options, fixed("0.5", "defaultFairSharePreemptionThreshold"), "fair_share_threshold")
+	put(options, x.or("0.8", fairKeys+"preemption.cluster-utilization-threshold"), "utilization")
+	put(options, millis(x.or("15000", fairKeys+"waitTimeBeforeKill")), "wait")
+	put(options, millis(x.or("10000", fairKeys+"waitTimeBeforeNextStarvationCheck")), "pause")
+	put(options, millis(x.or("5000", fairKeys+"preemptionInterval")), "interval")
+	put(options, x.or("true", fairKeys+"am.preemption"), "masters")
+	put(options, fixed("false", ""), "skip_futile")
+	const perLeaf = fairKeys + "am.preemption.root."
+	for _, key := range x.withPrefix(perLeaf) {
+		put(options, x.get(key), "masters_in", strings.TrimPrefix(key, perLeaf))
+	}
+	if x.truth(on) {
+		options.At = fault.Place{File: on.At.File, Line: on.At.Line}
+		put(x.t.Tree, options, "preemption")
+	} else {
+		put(x.t.Tree, conf.NewScalar("none", on.At), "preemption", "name")
+	}
+}
+
+// value returns an element's text as a setting.
+func (e *element) value() *conf.Node {
+	return conf.NewScalar(e.text, fault.Place{File: e.at.File, Line: e.at.Line, Name: e.name})
+}
+
+// translateAllocations reads the outermost elements. Where one comes twice the last wins.
+func (x *fairTranslator) translateAllocations(allocations *element) {
+	scheduler, root := x.t.Tree.Get("scheduler"), newQueueNode("root", allocations.at)
+	put(scheduler, fixed("fair", "defaultQueueSchedulingPolicy"), "queue_policy")
+	put(scheduler, fixed("0.5", "queueMaxAMShareDefault"), "master_limit")
+	var queues []*element
+	for _, e := range allocations.children {
+		switch e.name {
+		case "queue", "pool":
+			queues = append(queues, e)
+		case "user":
+			x.translateUser(e, scheduler)
+		case "userMaxAppsDefault":
+			put(scheduler, e.value(), "user_max_running")
+		case "queueMaxAppsDefault":
+			put(scheduler, e.value(), "queue_max_running")
+		case "queueMaxResourcesDefault":
+			put(scheduler, x.maximum(e), "queue_max_capacity")
+		case "queueMaxAMShareDefault":
+			put(scheduler, x.masterLimit(e), "master_limit")
+		case "defaultQueueSchedulingPolicy", "defaultQueueSchedulingMode":
+			put(scheduler, x.policy(e), "queue_policy")
+		case "defaultMinSharePreemptionTimeout":
+			put(root, x.timeout(e), "min_share_timeout")
+		case "defaultFairSharePreemptionTimeout":
+			put(root, x.timeout(e), "fair_share_timeout")
+		case "fairSharePreemptionTimeout": // its older name
+			if allocations.child("defaultFairSharePreemptionTimeout") == nil {
+				put(root, x.timeout(e), "fair_share_timeout")
+			}
+		case "defaultFairSharePreemptionThreshold":
+			put(root, x.fraction(e), "fair_share_threshold")
+		case "queuePlacementPolicy", "reservation-agent", "reservation-policy", "reservation-planner": // read elsewhere
+		default:
+			x.ignore(e)
+		}
+	}
+	put(x.t.Tree, x.translateTree(root, queues), "queues")
+	put(scheduler, x.translatePlacement(allocations.child("queuePlacementPolicy")), "placement")
+}
+
+func (x *fairTranslator) translateUser(user *element, scheduler *conf.Node) {
+	for _, e := range user.children {
+		if e.name == "maxRunningApps" {
+			put(scheduler, e.value(), "max_running_of", user.attributes["name"])
+		} else {
+			x.ignore(e)
+		}
+	}
+}

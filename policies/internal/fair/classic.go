@@ -1,0 +1,183 @@
+package fair
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/planstep/planstep/cluster"
+	"github.com/planstep/planstep/sim"
+)
+
+// classic is the preemption of Hadoop 2.7. In rounds, it sums the memory that the leaves lack, and takes as much from those
+// that come last in the scheduler's order, on whatever nodes. It knows no claims, and spares no queue and no master.
+type classic struct {
+	preemption
+	lastRound cluster.Time
+}
+
+// Victims notes which leaves have enough, and runs a round if one is due.
+func (p *classic) Victims() []sim.Victim {
+	p.lastStep, p.victims = p.engine.Now(), p.victims[:0]
+	p.s.refresh()
+	p.noteSatisfied() // by the demands and shares of the step before, as Hadoop does
+	for _, leaf := range p.s.leaves {
+		leaf.minTarget, leaf.fairTarget = p.target(leaf, &leaf.min, 1), p.target(leaf, p.s.shareOf(leaf), p.termsOf(leaf).threshold)
+	}
+	if p.isCrowded() && p.lastStep >= p.nextRound() {
+		p.lastRound = p.lastStep
+		if lack := p.lack(); lack > 0 {
+			p.warn(p.takeWarned(lack))
+		}
+	}
+	return p.victims
+}
+
+func (p *classic) nextRound() cluster.Time { return p.lastRound + p.period() }
+
+func (p *classic) period() cluster.Time { return max(p.options.Interval, 1).Up(p.engine.Step()) }
+
+// target returns the memory in a part of some amounts, up to a leaf's demand.
+func (*classic) target(leaf *queue, amounts *cluster.Resources, fraction float64) int64 {
+	return min(int64(float64(amounts[cluster.Memory])*fraction), leaf.memoryDemand())
+}
+
+func (p *classic) noteSatisfied() {
+	for _, leaf := range p.s.leaves {
+		if leaf.usage[cluster.Memory] >= leaf.minTarget {
+			leaf.lastAtMinimum = p.lastStep
+		}
+		if leaf.usage[cluster.Memory] >= leaf.fairTarget {
+			leaf.lastAtFair = p.lastStep
+		}
+	}
+}
+
+// lack sums what the leaves whose timeouts have passed lack of their minimum, or of their whole share.
+func (p *classic) lack() (sum int64) {
+	for _, leaf := range p.s.leaves {
+		terms, due := p.termsOf(leaf), int64(0)
+		if p.lastStep-leaf.lastAtMinimum > terms.minTimeout {
+			due = leaf.minTarget
+		}
+		if p.lastStep-leaf.lastAtFair > terms.fairTimeout {
+			due = max(due, p.target(leaf, p.s.shareOf(leaf), 1))
+		}
+		sum += max(due-leaf.usage[cluster.Memory], 0)
+	}
+	return sum
+}
+
+// takeWarned counts the warned containers against the lack, takes those whose wait is over, and lets off those that are
+// not needed. It returns what is still lacking.
+func (p *classic) takeWarned(lack int64) int64 {
+	p.marked = slices.DeleteFunc(p.marked, func(m mark) bool {
+		switch {
+		case m.ended:
+			return true
+		case lack <= 0:
+			p.unmark(&m)
+			return true
+		}
+		lack -= m.pick.loss[cluster.Memory]
+		return false
+	})
+	return lack
+}
+
+// warn marks containers for the lack, and then takes those whose wait is over. Until then they count as gone.
+func (p *classic) warn(lack int64) {
+	for lack > 0 {
+		c := p.nextVictim()
+		if c == nil {
+			break
+		}
+		k, _ := p.grow(pick{container: c}, p.unmarked(c))
+		p.mark(k)
+		lack -= k.loss[cluster.Memory]
+	}
+	for len(p.marked) > 0 && p.lastStep > p.marked[0].at+p.options.Wait {
+		p.take(&p.marked[0])
+		p.marked = p.marked[1:]
+	}
+}
+
+// nextVictim descends to the last leaf and its last job, and returns the container that matters least there; or nil.
+func (p *classic) nextVictim() *sim.Container {
+	q := p.s.root
+	for len(q.children) > 0 {
+		var last member
+		for i, child := range q.children {
+			p.keepLater(&last, &child.member, p.keptBy(child), q, i == 0)
+		}
+		q = last.queue
+	}
+	if q.jobs.Len() == 0 || !p.exceedsShare(q) {
+		return nil
+	}
+	var last member
+	for e := q.jobs.Front(); e != nil; e = e.Next() {
+		j := e.Value.(*job)
+		p.keepLater(&last, &j.member, j.usage.Minus(j.doomed), q, e == q.jobs.Front())
+	}
+	return p.leastUrgent(last.job)
+}
+
+// keepLater copies m into last if, with the given usage, it comes later in q's order.
+func (p *classic) keepLater(last, m *member, usage cluster.Resources, q *queue, first bool) {
+	ranked := member{key: m.key, weight: m.weight, job: m.job, queue: m.queue}
+	if p.s.setKey(&ranked, q.policy, &usage); first || last.before(&ranked, q.line.width) {
+		*last = ranked
+	}
+}
+
+// keptBy returns a queue's usage without its warned containers.
+func (*classic) keptBy(q *queue) cluster.Resources { return q.usage.Minus(q.doomed) }
+
+func (p *classic) exceedsShare(leaf *queue) bool {
+	kept, share := p.keptBy(leaf), p.s.shareOf(leaf)
+	for t := range p.s.dividedTypes(leaf.parent.policy) {
+		if kept[t] > share[t] {
+			return true
+		}
+	}
+	return false
+}
+
+// leastUrgent returns a job's unwarned container with the largest priority number, the newest on ties; or nil.
+func (p *classic) leastUrgent(j *job) (least *sim.Container) {
+	for _, r := range j.Requests() {
+		for c := range r.Containers() {
+			if p.unmarked(c) > 0 && (least == nil || r.Priority() > least.Request().Priority() ||
+				r.Priority() == least.Request().Priority() && c.Order() >= least.Order()) {
+				least = c
+			}
+		}
+	}
+	return least
+}
+
+// Wake asks for the next round, unless it is certain to find nothing lacking.
+func (p *classic) Wake() cluster.Time {
+	lacks := func(leaf *queue) bool { return leaf.usage[cluster.Memory] < max(leaf.minTarget, leaf.fairTarget) }
+	switch {
+	case len(p.victims) > 0:
+		return p.lastStep
+	case p.isCrowded() && (p.s.busy || slices.ContainsFunc(p.s.leaves, lacks)):
+		return p.nextRound()
+	}
+	return cluster.Never
+}
+
+// Skipped catches up with the leaves that had enough, and with the rounds that found nothing.
+func (p *classic) Skipped(steps int) {
+	p.lastStep += cluster.Time(steps) * p.engine.Step()
+	if p.noteSatisfied(); p.isCrowded() {
+		p.lastRound += (p.lastStep - p.lastRound).Down(p.period())
+	}
+}
+
+// ReclaimDelay allows for the timeout and the wait, each of which may just miss a round.
+func (p *classic) ReclaimDelay() (delay cluster.Time, doubt string) {
+	timeout, doubts := p.planTimeout(p.s.root)
+	return timeout + p.options.Wait + 2*p.period() + p.engine.Step(), strings.Join(slices.Compact(doubts), ", and ")
+}

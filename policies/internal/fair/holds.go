@@ -1,0 +1,110 @@
+package fair
+
+import (
+	"math"
+
+	"github.com/planstep/planstep/cluster"
+	"github.com/planstep/planstep/sim"
+)
+
+// holdBook counts the nodes that are reserved for requests that do not fit there yet.
+type holdBook struct {
+	holds     int
+	mostHolds int // of one job, over all nodes
+}
+
+// Held counts a reservation.
+func (s *Scheduler) Held(h *sim.Hold) {
+	jobOf(h.Request().Job()).holds++
+	s.holds++
+	s.busy = true
+	s.unheld.Rest(h.Node())
+	s.duty.Wake(h.Node())
+}
+
+// Dropped frees the node for others, and the job to reserve another.
+func (s *Scheduler) Dropped(h *sim.Hold, _ bool) {
+	j := jobOf(h.Request().Job())
+	if j.holds--; j.holds == s.mostHolds-1 {
+		s.whet(j)
+	}
+	s.holds--
+	s.busy = true
+	s.unheld.Wake(h.Node())
+	s.roomy.Wake(h.Node())
+}
+
+// wakeHolds has the nodes that are held for a request look at it again.
+func (s *Scheduler) wakeHolds(r *sim.Request) {
+	for _, h := range r.Holds() {
+		s.duty.Wake(h.Node())
+	}
+}
+
+// isSettled reports whether a hold will last until room is freed on its node, or its request has all that it asked for.
+func isSettled(h *sim.Hold) bool {
+	r := h.Request()
+	return !r.IsMaster() && r.Waiting() > 0 && !jobOf(r.Job()).leaf.capped && !r.Fits(h.Node())
+}
+
+// serveHold drops a reservation that a limit has overtaken, or grants it if it can. It reports whether the heartbeat goes on.
+func (s *Scheduler) serveHold(h *sim.Hold) (goOn bool) {
+	r, n := h.Request(), h.Node()
+	switch j := jobOf(r.Job()); {
+	case !s.isEligible(j, r, n) || !s.passesMasterLimit(j) || r.Gang() > 1:
+		s.engine.Drop(h)
+		return true
+	case !r.Fits(n) || !s.passesDelay(r, n):
+		return false
+	}
+	s.grant(r, n)
+	if s.options.ReservationEndsHeartbeat {
+		s.noteCutShort(n, &s.holdServed)
+		return false
+	}
+	if !s.options.AssignMultiple {
+		s.noteCutShort(n, &s.grantLimit)
+	}
+	return s.options.AssignMultiple
+}
+
+// mayHold reports whether a job may reserve a node for a request that does not fit there now.
+func (s *Scheduler) mayHold(j *job, r *sim.Request, n *sim.Node) bool {
+	return s.isLarge(r, j.leaf.policy) && s.hasHoldsLeft(j, r, n) && s.isShort(j) && s.claimOf(j, n) == nil &&
+		len(n.Holds()) == 0 && (!s.options.AvoidDeadlock || fitsInTime(r, n))
+}
+
+// hasHoldsLeft bounds a job's reservations: not on a preferred node, within the rack in a preferred rack, and else over all.
+func (s *Scheduler) hasHoldsLeft(j *job, r *sim.Request, n *sim.Node) bool {
+	switch r.Locality(n) {
+	case sim.NodeLocal:
+		return true
+	case sim.Anywhere:
+		return j.holds < s.mostHolds
+	}
+	inRack := 0
+	for _, other := range j.Requests() {
+		for _, h := range other.Holds() {
+			if h.Node().Rack() == n.Rack() {
+				inRack++
+			}
+		}
+	}
+	return inRack < s.holdsAmong(n.Rack().Up())
+}
+
+func (s *Scheduler) holdsAmong(nodes int) int {
+	return int(min(math.Ceil(float64(float32(nodes)*s.options.ReservableNodes)), cluster.MaxNodes))
+}
+
+// fitsInTime reports whether a request will fit a node once the tasks there have ended that need no other room to do so.
+func fitsInTime(r *sim.Request, n *sim.Node) bool {
+	room := n.Capacity()
+	for c := range n.Containers() {
+		if other := c.Request(); other.IsMaster() || other.Blocked() {
+			size := other.Size()
+			room.Add(&size, -c.Count())
+		}
+	}
+	return r.Size().Fits(room)
+}

@@ -1,0 +1,198 @@
+// Package fair is YARN's Fair Scheduler as of Hadoop 3.5.0, and its preemption.
+//
+// Each queue keeps the members that wait for something, jobs or child queues, in a [line] in the order of its policy. A node
+// is offered down the lines until a job takes it. Offers that are declined teach each member's [appetite], by which later
+// offers pass over whole stretches of a line, and the step over whole sets of nodes. Fair shares are worked out only when
+// a rule asks for one.
+//
+// Products that feed a sum are converted explicitly, so that no processor fuses the two and rounds otherwise than Java.
+package fair
+
+import (
+	"github.com/planstep/planstep/cluster"
+	"github.com/planstep/planstep/policies/internal/heartbeat"
+	"github.com/planstep/planstep/sim"
+)
+
+// A Scheduler is the Fair Scheduler in one run.
+type Scheduler struct {
+	sim.BaseScheduler
+	options Options
+	engine  *sim.Engine
+	types   cluster.Types
+	plain   bool // take no short cut: offer every node to every job
+
+	root    *queue
+	leaves  []*queue
+	running *heartbeat.Running
+	guard   *heartbeat.Guard
+	resumer *heartbeat.Resumer
+
+	// What has changed since the last refresh.
+	nodesChanged bool
+	movedJobs    []*job
+	movedLeaves  []*queue
+
+	total           cluster.Resources // of the nodes that are up, as of the last refresh
+	waiting         int               // containers
+	shareVersion    int               // rises whenever a queue's share may have changed
+	guaranteesStale bool
+	members         uint64 // made so far
+	stakes          stakes // scratch
+
+	round
+	nodeSets
+	sizeTable
+	holdBook
+	claimBook
+	delayBook
+	gangBook
+	causeBook
+}
+
+// New returns a scheduler for one run.
+func New(options Options) (sim.Scheduler, error) {
+	return &Scheduler{options: options, shareVersion: 1}, checkRules(options.Placement)
+}
+
+// Rules says that node labels have no effect.
+func (*Scheduler) Rules() sim.Rules {
+	return sim.Rules{OffersNodes: true, IgnoreLabels: true, SetsGuarantees: true, Resumes: true}
+}
+
+// Start reads the queues' settings, and warns of the usual traps.
+func (s *Scheduler) Start(e *sim.Engine) (err error) {
+	s.engine, s.types = e, e.Cluster().Types
+	s.running = heartbeat.NewRunning(s.options.UserLimits)
+	s.running.QueueLimit = s.options.QueueMaxRunning
+	s.guard, s.resumer = heartbeat.NewGuard(e, s.options.GuardOptions), heartbeat.NewResumer(e)
+	s.nodeSets, s.sizeTable = newNodeSets(e), newSizeTable(e.Cluster().Increment, s.options.ReservationThreshold)
+	s.causeBook = newCauseBook(&s.options)
+	if s.root, err = s.declare(e.Root()); err != nil {
+		return err
+	}
+	s.nodesChanged = true
+	s.warnOfTraps()
+	return nil
+}
+
+// NodeUp notes that the cluster has grown.
+func (s *Scheduler) NodeUp(*sim.Node) { s.nodesChanged = true }
+
+// NodeDown notes that the cluster has shrunk.
+func (s *Scheduler) NodeDown(n *sim.Node) {
+	s.nodesChanged = true
+	s.dropClaims(n, func(claim) bool { return true })
+}
+
+// Asked adds to a job's demand.
+func (s *Scheduler) Asked(r *sim.Request, n int) {
+	j, size := jobOf(r.Job()), r.Size()
+	s.noteSize(r)
+	s.waiting += n
+	s.hasGangs = s.hasGangs || r.Gang() > 1
+	s.addDemand(j, &size, n)
+	s.whet(j)
+	s.noteFresh(j)
+	if r.Waiting() == 0 {
+		s.guard.Forget(r)
+	}
+}
+
+// Started turns demand into usage.
+func (s *Scheduler) Started(c *sim.Container) {
+	r, size := c.Request(), c.Request().Size()
+	j := jobOf(r.Job())
+	s.addUsage(j, &size, c.Count())
+	if r.IsMaster() {
+		j.leaf.addMasters(&size, 1)
+	}
+	if s.granting != nil {
+		c.Tag = s.granting
+	}
+	s.waiting -= c.Count()
+	s.spendClaim(j, c.Node(), &size, c.Count())
+	if r.Waiting() == 0 {
+		s.wakeHolds(r)
+	}
+}
+
+// Resized follows a suspension. What was taken stays part of the job's demand.
+func (s *Scheduler) Resized(c *sim.Container, change cluster.Resources) {
+	j := jobOf(c.Job())
+	s.addUsage(j, &change, c.Count())
+	if change.Holds(&cluster.Resources{}) {
+		s.spendClaim(j, c.Node(), &change, c.Count())
+	}
+	s.whet(j)
+	s.wake(c.Node())
+}
+
+// Ended takes containers off usage and demand.
+func (s *Scheduler) Ended(c *sim.Container, _ sim.Outcome) {
+	j, size, held := jobOf(c.Job()), c.Request().Size(), c.Held()
+	s.addUsage(j, &held, -c.Count())
+	s.addDemand(j, &size, -c.Count())
+	if c.Request().IsMaster() {
+		j.leaf.addMasters(&size, -1)
+	}
+	s.whet(j)
+	s.resumer.Forget(c)
+	s.wake(c.Node())
+}
+
+// refresh brings the lines up to date with all that has changed. No line may be walked meanwhile.
+func (s *Scheduler) refresh() {
+	if s.nodesChanged {
+		s.resize()
+	}
+	for i, j := range s.movedJobs {
+		s.movedJobs[i] = nil
+		s.placeJob(j)
+	}
+	for _, leaf := range s.movedLeaves {
+		leaf.moved = false
+		for q := leaf; q.parent != nil; q = q.parent {
+			s.placeQueue(q)
+		}
+	}
+	s.movedJobs, s.movedLeaves = s.movedJobs[:0], s.movedLeaves[:0]
+}
+
+// resize renews all that depends on the size of the cluster.
+func (s *Scheduler) resize() {
+	s.nodesChanged, s.guaranteesStale, s.total = false, true, s.engine.Total()
+	s.shareVersion++
+	s.resizeQueue(s.root, s.total)
+	s.mostHolds = s.holdsAmong(s.engine.NodesUp())
+	resized := s.judgeSizes()
+	for _, leaf := range s.leaves {
+		s.moveLeaf(leaf)
+		for m := leaf.line.first(); m != nil; m = m.next() {
+			if j := m.job; resized || j.holds > 0 || leaf.policy == drf && !j.usage.IsZero() {
+				s.moveJob(j)
+				s.whet(j)
+			}
+		}
+	}
+}
+
+// Headroom returns what the ResourceManager would tell a job's master that it can still get: what is idle, within the leaf's
+// maximum, and within the leaf's share in the types that its policy compares.
+func (s *Scheduler) Headroom(sj *sim.Job) cluster.Resources {
+	s.refresh()
+	leaf := jobOf(sj).leaf
+	room, due := less(s.total, s.root.usage).Min(less(leaf.max, leaf.usage)), less(*s.shareOf(leaf), leaf.usage)
+	for t := range s.dividedTypes(leaf.policy) {
+		room[t] = min(room[t], due[t])
+	}
+	return room
+}
+
+// less returns a - b, but not below 0 in any type.
+func less(a, b cluster.Resources) cluster.Resources {
+	for t := range a {
+		a[t] = max(a[t]-b[t], 0)
+	}
+	return a
+}

@@ -1,0 +1,64 @@
+package fair
+
+import (
+	"github.com/planstep/planstep/cluster"
+	"github.com/planstep/planstep/sim"
+)
+
+// sizeTable knows the sizes that have been asked for, and which of them are large enough to reserve a node.
+type sizeTable struct {
+	sizes     []knownSize // by [sim.Request.Shape]
+	smallest  cluster.Resources
+	threshold cluster.Resources
+	relative  bool // there is no increment, so a size is large if it is not the smallest
+}
+
+type knownSize struct {
+	seen  bool
+	size  cluster.Resources
+	large [fifo + 1]bool // by policy
+}
+
+func newSizeTable(increment cluster.Resources, multiple float32) sizeTable {
+	return sizeTable{smallest: cluster.Unlimited(), threshold: part(increment, float64(multiple)), relative: increment.IsZero() && multiple > 0}
+}
+
+func (s *Scheduler) noteSize(r *sim.Request) {
+	for len(s.sizes) <= r.Shape() {
+		s.sizes = append(s.sizes, knownSize{})
+	}
+	known := &s.sizes[r.Shape()]
+	if known.seen {
+		return
+	}
+	known.seen, known.size = true, r.Size()
+	if !known.size.Holds(&s.smallest) {
+		s.smallest, s.nodesChanged = s.smallest.Min(known.size), true // which has all sizes judged anew
+		s.roomy.WakeAll()
+	}
+	s.judgeSize(known)
+}
+
+// judgeSizes renews the verdicts, which under drf depend on the cluster, and reports whether any has changed.
+func (s *Scheduler) judgeSizes() (changed bool) {
+	for i := range s.sizes {
+		if known := &s.sizes[i]; known.seen {
+			before := known.large
+			s.judgeSize(known)
+			changed = changed || known.large != before
+		}
+	}
+	return changed
+}
+
+func (s *Scheduler) judgeSize(known *knownSize) {
+	for p := range known.large {
+		if s.relative {
+			known.large[p] = known.size != s.smallest
+		} else {
+			known.large[p] = s.compare(policy(p), &known.size, &s.threshold) >= 0
+		}
+	}
+}
+
+func (s *Scheduler) isLarge(r *sim.Request, p policy) bool { return s.sizes[r.Shape()].large[p] }
