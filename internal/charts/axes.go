@@ -30,10 +30,20 @@ func (c clock) edges(g grid) []float64 {
 
 // timeAxis returns the axis for a span, and the clock on which its values are read.
 func timeAxis(from, to cluster.Time) (figure.Axis, clock) {
-	c := clockFor((to - from).Seconds())
+	const widest = 50 // a window keeps the unit of the whole run, unless it is a tiny part of it
+	c := clockFor(min(to.Seconds(), widest*(to-from).Seconds()))
 	axis := figure.Axis{Min: c.read(from), Max: c.read(to), Label: "Time (" + c.unit + ")"}
-	steps := map[string][]float64{"minutes": {1, 2, 5, 10, 15, 30, 60}, "hours": {0.25, 0.5, 1, 2, 3, 6, 12, 24}}[c.unit]
+	steps := map[string][]float64{"minutes": {0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60}, "hours": {0.02, 0.05, 0.1, 0.25, 0.5, 1, 2, 3, 6, 12, 24}}[c.unit]
 	axis.Ticks = func(most int) []figure.Tick { return figure.Multiples(axis.Min, axis.Max, most, steps...) }
+	return axis, c
+}
+
+// axis is the timeAxis of a chart of means, which says over what time they are taken.
+func (g grid) axis() (figure.Axis, clock) {
+	axis, c := timeAxis(g.from, g.to)
+	if g.width > cluster.Millisecond {
+		axis.Label += ", in means over " + spell.Seconds(g.width.Seconds())
+	}
 	return axis, c
 }
 
@@ -60,7 +70,7 @@ func countAxis(label string, highest float64) figure.Axis {
 // unitOf returns what an axis calls a resource, and the factor from the tables' unit to the axis's.
 func unitOf(t result.Resource) (label string, factor float64) {
 	if t.Name == "memory" {
-		return "memory (GiB)", 1.0 / 1024
+		return "Memory (GiB)", 1.0 / 1024
 	}
 	return t.Name, 1
 }

@@ -92,7 +92,9 @@ func (s *survey) distributions(spreads []spread) *figure.Figure {
 	if curves = slices.DeleteFunc(curves, func(c curve) bool { return c.jobs == 0 }); len(curves) > 1 {
 		curves = append(curves, curve{"all", dashed, merge(spreads)})
 	}
-	return distributions(curves, spell.Counted(merge(spreads).jobs, "finished job"))
+	f := distributions(curves, spell.Counted(merge(spreads).jobs, "finished job"))
+	f.Legend = headed(f.Legend)
+	return f
 }
 
 func distributions(curves []curve, population string) *figure.Figure {
@@ -106,7 +108,7 @@ func distributions(curves []curve, population string) *figure.Figure {
 	for _, c := range curves {
 		longest, slowest = max(longest, len(c.wait)), max(slowest, len(c.slowdown))
 	}
-	share := figure.Axis{Max: 102, Label: "finished jobs (%)", Grid: true}
+	share := figure.Axis{Max: 102, Label: "Finished jobs (cumulative %)", Grid: true}
 	waits, placeWait := waitAxis(valueOf(longest))
 	f.Panels = []figure.Panel{{X: waits, Y: share}, {X: slowdownAxis(valueOf(slowest)), Y: share}}
 	for _, c := range curves {

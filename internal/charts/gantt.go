@@ -115,7 +115,8 @@ func (g *gantt) figure() *figure.Figure {
 	for row, job := range g.jobs {
 		names, panel.Marks = append(names, job.ID), append(panel.Marks, g.bars(&job, float64(row), clock)...)
 	}
-	if panel.Y = figure.RowAxis(names); len(names) > mostNamedJobs {
+	panel.Y = figure.RowAxis(names)
+	if panel.Y.Label = "Job"; len(names) > mostNamedJobs {
 		panel.Y.Rows, panel.Y.Label = nil, spell.Counted(len(names), "job")+", in order of submission"
 	}
 	if names == nil {
@@ -145,16 +146,16 @@ func (g *gantt) title() string {
 }
 
 func (g *gantt) queueKeys() (keys []figure.Key) {
-	for i, key := range g.s.groups.keys() {
+	pale := grey
+	for i, group := range g.s.groups.list {
 		if slices.ContainsFunc(g.jobs, func(job result.Job) bool { return g.s.groups.byQueue[job.Queue] == i }) {
-			keys = append(keys, key)
+			keys, pale = append(keys, figure.Key{Label: group.name, Fill: group.color}), group.color
 		}
 	}
-	pale := grey
-	if len(keys) == 1 {
-		pale = g.s.groups.list[g.s.groups.byQueue[g.jobs[0].Queue]].color
+	if len(keys) > 1 {
+		pale = grey
 	}
-	return append(keys, figure.Key{Label: "waiting for the first task", Fill: tint(pale)})
+	return append(headed(keys), figure.Key{Label: "pale: before its first task", Fill: tint(pale)})
 }
 
 func (g *gantt) bars(job *result.Job, y float64, c clock) (bars []figure.Mark) {

@@ -15,8 +15,16 @@ import (
 
 // A group is what a chart shows as one queue: a queue, or all the small ones.
 type group struct {
-	name  string
-	color color.NRGBA
+	name    string
+	color   color.NRGBA
+	several bool
+}
+
+func (g group) title() string {
+	if g.several {
+		return g.name
+	}
+	return "Queue " + g.name
 }
 
 // groups gives the busiest queues a colour each, and the rest one grey.
@@ -48,12 +56,12 @@ func newGroups(selection Selection, runs ...*result.Run) (groups, error) {
 			hue = hues[rank]
 		}
 		free = slices.DeleteFunc(free, func(c color.NRGBA) bool { return c == hue })
-		g.list = append(g.list, group{result.QueueName(queue), hue})
+		g.list = append(g.list, group{result.QueueName(queue), hue, false})
 	}
 	if others := len(shown) - len(hues); others == 1 {
-		g.list = append(g.list, group{result.QueueName(shown[len(hues)]), grey})
+		g.list = append(g.list, group{result.QueueName(shown[len(hues)]), grey, false})
 	} else if others > 1 {
-		g.list = append(g.list, group{spell.Counted(others, "other queue"), grey})
+		g.list = append(g.list, group{spell.Counted(others, "other queue"), grey, true})
 	}
 	return g, nil
 }
@@ -91,7 +99,15 @@ func (g groups) keys() (keys []figure.Key) {
 	for _, group := range g.list {
 		keys = append(keys, figure.Key{Label: group.name, Fill: group.color})
 	}
-	return keys
+	return headed(keys)
+}
+
+// headed tells that keys stand for queues.
+func headed(keys []figure.Key) []figure.Key {
+	if len(keys) == 0 {
+		return nil
+	}
+	return slices.Insert(keys, 0, figure.Key{Label: "Queue:"})
 }
 
 // stack piles up a level for each group, the first at the bottom, and returns the height of the pile.

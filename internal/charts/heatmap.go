@@ -48,7 +48,7 @@ func (h *heatMap) add(c *containers) {
 }
 
 func (h *heatMap) figure() *figure.Figure {
-	axis, clock := timeAxis(h.grid.from, h.grid.to)
+	axis, clock := h.grid.axis()
 	ramp, name := heatRamp(), h.Types[h.lead].Name
 	raster := figure.Raster{Edges: clock.edges(h.grid), Palette: append(slices.Clone(ramp), grey)}
 	for row := range h.held {
@@ -61,7 +61,7 @@ func (h *heatMap) figure() *figure.Figure {
 		raster.Rows = append(raster.Rows, cells)
 	}
 	f := &figure.Figure{
-		Name: "nodes", Title: "Nodes over time", Caption: "The share of each node's " + name + " that containers hold. " + meansNote(h.grid),
+		Name: "nodes", Title: "Nodes over time", Caption: "The share of each node's " + name + " that containers hold.",
 		PanelHeight: vg.Length(min(200, 12*len(h.names))), Legend: []figure.Key{{Label: "of the node's " + name + " in use", Ramp: ramp}},
 		Panels: []figure.Panel{{X: axis, Y: h.nodeAxis(), Marks: []figure.Mark{raster}}},
 	}
@@ -74,12 +74,12 @@ func (h *heatMap) figure() *figure.Figure {
 // nodeAxis names the nodes while the names are few, and else counts them.
 func (h *heatMap) nodeAxis() figure.Axis {
 	const mostNames = 20
-	axis := figure.Axis{Min: float64(len(h.held)*h.perRow) - 0.5, Max: -0.5, Label: "node"}
+	axis := figure.Axis{Min: float64(len(h.held)*h.perRow) - 0.5, Max: -0.5, Label: "Node"}
 	if len(h.names) <= mostNames {
 		axis.Rows = h.names
 	}
 	if h.perRow > 1 {
-		axis.Label = fmt.Sprintf("node (%d to a row)", h.perRow)
+		axis.Label = fmt.Sprintf("Node (%d to a row)", h.perRow)
 	}
 	axis.Ticks = func(most int) []figure.Tick { return figure.Multiples(0, float64(len(h.names)-1), most, 1) }
 	return axis

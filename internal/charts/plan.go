@@ -121,7 +121,7 @@ func (p *planChart) figure() *figure.Figure {
 	f := &figure.Figure{
 		Name: "plan", Title: "The reservation plan",
 		Caption: "The skyline is all that accepted reservations have booked. Room that they leave unused is lent, and their jobs may " +
-			"borrow beyond it. " + meansNote(p.grid),
+			"borrow beyond it.",
 		SharedX: true,
 		Legend: []figure.Key{
 			{Label: "booked in the plan", Line: skyline}, {Label: "used by jobs with a reservation", Fill: blend(white, hue, 0.55)},
@@ -131,7 +131,7 @@ func (p *planChart) figure() *figure.Figure {
 	if !p.s.Has("containers") {
 		f.Legend = slices.Replace(f.Legend, 1, 3, figure.Key{Label: "used", Fill: others})
 	}
-	axis, clock := timeAxis(p.grid.from, p.grid.to)
+	axis, clock := p.grid.axis()
 	for _, t := range p.s.shownTypes() {
 		label, factor := unitOf(p.s.Types[t])
 		highest := 0.0

@@ -10,7 +10,6 @@ import (
 	"github.com/planstep/planstep/internal/fault"
 	"github.com/planstep/planstep/internal/figure"
 	"github.com/planstep/planstep/internal/result"
-	"github.com/planstep/planstep/internal/spell"
 	"github.com/planstep/planstep/internal/table"
 )
 
@@ -224,9 +223,4 @@ func (s *survey) eachJob(visit func(job *result.Job, group int)) error {
 			visit(job, g)
 		}
 	})
-}
-
-// meansNote tells over what time a chart's values are averaged.
-func meansNote(g grid) string {
-	return "Values are means over " + spell.Seconds(g.width.Seconds()) + "."
 }

@@ -20,10 +20,10 @@ func (s *survey) utilization() *figure.Figure {
 	types := s.shownTypes()
 	f := &figure.Figure{
 		Name: "utilization", Title: "Utilization",
-		Caption: "What the containers of each queue hold, stacked below the capacity of the nodes that are up. " + meansNote(s.grid),
+		Caption: "What the containers of each queue hold, stacked below the capacity of the nodes that are up.",
 		SharedX: true, PanelHeight: panelHeight(len(types)), Legend: append(s.groups.keys(), capacityKey),
 	}
-	axis, clock := timeAxis(s.grid.from, s.grid.to)
+	axis, clock := s.grid.axis()
 	for _, t := range types {
 		panel := s.utilizationPanel(t, axis, clock)
 		if !s.Types[t].Enforced && slices.Max(total(s.grid, s.used[t])) > slices.Max(s.capacity[t].means()) {
@@ -74,7 +74,7 @@ func (q *queueChart) figure() *figure.Figure {
 	f := &figure.Figure{
 		Name: "queues", Title: "Use, guarantee and demand by queue",
 		Caption: "Demand is what a queue uses and what it has pending. Pale colour below the dashed line is room that the queue " +
-			"was due and did not get. Each panel has its own scale. " + meansNote(q.grid),
+			"was due and did not get. Each panel has its own scale.",
 		SharedX: true, PanelHeight: panelHeight(len(q.groups.list)),
 	}
 	sample := grey
@@ -107,13 +107,13 @@ func (q *queueChart) panel(g int) figure.Panel {
 	const mostDemand = 2
 	t, group := q.Types[q.lead], q.groups.list[g]
 	label, factor := unitOf(t)
-	axis, clock := timeAxis(q.grid.from, q.grid.to)
+	axis, clock := q.grid.axis()
 	edges, used, guaranteed := clock.edges(q.grid), q.used[q.lead][g].means(), q.guaranteed[q.lead][g].means()
 	demand := plus(used, q.pending[q.lead][g].means())
-	panel := figure.Panel{Title: group.name, X: axis}
+	panel := figure.Panel{Title: group.title(), X: axis}
 	peak, held := slices.Max(demand), max(slices.Max(used), slices.Max(guaranteed))
 	if held > 0 && peak > mostDemand*held {
-		panel.Title += " (demand goes up to " + t.Spell(math.Ceil(peak*factor)/factor) + ")"
+		panel.Title += " (demand is cut off; its peak is " + t.Spell(math.Ceil(peak*factor)/factor) + ")"
 		peak = mostDemand * held
 		for i := range demand {
 			demand[i] = min(demand[i], peak)
@@ -151,15 +151,15 @@ func (s *survey) newBacklog() *backlog { return &backlog{s, s.grid.newLevels(len
 func (b *backlog) add(job *result.Job, group int) { b.jobs[group].add(job.Submit, job.Began(), 1) }
 
 func (b *backlog) figure() *figure.Figure {
-	axis, clock := timeAxis(b.grid.from, b.grid.to)
+	axis, clock := b.grid.axis()
 	label, factor := unitOf(b.Types[b.lead])
 	jobs, mostJobs := b.groups.stack(clock.edges(b.grid), b.jobs, 1)
 	requests, mostPending := b.groups.stack(clock.edges(b.grid), b.pending[b.lead], factor)
 	f := &figure.Figure{
-		Name: "backlog", Title: "Backlog", Caption: "What waits, stacked by queue. " + meansNote(b.grid),
+		Name: "backlog", Title: "Backlog", Caption: "What waits, stacked by queue.",
 		SharedX: true, PanelHeight: panelHeight(2), Legend: b.groups.keys(),
 		Panels: []figure.Panel{
-			{Title: "Jobs that wait for their first task", X: axis, Y: countAxis("jobs", mostJobs), Marks: jobs},
+			{Title: "Jobs that wait for their first task", X: axis, Y: countAxis("Jobs", mostJobs), Marks: jobs},
 			{Title: "Pending requests", X: axis, Y: amountAxis(label, mostPending), Marks: requests},
 		},
 	}

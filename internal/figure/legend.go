@@ -7,7 +7,8 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 )
 
-// A Key is an entry of a legend: a sample, and what it stands for. The sample is whichever of the rest are set.
+// A Key is an entry of a legend: a sample, and what it stands for. The sample is whichever of the rest are set;
+// a key without one is a heading.
 type Key struct {
 	Label  string
 	Fill   color.Color
@@ -27,6 +28,9 @@ const (
 func (k Key) sampleWidth() vg.Length {
 	if k.Ramp != nil {
 		return widthOf("0") + gap + rampWidth + gap + widthOf("100%")
+	}
+	if k.Fill == nil && k.Line.Width == 0 && k.Symbol.Shape == nil {
+		return -gap
 	}
 	return sampleWidth
 }
