@@ -62,17 +62,18 @@ func (c *Class) check(g *Generator) error {
 // whole rounds a drawn number to one from 1 to a little above most, which a job's check then refuses.
 func whole(drawn float64, most int) int { return int(min(max(1, math.Round(drawn)), float64(most+1))) }
 
-// draw makes the n-th job of a generator whose arrivals stop at end.
-func (c *Class) draw(streams classStreams, n uint64, submit, end cluster.Time) *workload.Job {
+// draw makes the n-th job of a generator whose arrivals stop at end. Its stages last multiples of unit.
+func (c *Class) draw(streams classStreams, n uint64, submit, end, unit cluster.Time) *workload.Job {
 	stage := func(i uint64, count *Quantity[float64], otherwise float64, duration *Quantity[cluster.Time]) workload.Stage {
 		s := workload.Stage{Container: c.Container, Count: whole(count.at(streams.count.At(n).At(i), otherwise), workload.MaxTasks)}
 		if c.PerTask && duration != nil && duration.Draw != nil {
 			s.Duration.Draw = duration.Draw
 		} else {
-			s.Duration.Each = timeOf(duration.at(streams.duration.At(n).At(i), float64(end-submit)))
+			s.Duration.Each = timeOf(duration.at(streams.duration.At(n).At(i), float64(end-submit))).Up(unit)
 		}
 		if c.EstimateFactor != nil {
 			estimate(&s, c.EstimateFactor.at(streams.estimate.At(n).At(i), 0))
+			s.Estimate = s.Estimate.Up(unit)
 		}
 		return s
 	}

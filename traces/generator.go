@@ -23,6 +23,7 @@ type Generator struct {
 	Start    cluster.Time `doc:"when arrivals begin"`
 	Span     cluster.Time `doc:"stop this long after the start"`
 	Arrivals Arrivals     `key:"arrivals,required" doc:"the mean time between jobs, or that and a pattern"`
+	Round    cluster.Time `doc:"round submit times down, and stages' durations and estimates up, to a multiple of this"`
 	Users    *Names       `doc:"users to draw from, for classes that name none"`
 	Queues   *Names       `doc:"queues to draw from, for classes that name none"`
 	Classes  []Class      `key:"classes,required" doc:"the kinds of job to draw from"`
@@ -59,7 +60,7 @@ func (g *Generator) Source(seed uint64) workload.Source {
 	user, userKey := g.Users.drawer("u"), of("user")
 	queue, queueKey := g.Queues.drawer("q"), of("queue")
 	streams := classStreams{of("count"), of("duration"), of("stages"), of("parents"), of("estimate"), of("slack")}
-	end, made := cluster.MaxTime, uint64(0)
+	end, unit, made := cluster.MaxTime, max(g.Round, 1), uint64(0)
 	if g.Span > 0 {
 		end = min(end, g.Start+g.Span)
 	}
@@ -68,9 +69,9 @@ func (g *Generator) Source(seed uint64) workload.Source {
 		if submit >= end || g.Jobs > 0 && made == uint64(g.Jobs) {
 			return nil, io.EOF
 		}
-		made++
+		made, submit = made+1, submit.Down(unit)
 		i := class(classKey.At(made))
-		job := g.Classes[i].draw(streams, made, submit, end)
+		job := g.Classes[i].draw(streams, made, submit, end, unit)
 		job.ID = g.Name + "-" + strconv.FormatUint(made, 10)
 		if name := g.Classes[i].Name; name != "" {
 			job.ID += "-" + name

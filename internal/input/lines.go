@@ -24,14 +24,16 @@ type Lines struct {
 func (f *File) Lines() *Lines {
 	blocks := bufio.NewScanner(f.withLineFeeds())
 	blocks.Buffer(make([]byte, blockSize), MaxLine)
+	searched := 0 // bytes that hold no line end
 	blocks.Split(func(data []byte, atEOF bool) (int, []byte, error) {
-		end := bytes.LastIndexByte(data, '\n') + 1
-		if atEOF {
+		end := searched + bytes.LastIndexByte(data[searched:], '\n') + 1
+		if atEOF && len(data) > 0 {
 			end = len(data)
-		}
-		if end == 0 {
+		} else if end == searched {
+			searched = len(data)
 			return 0, nil, nil
 		}
+		searched = 0
 		return end, data[:end], nil
 	})
 	return &Lines{file: f, blocks: blocks}

@@ -1,0 +1,121 @@
+package scenario_test
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/planstep/planstep/internal/audit"
+	"github.com/planstep/planstep/internal/conf"
+	"github.com/planstep/planstep/internal/scenario"
+	"github.com/planstep/planstep/internal/simtest"
+)
+
+func TestWorkloadFiles(t *testing.T) { simtest.Golden(t, "testdata/workload/*.txtar") }
+
+// twoRows is a log of two jobs, 100 s apart, that each hold 10 processors for 700 s.
+const twoRows = "1 0 0 700 10 -1 -1 10 700 -1 1 1 -1 -1 -1 -1 -1 -1\n2 100 0 700 10 -1 -1 10 700 -1 1 1 -1 -1 -1 -1 -1 -1\n"
+
+func TestWhereTheClusterComesFrom(t *testing.T) {
+	const (
+		pool     = "workload: {trace: log}\n-- log --\n; MaxProcs: 10\n" + twoRows
+		bare     = "workload: {trace: log}\n-- log --\n" + twoRows
+		groups   = "cluster: {nodes: [{count: 6, vcores: 2}, {count: 2, vcores: 8, label: big}]}"
+		byRule   = "sized by rule, for an offered load of at most 0.7: "
+		resized  = ", resized by cluster.size: "
+		ruleNode = "memory: 65536, vcores: 16"
+	)
+	jobs := func(stages string) string { return "workload: {jobs: {stages: [" + stages + "]}}" }
+	for _, c := range []struct{ text, settings, want string }{
+		{pool, "", "from the trace: [{count: 1, vcores: 10}]"},
+		{pool, "cluster.size.nodes=4", "from the trace" + resized + "[{count: 2, vcores: 3}, {count: 2, vcores: 2}]"},
+		{pool, "cluster.size.node.vcores=4", "from the trace" + resized + "[{count: 3, vcores: 4}]"},
+		{pool, "cluster.size.nodes=2 cluster.size.node.vcores=8", "from the trace" + resized + "[{count: 2, vcores: 8}]"},
+		{pool, "cluster.min_allocation.memory=1Gi", "from the trace: [{count: 1, vcores: 10, memory: 10240}]"},
+		{pool, "cluster.nodes.vcores=64", "from the scenario: [{count: 1, vcores: 64}]"},
+		// 14,000 vcore-seconds in the 700 s of a job are 20 vcores, and 28.6 at a load of 0.7.
+		{bare, "", "a pool " + byRule + "[{count: 1, vcores: 32}]"},
+		{bare, "cluster.size.node.vcores=4", byRule + "[{count: 8, memory: 65536, vcores: 4}]"},
+		{groups, "cluster.size.nodes=100", "from the scenario" + resized + "[{count: 75, vcores: 2}, {count: 25, vcores: 8, label: big}]"},
+		{groups, "cluster.size.nodes=1", "from the scenario" + resized + "[{count: 1, vcores: 2}]"},
+		{jobs("{duration: 9}"), "cluster.size.nodes=3", "as cluster.size asks: [{count: 3, " + ruleNode + "}]"},
+		{jobs("{duration: 9, memory: 100Gi}"), "", byRule + "[{count: 2, memory: 102400, vcores: 16}]"},
+		{jobs("{duration: 1, count: 5, gang: true, vcores: 9}, {duration: 99}"), "", byRule + "[{count: 5, " + ruleNode + "}]"},
+		{jobs("{duration: 9, label: '*'}, {duration: 9, gpu: 2, label: 'v100|t4'}"), "",
+			byRule + "[{count: 1, " + ruleNode + "}, {count: 1, " + ruleNode + ", gpu: 8, label: v100}]"},
+	} {
+		s := simtest.Load(t, "-- scenario.yaml --\n"+c.text, strings.Fields(c.settings)...)
+		if got := s.ClusterOrigin() + ": " + conf.Encode(s.Doc.Cluster.Nodes).String(); got != c.want {
+			t.Errorf("%.60q with %s:\ngot  %s\nwant %s", c.text, c.settings, got, c.want)
+		}
+	}
+}
+
+func TestVariantsShareOneReadingOfATrace(t *testing.T) {
+	var files scenario.Files
+	defer files.Close()
+	stdin := strings.NewReader(twoRows) // which can be read only once
+	load := func(assignment string) (*scenario.Scenario, error) {
+		in := scenario.Inputs{Stdin: stdin}
+		for _, text := range []string{"workload.trace=-", assignment} {
+			setting, _ := scenario.ParseSetting("--set", text)
+			in.Settings = append(in.Settings, setting)
+		}
+		s, err := scenario.Parse(in)
+		if err != nil {
+			return nil, err
+		}
+		s.Share(&files)
+		return s, s.Resolve(t.Context())
+	}
+	var runs errgroup.Group
+	for _, variant := range []string{"scheduler=easy", "seed=2", "workload.jitter=5s"} {
+		runs.Go(func() error {
+			s, err := load(variant)
+			if err != nil {
+				return err
+			}
+			record, err := simtest.Try(s)
+			if err == nil && len(record.Jobs) != 2 {
+				t.Errorf("%s ran %d jobs", variant, len(record.Jobs))
+			}
+			return err
+		})
+	}
+	if err := runs.Wait(); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := load("workload.swf.width=allocated"); err == nil || !strings.Contains(err.Error(), "read twice") {
+		t.Errorf("reading standard input in another way: got %v", err)
+	}
+}
+
+// Every SWF and SWIM file runs as it is and passes the audit. Of the largest, which take seconds, the first jobs do.
+func TestCorpusTracesRunAndPassTheAudit(t *testing.T) {
+	swf, _ := filepath.Glob(simtest.Corpus(t, "swf/*.swf.gz"))
+	swim, _ := filepath.Glob(simtest.Corpus(t, "swim/*"))
+	if len(swf) == 0 || len(swim) == 0 {
+		t.Fatal("the corpus lacks SWF or SWIM files")
+	}
+	for _, path := range append(swf, swim...) {
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			settings := []string{"workload.trace=" + path, "workload.first=30000", "scheduler=easy"}
+			if strings.Contains(path, ".tsv") {
+				settings = []string{settings[0], "workload.first=6000"}
+			}
+			s, dir := simtest.Load(t, "", settings...), filepath.Join(t.TempDir(), "result")
+			summary, err := s.Record(t.Context(), scenario.Recording{Dir: dir})
+			if err != nil {
+				t.Fatal(err)
+			}
+			if finished := summary.Metrics["jobs.finished"]; finished != float64(s.JobCount()) {
+				t.Errorf("%v of %d jobs finished", finished, s.JobCount())
+			}
+			if err := audit.Check(t.Context(), dir); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+}
