@@ -138,10 +138,10 @@ func (e *Experiment) saveComparison(dir string, c *reports.Comparison) error {
 
 // notes says where the figures are weaker than they look.
 func notes(c *reports.Comparison) []string {
-	const jitter = "workload.jitter moves the submit times by chance"
+	const jitter = "workload.jitter, which moves the submit times by chance"
 	notes := []string{}
 	if len(c.Seeds) == 1 {
-		notes = append(notes, "With one seed there are no intervals. Add --seeds; for a fixed trace, "+jitter+".")
+		notes = append(notes, "With one seed there are no intervals. Add --seeds and, for a fixed trace, "+jitter+".")
 	}
 	note := func(format string, applies func(reports.Variant) bool) {
 		switch found := slices.DeleteFunc(slices.Clone(c.Variants), func(v reports.Variant) bool { return !applies(v) }); len(found) {
@@ -154,7 +154,7 @@ func notes(c *reports.Comparison) []string {
 			notes = append(notes, fmt.Sprintf(format, fmt.Sprintf("variant %s and %s", fault.Quote(found[0].Name), spell.Counted(len(found)-1, "other"))))
 		}
 	}
-	note("Seeds change nothing in %s, so there are no intervals. To get some, "+jitter+".", func(v reports.Variant) bool {
+	note("Seeds make no difference in %s, so there are no intervals. To get some, set "+jitter+".", func(v reports.Variant) bool {
 		return v.Runs-v.Failed > 1 && !slices.ContainsFunc(slices.Collect(maps.Values(v.Metrics)), func(e reports.Estimate) bool { return e.Low != nil })
 	})
 	note("Some jobs did not finish in %s. Waits and slowdowns cover only those that did.", func(v reports.Variant) bool {
