@@ -109,6 +109,14 @@ func (ts Types) Index(name string) int {
 	return -1
 }
 
+// Value returns how many units of the named type r has; 0 if there is no such type.
+func (ts Types) Value(r Resources, name string) float64 {
+	if i := ts.Index(name); i >= 0 {
+		return ts[i].Value(r[i])
+	}
+	return 0
+}
+
 // Names returns the names of the types.
 func (ts Types) Names() []string {
 	names := make([]string, len(ts))

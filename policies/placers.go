@@ -15,4 +15,5 @@ func init() {
 	register("spread", "the node with the most free room, container by container", placer.Spread)
 	register("tetris", "the node whose free room is best aligned with the container: the largest dot product", placer.Tetris)
 	register("random", "any node with room, all equally likely", placer.Random)
+	RegisterPlacer("formula", "the node with the highest score by a formula of your own, container by container", placer.Formula)
 }

@@ -8,6 +8,7 @@
 package sim
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -57,6 +58,7 @@ type Result struct {
 
 // An Engine is a run in progress, as its policies see it.
 type Engine struct {
+	ctx      context.Context
 	cfg      Config
 	rules    Rules
 	types    cluster.Types
@@ -89,15 +91,16 @@ func Run(ctx context.Context, cfg Config) (result Result, err error) {
 	if cfg.Until == 0 {
 		cfg.Until = cluster.Never
 	}
-	e := &Engine{cfg: cfg, types: cfg.Cluster.Types, rules: cfg.Scheduler.Rules(), lastStep: -cfg.Step}
+	e := &Engine{ctx: ctx, cfg: cfg, types: cfg.Cluster.Types, rules: cfg.Scheduler.Rules(), lastStep: -cfg.Step}
+	defer e.closePolicies(&err)
 	defer e.recoverInto(&err)
 	if err := e.start(); err != nil {
 		return result, err
 	}
 	if cfg.Screen {
-		err = e.screen(ctx)
+		err = e.screen()
 	} else {
-		result.Stopped, err = e.loop(ctx)
+		result.Stopped, err = e.loop()
 	}
 	if err != nil {
 		return result, err
@@ -135,14 +138,22 @@ func (e *Engine) start() error {
 	return nil
 }
 
+func (e *Engine) closePolicies(err *error) {
+	for _, p := range e.policies {
+		if closer, ok := p.(io.Closer); ok {
+			*err = cmp.Or(*err, closer.Close())
+		}
+	}
+}
+
 // lastInstant keeps sums of times far from overflow.
 const lastInstant = 1 << 56
 
-func (e *Engine) loop(ctx context.Context) (stopped string, err error) {
+func (e *Engine) loop() (stopped string, err error) {
 	const pollEvery = 256
 	for instants := 0; ; instants++ {
 		if instants%pollEvery == 0 {
-			if err := e.poll(ctx); err != nil {
+			if err := e.poll(); err != nil {
 				return "", err
 			}
 		}
@@ -163,14 +174,14 @@ func (e *Engine) loop(ctx context.Context) (stopped string, err error) {
 		}
 		e.now = next
 	}
-	return stopped, e.close(ctx, stopped)
+	return stopped, e.close(stopped)
 }
 
-func (e *Engine) poll(ctx context.Context) error {
+func (e *Engine) poll() error {
 	if e.cfg.Progress != nil {
 		e.cfg.Progress(e.now, e.arrived-e.live)
 	}
-	return context.Cause(ctx)
+	return context.Cause(e.ctx)
 }
 
 func (e *Engine) horizon() cluster.Time {
@@ -234,7 +245,7 @@ func (e *Engine) runStep() {
 	}
 	for _, p := range e.cfg.Preemptions {
 		e.deciding = p
-		e.preempt(p.Victims())
+		e.Preempt(p.Victims())
 		p.Review()
 	}
 	for {
@@ -282,6 +293,9 @@ func (e *Engine) readJob() {
 	}
 	e.upcoming = job
 }
+
+// Context returns that of the run, for a policy that waits on something outside it.
+func (e *Engine) Context() context.Context { return e.ctx }
 
 // Now returns the simulated time.
 func (e *Engine) Now() cluster.Time { return e.now }

@@ -193,6 +193,9 @@ func (e *Engine) Total() cluster.Resources { return e.total }
 // NodesUp returns how many nodes are up.
 func (e *Engine) NodesUp() int { return e.nodesUp }
 
+// NodeChanges returns a number that rises whenever a node opens or closes. Unlike NodeUp and NodeDown it shows a drain.
+func (e *Engine) NodeChanges() int { return e.fleetVersion }
+
 // MaxAllocation returns the largest valid request: per type, the configured maximum or else the most on any node that
 // is up or still to come.
 func (e *Engine) MaxAllocation() cluster.Resources { return e.largest }

@@ -3,6 +3,7 @@ package sim
 import (
 	"cmp"
 	"context"
+	"iter"
 	"slices"
 
 	"github.com/planstep/planstep/cluster"
@@ -130,7 +131,7 @@ func (e *Engine) endAttempt(j *Job, outcome Outcome) {
 // startMasters lets the masters granted in this step ask for their first stages.
 func (e *Engine) startMasters() {
 	for _, j := range e.newMasters {
-		if j.phase == entered {
+		if j.phase == entered && j.master.running > 0 {
 			e.openFirstStages(j)
 		}
 	}
@@ -207,7 +208,7 @@ func (e *Engine) endEarly(j *Job, state State, reason string) {
 }
 
 // close ends the run, and with it every job that is live or still to come.
-func (e *Engine) close(ctx context.Context, stopped string) error {
+func (e *Engine) close(stopped string) error {
 	for e.firstJob != nil {
 		j, reason := e.firstJob, stopped
 		if e.now != e.cfg.Until {
@@ -218,7 +219,7 @@ func (e *Engine) close(ctx context.Context, stopped string) error {
 		}
 		e.retire(j, Abandoned, reason)
 	}
-	for ; e.upcoming != nil && ctx.Err() == nil; e.readJob() {
+	for ; e.upcoming != nil && e.ctx.Err() == nil; e.readJob() {
 		e.retire(e.newJob(e.upcoming), Abandoned, "submitted after until")
 	}
 	for _, n := range e.nodes {
@@ -227,5 +228,16 @@ func (e *Engine) close(ctx context.Context, stopped string) error {
 		}
 	}
 	e.reportUsage()
-	return context.Cause(ctx)
+	return context.Cause(e.ctx)
+}
+
+// Jobs yields the jobs that are in a queue, in order of submission.
+func (e *Engine) Jobs() iter.Seq[*Job] {
+	return func(yield func(*Job) bool) {
+		for j, next := e.firstJob, (*Job)(nil); j != nil; j = next {
+			if next = j.next; j.phase == entered && !yield(j) {
+				return
+			}
+		}
+	}
 }

@@ -3,7 +3,8 @@ package sim
 import "github.com/planstep/planstep/cluster"
 
 // A Policy is whatever takes part in a run's decisions. It hears of each change in order, at the change's exact time,
-// but may decide only when a step calls on it. Embed [Base] and override what you need; policies are pointers.
+// but may decide only when a step calls on it. Embed [Base] and override what you need; policies are pointers. One that is an
+// io.Closer is closed when the run ends, however it ends.
 type Policy interface {
 	// Start comes first, before any node is up. An error refuses the run as bad input.
 	Start(e *Engine) error

@@ -59,8 +59,13 @@ func (l *cutLedger) lose(r *Request, ms float64) {
 	}
 }
 
-// preempt acts on victims. Only then do the jobs that lost their masters start again, and the others ask again.
-func (e *Engine) preempt(victims []Victim) {
+// Preempt acts on victims. Only then do the jobs that lost their masters start again, and the others ask again. It is for a
+// scheduler that takes room back by itself; a [Preemption] returns its victims instead.
+func (e *Engine) Preempt(victims []Victim) {
+	if len(victims) == 0 {
+		return
+	}
+	e.checkTurn(nil, "preempts containers")
 	for _, v := range victims {
 		if c := v.Container; c == nil || c.request == nil || c.ended || v.Count < 0 || v.Count > c.count {
 			e.reject(nil, "names a victim that does not run, or more containers than its group has")

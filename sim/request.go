@@ -2,6 +2,7 @@ package sim
 
 import (
 	"iter"
+	"slices"
 
 	"github.com/planstep/planstep/cluster"
 	"github.com/planstep/planstep/workload"
@@ -124,6 +125,14 @@ func (r *Request) Parents() []*Request {
 		return nil
 	}
 	return r.family.parents
+}
+
+// HasEstimate reports whether Estimate has an answer that the scenario means policies to know.
+func (r *Request) HasEstimate() bool {
+	if r.IsMaster() {
+		return !slices.ContainsFunc(r.job.served, func(stage *Request) bool { return !stage.IsMaster() && !stage.HasEstimate() })
+	}
+	return r.stage.Estimate > 0 || r.engine.cfg.PerfectEstimates
 }
 
 // Estimate returns the time within which each task is expected to end. A stage that states none gets its longest

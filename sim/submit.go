@@ -28,8 +28,8 @@ func (e *Engine) arrive(spec *workload.Job) {
 }
 
 // screen records the jobs that would be rejected if each came alone.
-func (e *Engine) screen(ctx context.Context) error {
-	for ; e.upcoming != nil && ctx.Err() == nil; e.readJob() {
+func (e *Engine) screen() error {
+	for ; e.upcoming != nil && e.ctx.Err() == nil; e.readJob() {
 		for e.nodeEvents.next() <= e.upcoming.Submit {
 			e.now = e.nodeEvents.next()
 			e.changeNodes()
@@ -46,7 +46,7 @@ func (e *Engine) screen(ctx context.Context) error {
 			e.forget(j)
 		}
 	}
-	return context.Cause(ctx)
+	return context.Cause(e.ctx)
 }
 
 // newJob makes a live job with its requests, which have no size yet.

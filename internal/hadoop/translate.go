@@ -64,7 +64,7 @@ func (f *Files) Translate(wanted string) (*Translation, error) {
 	}
 	t := &Translation{Tree: &conf.Node{Kind: conf.Map}, NodeSize: &conf.Node{Kind: conf.Map}, Types: []string{"memory", "vcores"}}
 	put(t.Tree, conf.NewScalar(chosen, at), "scheduler", "name")
-	steps := []func(*Files, *Translation) error{translateYARN, scheduler.translate, translateReservations}
+	steps := []func(*Files, *Translation) error{translateYARN, scheduler.translate, translateReservations, translateSLS}
 	if chosen == "slots" { // Hadoop 1 knows nothing of YARN's keys
 		steps = steps[1:2]
 	}

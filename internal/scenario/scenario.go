@@ -108,13 +108,22 @@ func (s *Scenario) choosePolicies() (err error) {
 			s.choices[seam], err = s.choose(seam, node, otherwise, shared)
 		}
 	}
-	if choose(registry.Scheduler, &s.Doc.Scheduler, "fifo", nil); err != nil {
+	name := "fifo"
+	if s.Inputs.External != "" {
+		name = "external"
+	}
+	if choose(registry.Scheduler, &s.Doc.Scheduler, name, nil); err != nil {
 		return err
 	}
 	scheduler, err := build[sim.Scheduler](s.choices[registry.Scheduler])
 	placer := "first-fit"
-	if err == nil && scheduler.Rules().OffersNodes {
+	if s.Doc.Placer.Get("score") != nil {
+		placer = "formula"
+	} else if err == nil && scheduler.Rules().OffersNodes {
 		placer = "heartbeat"
+	}
+	if s.Inputs.External != "" && s.Doc.Scheduler.Name() != name && !slices.Contains(s.switched, registry.Scheduler) {
+		s.warn("--external is not used, as the scenario's scheduler is %s; add --scheduler external", s.Doc.Scheduler.Name())
 	}
 	choose(registry.Placer, &s.Doc.Placer, placer, nil)
 	choose(registry.Preemption, &s.Doc.Preemption, "none", &s.action)
@@ -168,6 +177,9 @@ func (s *Scenario) Config() (cfg sim.Config, err error) {
 	}
 	if cfg.Scheduler, err = build[sim.Scheduler](s.choices[registry.Scheduler]); err != nil {
 		return cfg, s.Locate(err)
+	}
+	if external, ok := cfg.Scheduler.(interface{ SetCommand(string) }); ok {
+		external.SetCommand(s.Inputs.External)
 	}
 	if cfg.Placer, err = build[sim.Placer](s.choices[registry.Placer]); err != nil {
 		return cfg, s.Locate(err)

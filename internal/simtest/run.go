@@ -53,14 +53,19 @@ func Unpack(dir string, archive *txtar.Archive, settings ...string) (in scenario
 	return in, nil
 }
 
-// Load resolves the text of a scenario, or a txtar archive with a scenario.yaml, under settings such as "scheduler=easy".
-func Load(t testing.TB, text string, settings ...string) *scenario.Scenario {
-	t.Helper()
+// Archive parses a txtar archive, or makes one of the text of a scenario.
+func Archive(text string) *txtar.Archive {
 	archive := txtar.Parse([]byte(text))
 	if len(archive.Files) == 0 {
 		archive.Files = []txtar.File{{Name: "scenario.yaml", Data: []byte(text)}}
 	}
-	in, err := Unpack(t.TempDir(), archive, settings...)
+	return archive
+}
+
+// Load resolves the text of a scenario, or a txtar archive with a scenario.yaml, under settings such as "scheduler=easy".
+func Load(t testing.TB, text string, settings ...string) *scenario.Scenario {
+	t.Helper()
+	in, err := Unpack(t.TempDir(), Archive(text), settings...)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -15,7 +15,7 @@ import (
 
 // Options are those of every batch scheduler.
 type Options struct {
-	Order          string  `default:"arrival" doc:"the order of the line: arrival, shortest, smallest-area, wfp3 or priority"`
+	Order          string  `default:"arrival" doc:"the order of the line: arrival, shortest, smallest-area, wfp3, priority, or a formula whose lowest value comes first"`
 	EventOrder     string  `default:"per-step" oneof:"per-step,per-event" doc:"one pass a step, or one for each arrival and completion, as behind the published results of the pyss simulator"`
 	MaxMasterShare float64 `default:"0.5" min:"0" max:"1" doc:"the most of the cluster that masters may hold, so that room is left for their tasks; one master may always run"`
 }
@@ -52,12 +52,15 @@ type scheduler struct {
 	sim.BaseScheduler
 	engine   *sim.Engine
 	method   method
-	order    *order
+	order    *Order
 	perEvent bool
 	foresees bool // it tracks expected ends
 
 	shape       int  // of the latest request, or -1
 	mixed       bool // requests have had more than one shape, or strict places
+	lists       []*waitlist
+	restless    bool       // the order of some list is
+	moved       []*sim.Job // under such an order, those that have lost containers since the last pass
 	entries     pool[entry]
 	masters     masters
 	running     running
@@ -80,8 +83,11 @@ func (s *scheduler) init(options Options, method method, foresees bool) (err err
 	return err
 }
 
-func (o BackfillOptions) backfillOrder() (*order, error) {
-	return findOrder("backfill_order", cmp.Or(o.BackfillOrder, o.Order))
+func (s *scheduler) findBackfillOrder(o BackfillOptions) (*Order, error) {
+	if o.BackfillOrder == "" || o.BackfillOrder == o.Order {
+		return s.order, nil
+	}
+	return findOrder("backfill_order", o.BackfillOrder)
 }
 
 func (*scheduler) Rules() sim.Rules { return sim.Rules{ForgetsJobs: true} }
@@ -91,8 +97,41 @@ func (s *scheduler) Start(e *sim.Engine) error {
 	return nil
 }
 
-func (s *scheduler) newWaitlist(order *order, slot int) *waitlist {
-	return &waitlist{engine: s.engine, order: order, slot: slot, byKey: map[laneKey]*lane{}}
+func (s *scheduler) newWaitlist(order *Order) *waitlist {
+	list := &waitlist{engine: s.engine, order: order, slot: len(s.lists), byKey: map[laneKey]*lane{}}
+	s.lists, s.restless = append(s.lists, list), s.restless || order.Restless
+	return list
+}
+
+// update brings the lists up to date with a request that has asked or been served.
+func (s *scheduler) update(e *entry) {
+	for _, list := range s.lists {
+		if list.update(e); list.order.Restless {
+			list.rerank(e.request.Job())
+		}
+	}
+}
+
+// rerank brings restless orders up to date with the step's events.
+func (s *scheduler) rerank() {
+	for _, list := range s.lists {
+		if list.order.Restless && s.fleetMoved {
+			list.rerankAll()
+		}
+		for _, j := range s.moved {
+			list.rerank(j)
+		}
+	}
+	s.moved = s.moved[:0]
+}
+
+// fill grants a request all that it may have, or one gang where that changes the order.
+func (s *scheduler) fill(r *sim.Request) (granted bool) {
+	most := s.most(r)
+	if s.restless {
+		most = min(most, r.Gang())
+	}
+	return s.engine.Fill(r, most) > 0
 }
 
 func (s *scheduler) NodeUp(*sim.Node)   { s.fleetMoved = true }
@@ -140,6 +179,9 @@ func (s *scheduler) Started(c *sim.Container) {
 }
 
 func (s *scheduler) Ended(c *sim.Container, _ sim.Outcome) {
+	if s.restless && (len(s.moved) == 0 || s.moved[len(s.moved)-1] != c.Job()) {
+		s.moved = append(s.moved, c.Job())
+	}
 	run, _ := c.Tag.(*run)
 	if last := len(s.completions) - 1; last >= 0 && s.completions[last].run == run {
 		s.completions[last].count += c.Count()
@@ -149,6 +191,9 @@ func (s *scheduler) Ended(c *sim.Container, _ sim.Outcome) {
 }
 
 func (s *scheduler) Schedule() {
+	if s.restless {
+		s.rerank()
+	}
 	if len(s.masters.line) > 0 {
 		s.submitted = s.masters.admit(s.engine, s.submitted)
 	}

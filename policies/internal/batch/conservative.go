@@ -15,7 +15,7 @@ import (
 // the next event; so it is too when the nodes change or a container outlives its estimate.
 type conservative struct {
 	scheduler
-	compressOrder *order
+	compressOrder *Order
 	profile       profile
 	booked        []*entry // in compress order
 	unbooked      []*entry
@@ -40,7 +40,7 @@ func Conservative(options BackfillOptions) (sim.Scheduler, error) {
 	c := &conservative{next: cluster.Never}
 	err := c.init(options.Options, c, true)
 	if err == nil {
-		c.compressOrder, err = options.backfillOrder()
+		c.compressOrder, err = c.findBackfillOrder(options)
 	}
 	return c, err
 }
@@ -90,14 +90,17 @@ func (c *conservative) act(bool) {
 	}
 }
 
-// sortBy puts entries in an order.
-func (c *conservative) sortBy(entries []*entry, by *order) {
+// sortBy puts entries in an order, and reports whether they will stay in it.
+func (c *conservative) sortBy(entries []*entry, by *Order) (lasting bool) {
+	lasting = !by.Restless
 	for _, e := range entries {
-		e.booking.key = by.key(e.request.Job(), c.engine.Now())
+		key, timed := by.rank(c.engine, e.request.Job())
+		e.booking.key, lasting = key, lasting && !timed
 	}
 	slices.SortFunc(entries, func(a, b *entry) int {
 		return cmp.Or(cmp.Compare(a.booking.key, b.booking.key), cmp.Compare(a.tie, b.tie))
 	})
+	return lasting
 }
 
 func (c *conservative) bookNew() {
@@ -105,7 +108,7 @@ func (c *conservative) bookNew() {
 	for _, e := range c.unbooked {
 		c.book(e)
 		last := len(c.booked) - 1
-		c.sorted = c.sorted && c.compressOrder == orders["arrival"] && (last < 0 || c.booked[last].tie < e.tie)
+		c.sorted = c.sorted && c.compressOrder == arrival && (last < 0 || c.booked[last].tie < e.tie)
 		c.booked = append(c.booked, e)
 	}
 	clear(c.unbooked)
@@ -134,9 +137,8 @@ func (c *conservative) claim(e *entry, start cluster.Time) {
 
 // compress goes once through the bookings, and moves each as far forward as it goes while the others stay put.
 func (c *conservative) compress() {
-	if !c.sorted || c.compressOrder.peers != nil {
-		c.sortBy(c.booked, c.compressOrder)
-		c.sorted = true
+	if !c.sorted {
+		c.sorted = c.sortBy(c.booked, c.compressOrder)
 	}
 	c.next = cluster.Never
 	for _, e := range c.booked {

@@ -8,7 +8,7 @@ import (
 // that does not delay the head.
 type strict struct {
 	scheduler
-	backfillOrder *order
+	backfillOrder *Order
 	line, fillers *waitlist // the same list where the orders agree
 	blocked       *sim.Request
 	shadow        shadow
@@ -25,25 +25,19 @@ func EASY(options BackfillOptions) (sim.Scheduler, error) {
 	s := &strict{}
 	err := s.init(options.Options, s, true)
 	if err == nil {
-		s.backfillOrder, err = options.backfillOrder()
+		s.backfillOrder, err = s.findBackfillOrder(options)
 	}
 	return s, err
 }
 
 func (s *strict) Start(e *sim.Engine) error {
 	err := s.scheduler.Start(e)
-	s.line = s.newWaitlist(s.order, 0)
+	s.line = s.newWaitlist(s.order)
 	if s.fillers = s.line; s.backfillOrder != nil && s.backfillOrder != s.order {
-		s.fillers = s.newWaitlist(s.backfillOrder, 1)
+		s.fillers = s.newWaitlist(s.backfillOrder)
 	}
 	s.shadow.scheduler = &s.scheduler
 	return err
-}
-
-func (s *strict) update(e *entry) {
-	if s.line.update(e); s.fillers != s.line {
-		s.fillers.update(e)
-	}
 }
 
 func (s *strict) submit(e *entry, alone bool) {
@@ -68,11 +62,7 @@ func (s *strict) act(alone bool) {
 func (s *strict) pass() {
 	s.blocked = nil
 	for e := s.line.first(); e != nil; e = s.line.first() {
-		granted := 0
-		if s.fits(e.request) {
-			granted = s.engine.Fill(e.request, s.most(e.request))
-		}
-		if granted == 0 {
+		if !s.fits(e.request) || !s.fill(e.request) {
 			s.blocked = e.request
 			break
 		}

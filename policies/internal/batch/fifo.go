@@ -3,6 +3,7 @@ package batch
 import (
 	"math"
 
+	"github.com/planstep/planstep/internal/conf"
 	"github.com/planstep/planstep/sim"
 )
 
@@ -17,14 +18,24 @@ func FIFO(options Options) (sim.Scheduler, error) {
 	return f, f.init(options, f, false)
 }
 
+// Ranking returns FIFO with its default options and the given order.
+func Ranking(order *Order) sim.Scheduler {
+	f := &fifo{}
+	if err := f.init(conf.Defaults[Options](), f, false); err != nil {
+		panic(err) // the defaults are valid
+	}
+	f.order = order
+	return f
+}
+
 func (f *fifo) Start(e *sim.Engine) error {
 	err := f.scheduler.Start(e)
-	f.line = f.newWaitlist(f.order, 0)
+	f.line = f.newWaitlist(f.order)
 	return err
 }
 
 func (f *fifo) submit(e *entry, alone bool) {
-	if f.line.update(e); alone {
+	if f.update(e); alone {
 		f.pass()
 	}
 }
@@ -48,7 +59,7 @@ func (f *fifo) eligible(l *lane) *laneNode {
 }
 
 func (f *fifo) serve(e *entry) bool {
-	granted := f.engine.Fill(e.request, f.most(e.request))
-	f.line.update(e)
-	return granted > 0
+	granted := f.fill(e.request)
+	f.update(e)
+	return granted
 }

@@ -128,7 +128,7 @@ func (s *shadow) start(e *entry) (granted bool) {
 	r := e.request
 	if e.estimate <= s.window() {
 		s.known = s.alike // the nodes' room is followed afresh, with the new containers among those that end in time
-		granted = s.engine.Fill(r, s.most(r)) > 0
+		granted = s.fill(r)
 	} else if spots, cost := s.place(r); spots != nil {
 		s.extra, granted = s.extra-cost, true
 		s.engine.Grant(r, spots...)

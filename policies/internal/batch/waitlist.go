@@ -12,11 +12,12 @@ import (
 // for one of them passes over all, and costs the number of lanes and not of jobs.
 type waitlist struct {
 	engine *sim.Engine
-	order  *order
+	order  *Order
 	slot   int // which of an entry's places is this list's
 	byKey  map[laneKey]*lane
 	lanes  []*lane   // those with entries, by gang
 	latest *lane     // to have been joined
+	timed  int       // entries
 	leader *laneNode // the first of all entries, if that is known
 	heads  []head    // a heap, during a scan
 }
@@ -24,6 +25,7 @@ type waitlist struct {
 type laneKey struct {
 	shape, gang int
 	strict      *sim.Request // which has room of its own
+	timed       bool         // its keys change with the time, and its entries are in order of submission
 	peers       [2]float64
 }
 
@@ -58,7 +60,7 @@ func shorter(into, from *cluster.Time) { *into = min(*into, *from) }
 // update lists an entry, moves it or takes it out, as its request now stands.
 func (w *waitlist) update(e *entry) {
 	r, p := e.request, &e.places[w.slot]
-	if p.lane != nil && r.Waiting() > 0 && p.lane.gang == r.Gang() {
+	if p.lane != nil && r.Waiting() > 0 && p.lane.gang == r.Gang() && !w.order.Restless {
 		return
 	}
 	if p.lane != nil {
@@ -72,10 +74,11 @@ func (w *waitlist) update(e *entry) {
 	if r.Strict() {
 		key.strict = r
 	}
-	if w.order.peers != nil {
-		key.peers = w.order.peers(r.Job())
-	} else {
-		p.node.Key = w.order.key(r.Job(), 0)
+	if p.node.Key, key.timed = w.order.rank(w.engine, r.Job()); key.timed {
+		if p.node.Key, key.peers = 0, [2]float64{float64(r.Job().Number())}; w.order.peers != nil {
+			key.peers = w.order.peers(r.Job())
+		}
+		w.timed++
 	}
 	l := w.laneFor(key)
 	if p.lane = l; l.first == nil {
@@ -88,7 +91,9 @@ func (w *waitlist) update(e *entry) {
 	if l.entries.Insert(&p.node); l.first == nil || p.node.Before(l.first) {
 		l.first = &p.node
 	}
-	if w.leader != nil && p.node.Before(w.leader) {
+	if key.timed {
+		w.leader = nil
+	} else if w.leader != nil && p.node.Before(w.leader) {
 		w.leader = &p.node
 	}
 }
@@ -107,7 +112,9 @@ func (w *waitlist) laneFor(key laneKey) *lane {
 func (w *waitlist) remove(p *place) {
 	const keptEmpty = 4096 // lanes that may be needed again soon
 	l := p.lane
-	l.entries.Remove(&p.node)
+	if l.entries.Remove(&p.node); l.timed {
+		w.timed--
+	}
 	if p.lane = nil; w.leader == &p.node {
 		w.leader = nil
 	}
@@ -137,15 +144,16 @@ func (l *lane) within(limit cluster.Time) *laneNode {
 }
 
 func (w *waitlist) headOf(l *lane, node *laneNode) head {
-	if w.order.peers != nil {
-		return head{w.order.key(node.Value.request.Job(), w.engine.Now()), node, l}
+	if l.timed {
+		key, _ := w.order.rank(w.engine, node.Value.request.Job())
+		return head{key, node, l}
 	}
 	return head{node.Key, node, l}
 }
 
 // first returns the entry that comes first, passing over those that the nodes now up could never hold; or nil.
 func (w *waitlist) first() *entry {
-	if w.leader == nil && w.order.peers == nil {
+	if w.leader == nil && w.timed == 0 {
 		for _, l := range w.lanes {
 			if w.leader == nil || l.first.Before(w.leader) {
 				w.leader = l.first
@@ -177,12 +185,7 @@ type server interface {
 
 // scan serves entries in order, leaving out the gangs above widest.
 func (w *waitlist) scan(s server, widest int) {
-	for _, l := range w.lanes {
-		if l.gang > widest {
-			break
-		}
-		w.offer(s, l)
-	}
+	w.offerAll(s, widest)
 	for served := false; len(w.heads) > 0; {
 		h := w.pop()
 		if served && s.eligible(h.lane) != h.node {
@@ -194,10 +197,43 @@ func (w *waitlist) scan(s server, widest int) {
 			continue
 		}
 		served = true
-		w.offer(s, h.lane)
-		if moved := e.places[w.slot].lane; moved != nil && moved != h.lane && !w.hasHead(moved) { // the rest of its gangs have another size
-			w.offer(s, moved)
+		if lane := e.places[w.slot].lane; w.order.Restless || lane != nil && lane != h.lane {
+			w.offerAll(s, widest) // entries have moved
+		} else {
+			w.offer(s, h.lane)
 		}
+	}
+}
+
+func (w *waitlist) offerAll(s server, widest int) {
+	w.heads = w.heads[:0]
+	for _, l := range w.lanes {
+		if l.gang > widest {
+			break
+		}
+		w.offer(s, l)
+	}
+}
+
+// rerank works out the keys of a job's waiting requests anew.
+func (w *waitlist) rerank(j *sim.Job) {
+	for _, r := range j.Requests() {
+		if e := r.Tag.(*entry); e.places[w.slot].lane != nil {
+			w.update(e)
+		}
+	}
+}
+
+func (w *waitlist) rerankAll() {
+	var listed []*entry
+	for _, l := range w.lanes {
+		l.entries.Find(func(*cluster.Time) bool { return true }, func(n *laneNode) bool {
+			listed = append(listed, n.Value)
+			return false
+		})
+	}
+	for _, e := range listed {
+		w.update(e)
 	}
 }
 
@@ -207,15 +243,6 @@ func (w *waitlist) offer(s server, l *lane) {
 			w.push(w.headOf(l, node))
 		}
 	}
-}
-
-func (w *waitlist) hasHead(l *lane) bool {
-	for _, h := range w.heads {
-		if h.lane == l {
-			return true
-		}
-	}
-	return false
 }
 
 func (w *waitlist) push(h head) {

@@ -1,0 +1,244 @@
+"""Client for Planstep's scheduler `external`. It needs the standard library alone: copy it beside your policy.
+
+A policy is a function that is called with a `Cluster` in each step in which something changed:
+
+    def schedule(cluster: Cluster) -> None:
+        for request in cluster.waiting():
+            cluster.grant(request, cluster.room(request))
+
+    run(schedule)
+
+Times are in milliseconds. Amounts are lists of integers in thousandths of a unit, in the order of `Cluster.resources`.
+What you print goes to standard error.
+"""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+PROTOCOL = 1
+
+
+def _amounts(values: list[float]) -> list[int]:
+    return [round(value * 1000) for value in values]
+
+
+@dataclass(eq=False)
+class Node:
+    number: int
+    name: str
+    rack: str
+    label: str
+    capacity: list[int]
+    free: list[int]
+    open: bool = False
+
+
+@dataclass(eq=False)
+class Job:
+    number: int  # in order of submission
+    id: str
+    user: str
+    queue: str
+    submit: int
+    priority: int
+    deadline: int | None
+    requests: list[Request] = field(default_factory=list)
+
+
+@dataclass(eq=False)
+class Request:
+    """A stage, or with stage -1 a master: containers of one size."""
+
+    number: int
+    job: Job
+    stage: int
+    size: list[int]
+    estimate: int | None
+    nodes: list[Node]  # that it may use
+    needs: list[tuple[int, int]]  # the type and the amount of each part of its size that is not 0
+    waiting: int = 0
+    gang: int = 1  # a grant is a multiple of this
+
+    def count_in(self, room: list[int]) -> int:
+        """Return how many of its containers fit in some room."""
+        count = sys.maxsize
+        for kind, amount in self.needs:
+            fit = room[kind] // amount
+            if fit < count:
+                count = fit
+        return count
+
+
+@dataclass(eq=False)
+class Container:
+    """One or more like containers on a node. Its number is known from the step after its grant."""
+
+    number: int | None
+    request: Request
+    node: Node
+    count: int
+    start: int
+
+
+class Cluster:
+    """The state of the run, and the decisions of the step in hand."""
+
+    def __init__(self, hello: dict[str, Any]) -> None:
+        self.now = 0
+        self.step: int = hello["step_ms"]
+        self.seed: int = hello["seed"]
+        self.resources: list[str] = hello["resources"]
+        self.options: dict[str, str] = hello["options"]
+        self.nodes = [
+            Node(n["node"], n["name"], n["rack"], n["label"], _amounts(n["capacity"]), _amounts(n["capacity"]))
+            for n in hello["nodes"]
+        ]
+        self.jobs: dict[int, Job] = {}
+        self._requests: dict[int, Request] = {}
+        self._waiting: dict[int, Request] = {}
+        self._containers: dict[int, Container] = {}
+        self._granted: list[Container] = []
+        self._by_label: dict[str, list[Node]] = {}
+        self._reply: dict[str, Any] = {}
+
+    def waiting(self) -> list[Request]:
+        """Return the requests with containers waiting, by submission and then in each job's own order."""
+        return [self._waiting[number] for number in sorted(self._waiting)]
+
+    def running(self) -> list[Container]:
+        """Return the containers that hold room, with those granted in this step."""
+        return [*self._containers.values(), *self._granted]
+
+    def room(self, request: Request) -> int:
+        """Return how many of a request's waiting containers fit now, in whole gangs."""
+        count = 0
+        for node in request.nodes:
+            if node.open:
+                count += request.count_in(node.free)
+                if count >= request.waiting:
+                    count = request.waiting
+                    break
+        return count - count % request.gang
+
+    def place(self, request: Request, count: int) -> list[tuple[Node, int]]:
+        """Return the first nodes with room for some containers, and how many go on each."""
+        spots = []
+        for node in request.nodes:
+            fit = min(count, request.count_in(node.free)) if node.open else 0
+            if fit > 0:
+                spots.append((node, fit))
+                count -= fit
+                if count == 0:
+                    return spots
+        raise ValueError(f"job {request.job.id}: no room for {count} of the containers")
+
+    def grant(self, request: Request, count: int) -> None:
+        """Start some containers, which may be none, on the first nodes with room."""
+        if count > 0:
+            self.grant_on(request, self.place(request, count))
+
+    def grant_on(self, request: Request, spots: list[tuple[Node, int]]) -> None:
+        """Start containers on the given nodes."""
+        for node, count in spots:
+            container = Container(None, request, node, count, self.now)
+            self._granted.append(container)
+            self._take(container, 1)
+            request.waiting -= count
+        if request.waiting <= 0:
+            self._waiting.pop(request.number, None)
+        nodes = [[node.number, count] for node, count in spots]
+        self._reply.setdefault("grant", []).append({"request": request.number, "nodes": nodes})
+
+    def preempt(self, container: Container) -> None:
+        """Take back a container of an earlier step. Its room is free at once; its tasks wait again from the next step."""
+        if container.number is None:
+            raise ValueError("a container cannot be preempted in the step of its grant")
+        self._take(self._containers.pop(container.number), -1)
+        self._reply.setdefault("preempt", []).append(container.number)
+
+    def reject(self, job: Job, reason: str) -> None:
+        """End a job that has not started."""
+        for request in job.requests:
+            self._waiting.pop(request.number, None)
+        self._reply.setdefault("reject", []).append({"job": job.number, "reason": reason})
+
+    def wake_at(self, time: int) -> None:
+        """Ask for a step at a time, if none comes earlier."""
+        self._reply["wake_ms"] = min(time, self._reply.get("wake_ms", time))
+
+    @staticmethod
+    def _take(container: Container, sign: int) -> None:
+        free = container.node.free
+        for kind, amount in container.request.needs:
+            free[kind] -= sign * container.count * amount
+
+    def _usable(self, state: dict[str, Any]) -> list[Node]:
+        if "allowed" in state:
+            return [self.nodes[number] for number in state["allowed"]]
+        label = state.get("label", "")
+        if label not in self._by_label:
+            self._by_label[label] = [node for node in self.nodes if label == "*" or node.label in label.split("|")]
+        return self._by_label[label]
+
+    def _ask(self, state: dict[str, Any]) -> None:
+        number = state["request"]
+        request = self._requests.get(number)
+        if request is None:
+            job, size = self.jobs[state["job"]], _amounts(state["size"])
+            needs = [(kind, amount) for kind, amount in enumerate(size) if amount]
+            request = Request(number, job, state["stage"], size, state.get("estimate_ms"), self._usable(state), needs)
+            self._requests[number] = request
+            job.requests.append(request)
+        request.waiting, request.gang = state["waiting"], state["gang"]
+        if request.waiting:
+            self._waiting[number] = request
+        else:
+            self._waiting.pop(number, None)
+
+    def _apply(self, changes: dict[str, Any]) -> None:
+        for state in changes.get("nodes", ()):
+            self.nodes[state["node"]].open = state["open"]
+        for j in changes.get("jobs", ()):
+            self.jobs[j["job"]] = Job(
+                j["job"], j["id"], j["user"], j["queue"], j["submit_ms"], j.get("priority", 0), j.get("deadline_ms")
+            )
+        for container in self._granted:  # the engine's own account of them follows
+            self._take(container, -1)
+        self._granted.clear()
+        for s in changes.get("started", ()):
+            container = Container(s["container"], self._requests[s["request"]], self.nodes[s["node"]], s["count"], s["start_ms"])
+            self._containers[s["container"]] = container
+            self._take(container, 1)
+        for end in changes.get("ended", ()):
+            if end["container"] in self._containers:  # and not preempted by us
+                self._take(self._containers.pop(end["container"]), -1)
+        for state in changes.get("requests", ()):
+            self._ask(state)
+        for number in changes.get("left", ()):
+            for request in self.jobs.pop(number).requests:
+                del self._requests[request.number]
+        self.now = changes["time_ms"]
+        self._reply = {}
+
+
+def run(schedule: Callable[[Cluster], None]) -> None:
+    """Serve Planstep on standard input and output until the run ends."""
+    answers, sys.stdout = sys.stdout.buffer, sys.stderr
+    lines = iter(sys.stdin.buffer)
+    hello = json.loads(next(lines))
+    if hello["protocol"] != PROTOCOL:
+        sys.exit(f"this client speaks protocol {PROTOCOL}, and Planstep {hello['protocol']}; take its planstep.py")
+    cluster = Cluster(hello)
+    answers.write(b'{"protocol": %d}\n' % PROTOCOL)
+    answers.flush()
+    decode = json.JSONDecoder().raw_decode
+    for line in lines:
+        cluster._apply(decode(line.decode())[0])
+        schedule(cluster)
+        answers.write(json.dumps(cluster._reply).encode() + b"\n" if cluster._reply else b"{}\n")
+        answers.flush()

@@ -1,0 +1,138 @@
+package external
+
+import (
+	"slices"
+
+	"github.com/planstep/planstep/cluster"
+	"github.com/planstep/planstep/sim"
+)
+
+// A mirror numbers what the program may refer to, and collects the changes that it has not been told of.
+type mirror struct {
+	sim.BaseScheduler
+	engine     *sim.Engine
+	jobs       map[int]*sim.Job
+	requests   map[int]*sim.Request
+	containers map[int]*sim.Container
+	lastID     int
+	open       []bool // as the program knows it
+	nodesSeen  int
+
+	pending changes
+	asked   []*sim.Request
+}
+
+// requestTag is what the mirror knows of a request.
+type requestTag struct {
+	id    int
+	gang  int  // as the program knows it
+	asked bool // it is among those to be told
+}
+
+func (m *mirror) watch(e *sim.Engine) {
+	m.engine, m.open = e, make([]bool, len(e.Nodes()))
+	m.jobs, m.requests, m.containers = map[int]*sim.Job{}, map[int]*sim.Request{}, map[int]*sim.Container{}
+}
+
+func (m *mirror) amounts(r cluster.Resources) amounts {
+	values := make(amounts, len(m.engine.Cluster().Types))
+	for i, t := range m.engine.Cluster().Types {
+		values[i] = t.Value(r[i])
+	}
+	return values
+}
+
+func (m *mirror) noteNodes() {
+	if version := m.engine.NodeChanges(); version != m.nodesSeen {
+		m.nodesSeen = version
+		for i, n := range m.engine.Nodes() {
+			if n.Open() != m.open[i] {
+				m.open[i], m.pending.Nodes = n.Open(), append(m.pending.Nodes, nodeState{i, n.Open()})
+			}
+		}
+	}
+}
+
+// JobEntered tells of a job once; a restart shows as ended containers and changed requests.
+func (m *mirror) JobEntered(j *sim.Job) {
+	if j.Attempt() > 0 {
+		return
+	}
+	m.jobs[j.Number()] = j
+	m.pending.Jobs = append(m.pending.Jobs, jobInfo{j.Number(), j.ID(), j.User(), j.Queue().Path(), int64(j.Submit()), j.Priority(), int64(j.Deadline())})
+	for _, r := range j.Requests() {
+		m.lastID++
+		r.Tag, m.requests[m.lastID] = &requestTag{id: m.lastID}, r
+	}
+}
+
+func (m *mirror) JobLeft(j *sim.Job) {
+	if j.Restarting() {
+		return
+	}
+	delete(m.jobs, j.Number())
+	for _, r := range j.Requests() {
+		delete(m.requests, r.Tag.(*requestTag).id)
+	}
+	m.pending.Left = append(m.pending.Left, j.Number())
+}
+
+func (m *mirror) Asked(r *sim.Request, _ int) {
+	if tag := r.Tag.(*requestTag); !tag.asked {
+		tag.asked, m.asked = true, append(m.asked, r)
+	}
+}
+
+func (m *mirror) Started(c *sim.Container) {
+	r := c.Request()
+	m.lastID++
+	c.Tag, m.containers[m.lastID] = m.lastID, c
+	m.pending.Started = append(m.pending.Started, started{m.lastID, r.Tag.(*requestTag).id, c.Node().ID(), c.Count(), int64(c.Start())})
+}
+
+// Ended tells of the end of a group. If only a part has ended, the rest starts again under a new number.
+func (m *mirror) Ended(c *sim.Container, outcome sim.Outcome) {
+	id := c.Tag.(int)
+	whole := m.containers[id]
+	delete(m.containers, id)
+	m.pending.Ended = append(m.pending.Ended, ended{id, outcome.String()})
+	if whole != c {
+		m.Started(whole)
+	}
+}
+
+// hasNews leaves out the starts, which follow from the program's own grants.
+func (m *mirror) hasNews() bool {
+	return len(m.pending.Nodes)+len(m.pending.Jobs)+len(m.pending.Ended)+len(m.asked)+len(m.pending.Left) > 0
+}
+
+func (m *mirror) news() *changes {
+	m.pending.Time = int64(m.engine.Now())
+	for _, r := range m.asked {
+		tag := r.Tag.(*requestTag)
+		tag.asked, tag.gang = false, r.Gang()
+		state := requestState{
+			Request: tag.id, Job: r.Job().Number(), Stage: r.Index(), Waiting: r.Waiting(), Gang: r.Gang(), Size: m.amounts(r.Size()),
+			Priority: r.Priority(), Label: r.Label(),
+		}
+		if r.HasEstimate() {
+			state.Estimate = int64(r.Estimate())
+		}
+		if r.Strict() {
+			for _, n := range m.engine.Nodes() {
+				if r.MayUse(n) {
+					state.Allowed = append(state.Allowed, n.ID())
+				}
+			}
+		}
+		m.pending.Requests = append(m.pending.Requests, state)
+	}
+	slices.SortFunc(m.pending.Requests, func(a, b requestState) int { return a.Request - b.Request })
+	return &m.pending
+}
+
+func (m *mirror) clearNews() {
+	p := &m.pending
+	*p = changes{Nodes: p.Nodes[:0], Jobs: p.Jobs[:0], Started: p.Started[:0], Ended: p.Ended[:0], Requests: p.Requests[:0], Left: p.Left[:0]}
+	m.asked = m.asked[:0]
+}

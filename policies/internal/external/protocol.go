@@ -1,0 +1,99 @@
+package external
+
+// protocol is the version of the messages below. Fields may be added within one; docs/external.md describes them.
+const protocol = 1
+
+// amounts have one number for each of the hello's resources.
+type amounts []float64
+
+type hello struct {
+	Protocol  int               `json:"protocol"`
+	Step      int64             `json:"step_ms"`
+	Seed      uint32            `json:"seed"`
+	Resources []string          `json:"resources"`
+	Nodes     []nodeInfo        `json:"nodes"`
+	Options   map[string]string `json:"options"`
+}
+
+type helloReply struct {
+	Protocol int `json:"protocol"`
+}
+
+type nodeInfo struct {
+	Node     int     `json:"node"`
+	Name     string  `json:"name"`
+	Rack     string  `json:"rack"`
+	Label    string  `json:"label"`
+	Capacity amounts `json:"capacity"`
+}
+
+// changes are what has happened since the last step, to be applied in the order of the fields.
+type changes struct {
+	Time     int64          `json:"time_ms"`
+	Nodes    []nodeState    `json:"nodes,omitempty"`
+	Jobs     []jobInfo      `json:"jobs,omitempty"`
+	Started  []started      `json:"started,omitempty"`
+	Ended    []ended        `json:"ended,omitempty"`
+	Requests []requestState `json:"requests,omitempty"`
+	Left     []int          `json:"left,omitempty"`
+}
+
+type nodeState struct {
+	Node int  `json:"node"`
+	Open bool `json:"open"`
+}
+
+type jobInfo struct {
+	Job      int    `json:"job"`
+	ID       string `json:"id"`
+	User     string `json:"user"`
+	Queue    string `json:"queue"`
+	Submit   int64  `json:"submit_ms"`
+	Priority int    `json:"priority,omitzero"`
+	Deadline int64  `json:"deadline_ms,omitzero"`
+}
+
+type requestState struct {
+	Request  int     `json:"request"`
+	Job      int     `json:"job"`
+	Stage    int     `json:"stage"`
+	Waiting  int     `json:"waiting"`
+	Gang     int     `json:"gang"`
+	Size     amounts `json:"size"`
+	Estimate int64   `json:"estimate_ms,omitzero"`
+	Priority int     `json:"priority,omitzero"`
+	Label    string  `json:"label,omitzero"`
+	Allowed  []int   `json:"allowed,omitzero"`
+}
+
+type started struct {
+	Container int   `json:"container"`
+	Request   int   `json:"request"`
+	Node      int   `json:"node"`
+	Count     int   `json:"count"`
+	Start     int64 `json:"start_ms"`
+}
+
+type ended struct {
+	Container int    `json:"container"`
+	Outcome   string `json:"outcome"`
+}
+
+// decisions are the program's answer to changes, applied in the order of the fields.
+type decisions struct {
+	Reject  []rejection `json:"reject"`
+	Preempt []int       `json:"preempt"`
+	Grant   []grant     `json:"grant"`
+	Wake    *int64      `json:"wake_ms"`
+}
+
+type rejection struct {
+	Job    *int   `json:"job"`
+	Reason string `json:"reason"`
+}
+
+type grant struct {
+	Request *int     `json:"request"`
+	Count   *int     `json:"count"`
+	Nodes   [][2]int `json:"nodes"`
+}

@@ -1,0 +1,41 @@
+package policies
+
+import (
+	"github.com/planstep/planstep/cluster"
+	"github.com/planstep/planstep/policies/internal/batch"
+	"github.com/planstep/planstep/policies/internal/placer"
+	"github.com/planstep/planstep/sim"
+)
+
+// A JobView is a job as a ranking sees it.
+type JobView struct {
+	*sim.Job
+	engine *sim.Engine
+	timed  *bool
+}
+
+// Now returns the simulated time. A key that was made with it is worked out afresh in every pass.
+func (v JobView) Now() cluster.Time {
+	*v.timed = true
+	return v.engine.Now()
+}
+
+// Total returns the capacity of the nodes that are up.
+func (v JobView) Total() cluster.Resources { return v.engine.Total() }
+
+// Ranking returns the scheduler that gives each container, or gang, to the waiting job with the lowest key; ties go by submission,
+// and what does not fit is passed over. A key is kept until its job asks for, gains or loses a container or the nodes change, so
+// it must depend on nothing but its view.
+func Ranking(key func(JobView) float64) sim.Scheduler {
+	var timed bool
+	return batch.Ranking(&batch.Order{Restless: true, Rank: func(e *sim.Engine, j *sim.Job) (float64, bool) {
+		timed = false
+		value := key(JobView{j, e, &timed})
+		return value, timed
+	}})
+}
+
+// Scoring returns the placer that puts each container on the node with room that scores highest, the first on a tie.
+func Scoring(score func(*sim.Request, *sim.Node) float64) sim.Placer {
+	return placer.Scored(func(_ *sim.Engine, r *sim.Request, n *sim.Node) float64 { return score(r, n) })
+}
