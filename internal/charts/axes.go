@@ -32,9 +32,12 @@ func (c clock) edges(g grid) []float64 {
 func timeAxis(from, to cluster.Time) (figure.Axis, clock) {
 	const widest = 50 // a window keeps the unit of the whole run, unless it is a tiny part of it
 	c := clockFor(min(to.Seconds(), widest*(to-from).Seconds()))
+	if from < to/widest { // the first job came so early that the axis may as well start with the run
+		from = 0
+	}
 	axis := figure.Axis{Min: c.read(from), Max: c.read(to), Label: "Time (" + c.unit + ")"}
 	steps := map[string][]float64{"minutes": {0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60}, "hours": {0.02, 0.05, 0.1, 0.25, 0.5, 1, 2, 3, 6, 12, 24}}[c.unit]
-	axis.Ticks = func(most int) []figure.Tick { return figure.Multiples(axis.Min, axis.Max, most, steps...) }
+	axis.Ticks = func(most int) []figure.Tick { return figure.Multiples(c.read(from), c.read(to), most, steps...) }
 	return axis, c
 }
 

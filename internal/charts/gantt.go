@@ -28,14 +28,16 @@ var (
 type gantt struct {
 	s         *survey
 	from, to  cluster.Time
+	zoomed    bool       // to the stay of the worst job
 	alive     int        // jobs between from and to
-	worst     result.Job // of those
+	worst     result.Job // of those, the one that waited longest
+	longest   cluster.Time
 	jobs      []result.Job
 	preempted map[int64][]cluster.Time // by the key of each of those jobs
 }
 
 func (s *survey) newGantt() *gantt {
-	return &gantt{s: s, from: s.grid.from, to: s.grid.to, worst: result.Job{Pending: -1}, preempted: map[int64][]cluster.Time{}}
+	return &gantt{s: s, from: s.grid.from, to: s.grid.to, longest: -1, preempted: map[int64][]cluster.Time{}}
 }
 
 func (g *gantt) survey(job *result.Job) {
@@ -43,8 +45,9 @@ func (g *gantt) survey(job *result.Job) {
 		g.from, g.to = min(g.from, job.Submit), max(g.to, job.Submit)
 	}
 	if job.Submit <= g.to && job.End >= g.from {
-		if g.alive++; result.WorstServed(*job, g.worst) < 0 {
-			g.worst = *job
+		g.alive++
+		if wait := min(job.Began(), max(g.s.end, job.Submit)) - job.Submit; wait > g.longest {
+			g.worst, g.longest = *job, wait
 		}
 	}
 }
@@ -58,7 +61,7 @@ func (g *gantt) choose() error {
 	if crowded {
 		chosen.Most = mostNamedJobs
 	}
-	if crowded && !g.s.windowed() && g.worst.Pending > 0 {
+	if g.zoomed = crowded && !g.s.windowed() && g.longest > 0; g.zoomed {
 		end := min(g.worst.End, g.to)
 		around := (end - g.worst.Submit) / 4
 		g.from, g.to = max(g.from, g.worst.Submit-around), min(g.to, end+around)
@@ -78,7 +81,7 @@ func (g *gantt) choose() error {
 	return err
 }
 
-// weight is about what a job held within the chart's span. The worst-served job outweighs all.
+// weight is about what a job held within the chart's span. The job that waited longest outweighs all.
 func (g *gantt) weight(job *result.Job) float64 {
 	end := min(job.End, g.s.end)
 	switch {
@@ -101,15 +104,12 @@ func (g *gantt) add(c *containers) {
 }
 
 func (g *gantt) figure() *figure.Figure {
-	axis, clock := timeAxis(g.from, g.to)
+	axis, clock := g.axis()
 	axis.Grid = true
-	panel := figure.Panel{X: axis}
+	panel := figure.Panel{X: axis, Title: g.title()}
 	f := &figure.Figure{
 		Name: "gantt", Title: "Jobs over time", Caption: "A bar for each job, in order of submission.",
 		PanelHeight: vg.Length(min(barHeight*len(g.jobs), 340)),
-	}
-	if g.to != g.s.grid.to || g.from != g.s.grid.from || len(g.jobs) < g.alive {
-		panel.Title = g.title()
 	}
 	var names []string
 	for row, job := range g.jobs {
@@ -134,15 +134,32 @@ func (g *gantt) figure() *figure.Figure {
 	return f
 }
 
+// axis reaches, in a chart of a whole run, to the deadlines that come soon after it.
+func (g *gantt) axis() (figure.Axis, clock) {
+	if g.zoomed || g.s.windowed() {
+		return timeAxis(g.from, g.to)
+	}
+	to := g.to
+	for _, job := range g.jobs {
+		if job.Deadline-g.to <= g.to-g.from {
+			to = max(to, job.Deadline)
+		}
+	}
+	axis, c := timeAxis(g.from, to)
+	around := (axis.Max - axis.Min) / 100 // for the symbols at either end
+	axis.Min, axis.Max = axis.Min-around, axis.Max+around
+	return axis, c
+}
+
 func (g *gantt) title() string {
-	largest := fmt.Sprintf("the %d largest of the %s in this span", len(g.jobs)-1, spell.Counted(g.alive-1, "other job"))
+	others := fmt.Sprintf("the %d largest of %s", len(g.jobs)-1, spell.Counted(g.alive-1, "other job"))
 	switch {
-	case len(g.jobs) == g.alive && float64(g.alive) >= g.s.Metrics["jobs.total"]:
+	case len(g.jobs) == g.alive && !g.zoomed:
 		return ""
 	case len(g.jobs) == g.alive:
-		largest = "the others in this span"
+		others = "the other jobs"
 	}
-	return "Job " + g.worst.ID + ", which was pending longest, and " + largest
+	return "The longest wait (" + g.worst.ID + "), with " + others + " in this span"
 }
 
 func (g *gantt) queueKeys() (keys []figure.Key) {
@@ -155,7 +172,10 @@ func (g *gantt) queueKeys() (keys []figure.Key) {
 	if len(keys) > 1 {
 		pale = grey
 	}
-	return append(headed(keys), figure.Key{Label: "pale: before its first task", Fill: tint(pale)})
+	if keys = headed(keys); g.longest > 0 {
+		keys = append(keys, figure.Key{Label: "pale: before its first task", Fill: tint(pale)})
+	}
+	return keys
 }
 
 func (g *gantt) bars(job *result.Job, y float64, c clock) (bars []figure.Mark) {

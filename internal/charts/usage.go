@@ -52,6 +52,7 @@ func (s *survey) utilizationPanel(t int, axis figure.Axis, c clock) figure.Panel
 type queueChart struct {
 	*survey
 	preempted [][]bool // by group and cell
+	cut       bool     // some panel does not show all of the demand
 }
 
 func (s *survey) newQueueChart() *queueChart {
@@ -91,6 +92,9 @@ func (q *queueChart) figure() *figure.Figure {
 	for g := range q.groups.list {
 		f.Panels = append(f.Panels, q.panel(g))
 	}
+	if q.cut {
+		f.Legend[1].Label = "demand (high peaks are cut off)"
+	}
 	if f.Panels == nil {
 		f.Panels, f.Legend = []figure.Panel{q.emptyPanel("There was no job")}, nil
 	}
@@ -113,13 +117,14 @@ func (q *queueChart) panel(g int) figure.Panel {
 	panel := figure.Panel{Title: group.title(), X: axis}
 	peak, held := slices.Max(demand), max(slices.Max(used), slices.Max(guaranteed))
 	if held > 0 && peak > mostDemand*held {
-		panel.Title += " (demand is cut off; its peak is " + t.Spell(math.Ceil(peak*factor)/factor) + ")"
+		panel.Title += " (demand peaks at " + t.Spell(math.Ceil(peak*factor)/factor) + ")"
 		peak = mostDemand * held
 		for i := range demand {
 			demand[i] = min(demand[i], peak)
 		}
+		q.cut = true
 	} else if peak == 0 {
-		panel.Title += " (asked for none)"
+		panel.Title += " (nothing was requested)"
 	}
 	panel.Y = amountAxis(label, factor*max(peak, held))
 	var preemptions []figure.XY
@@ -165,7 +170,7 @@ func (b *backlog) figure() *figure.Figure {
 	}
 	for i := range f.Panels {
 		if f.Panels[i].Marks == nil {
-			f.Panels[i].Empty = "None"
+			f.Panels[i].Empty = "Nothing waited"
 		}
 	}
 	return f

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"github.com/planstep/planstep/cluster"
 	"github.com/planstep/planstep/internal/result"
 	"github.com/planstep/planstep/internal/spell"
 )
@@ -36,13 +37,13 @@ func (s *Story) String() string {
 		for _, event := range s.Timeline {
 			fmt.Fprintf(w, "  %s\t%s\n", instant(event.Time), event.What)
 		}
-		if len(s.Waits) == 0 {
+		if len(s.Waits) > 0 {
+			fmt.Fprintf(w, "\nIt had a request pending for %s:\n", spell.Seconds(s.Pending))
+			printWaits(w, s.Waits)
+			printMeanings(w, s.Waits)
+		} else if s.Job.Start != cluster.Never {
 			fmt.Fprint(w, "\nIt never had to wait.\n")
-			return
 		}
-		fmt.Fprintf(w, "\nIt had a request pending for %s:\n", spell.Seconds(s.Pending))
-		printWaits(w, s.Waits)
-		printMeanings(w, s.Waits)
 	})
 }
 

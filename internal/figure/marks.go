@@ -119,7 +119,7 @@ func (l Label) draw(f frame) {
 	write(f.Canvas, at, l.Text, s)
 }
 
-// A Raster fills the panel with rows of cells, the first at the top. The cells of a row lie between the edges.
+// A Raster is rows of cells that fill the panel's height, the first at the top. The cells of a row lie between the edges.
 type Raster struct {
 	Edges   []float64
 	Rows    [][]uint8 // places in the palette
@@ -128,10 +128,12 @@ type Raster struct {
 
 // draw gives each cell many pixels, as viewers blur an image that they enlarge.
 func (r Raster) draw(f frame) {
-	width, height := int(math.Ceil(f.Size().X.Dots(dpi))), max(len(r.Rows), int(math.Ceil(f.Size().Y.Dots(dpi))))
+	first, last := r.Edges[0], r.Edges[len(r.Edges)-1]
+	box := vg.Rectangle{Min: f.at(first, f.y.Min), Max: f.at(last, f.y.Max)}
+	width, height := max(1, int(math.Ceil(box.Size().X.Dots(dpi)))), int(math.Ceil(box.Size().Y.Dots(dpi)))
 	cells, cell := make([]int, width), 0
 	for x := range cells {
-		for cell < len(r.Edges)-2 && f.x.share(r.Edges[cell+1])*float64(width) < float64(x)+0.5 {
+		for cell < len(r.Edges)-2 && (r.Edges[cell+1]-first)/(last-first)*float64(width) < float64(x)+0.5 {
 			cell++
 		}
 		cells[x] = cell
@@ -143,5 +145,5 @@ func (r Raster) draw(f frame) {
 			pixels[x] = row[cell]
 		}
 	}
-	f.DrawImage(f.Rectangle, picture)
+	f.DrawImage(box, picture)
 }
