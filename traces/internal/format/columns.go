@@ -63,7 +63,7 @@ var usualNames = [tableFields][]string{
 	fieldDuration: strings.Fields("duration run_time elapsed elapsed_time execution_time exec_time service_time"),
 	fieldEstimate: strings.Fields("estimate time_limit requested_time req_time requested_walltime walltime_limit estimated_runtime estimated_duration"),
 	fieldDeadline: strings.Fields("deadline due due_time"),
-	fieldCPUs:     strings.Fields("cpus cpu cpu_num num_cpus num_cpu ncpus cpu_count req_cpus cores num_cores ncores cpu_cores vcores vcpus processors num_processors procs nprocs num_procs"),
+	fieldCPUs:     strings.Fields("cpus cpu cpu_num num_cpus num_cpu ncpus cpu_count req_cpus cores num_cores ncores cpu_cores vcores vcpus processors num_processors procs nprocs num_procs requested_number_of_resources"),
 	fieldMemory:   strings.Fields("memory mem ram req_mem requested_memory"),
 	fieldGPUs:     strings.Fields("gpus gpu gpu_num num_gpus num_gpu ngpus gpu_count"),
 	fieldNodes:    strings.Fields("nodes node_num num_nodes nnodes node_count"),
