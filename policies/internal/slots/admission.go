@@ -93,6 +93,16 @@ func (p *pool) refuse(r *sim.Request) string {
 		format := p.engine.Cluster().Types[cluster.Memory].Format
 		return fmt.Sprintf("its %s tasks need %s, but scheduler.%[1]s.max_memory is %[3]s", p.name, format(memory), format(int64(*most)))
 	}
+	problem := p.misfit(r)
+	if problem == "" || p.dominant() {
+		return problem
+	}
+	p.engine.Warn("job %q will wait for ever, as it would in Hadoop: %s", r.Job().ID(), problem)
+	return ""
+}
+
+// misfit says why the slots of the idle cluster would not hold a request, if they would not.
+func (p *pool) misfit(r *sim.Request) string {
 	slots := p.slotsFor(p, r)
 	switch room := p.roomWhenEmpty(r, slots); {
 	case room == 0:

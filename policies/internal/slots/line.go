@@ -34,16 +34,17 @@ func (j *job) compare(other *job) int {
 // A stage is a request with its slots.
 type stage struct {
 	*sim.Request
-	job      *job
-	rank     int // within the job
-	pool     *pool
-	account  *account
-	width    *width
-	slots    int // of one task
-	stranded int // MiB of those that the task leaves unused
-	ganged   bool
-	hosts    int // nodes that it prefers; 0 if it runs anywhere alike
-	misses   int // offers since its last local map
+	job       *job
+	rank      int // within the job
+	pool      *pool
+	account   *account
+	width     *width
+	slots     int // of one task
+	stranded  int // MiB of those that the task leaves unused
+	ganged    bool
+	oversized bool // the idle cluster has no slots for it
+	hosts     int  // nodes that it prefers; 0 if it runs anywhere alike
+	misses    int  // offers since its last local map
 
 	asked  bool // it has passed slow start
 	active bool // it counts for its user's being active
@@ -90,6 +91,7 @@ func (s *scheduler) newJob(j *sim.Job, u *user) *job {
 		p, st := s.poolOf(r), &made.stages[i]
 		*st = stage{Request: r, job: made, rank: i, pool: p, account: &u.accounts[p.kind], slots: s.slotsFor(p, r), ganged: r.Gang() > 1}
 		st.width, st.hosts, r.Tag = p.widthOf(st.slots), s.hostsOf(r), st
+		st.oversized = p.roomWhenEmpty(r, st.slots) < r.Gang()
 		if memory := r.Size()[cluster.Memory]; memory > 0 {
 			st.stranded = int(max(int64(st.slots)*p.memory-memory, 0))
 		}

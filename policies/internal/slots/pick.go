@@ -36,9 +36,6 @@ func (p *pool) schedule() {
 
 // beat is the pool's half of a node's heartbeat.
 func (p *pool) beat(n *sim.Node) heartbeat.Verdict {
-	if p.silent != nil && p.silent(n) {
-		return heartbeat.Again
-	}
 	t := &p.trackers[n.ID()]
 	if now := p.engine.Now(); t.lastBeat != now {
 		t.lastBeat, t.given, t.afterOffRack = now, 0, 0
@@ -62,8 +59,6 @@ func (p *pool) beat(n *sim.Node) heartbeat.Verdict {
 	switch {
 	case t.free == 0 || t.hold != nil && t.free < stageOf(t.hold.Request()).slots:
 		return heartbeat.Rest
-	case last == nobody && redeemed == nil && p.ripe == 0 && len(p.asking) == 0:
-		return heartbeat.Enough
 	case last == nobody && t.given == 0 && p.ripe == 0:
 		return heartbeat.Enough
 	}
@@ -118,7 +113,7 @@ func (p *pool) pickIn(sh *share, t *tracker, firstQueue bool) (outcome result) {
 			p.guard.Forget(st.Request)
 			continue
 		}
-		if p.guard.Blocks(st.Request) {
+		if st.oversized || p.guard.Blocks(st.Request) {
 			continue
 		}
 		unopposed := firstQueue && i == 0
@@ -187,9 +182,7 @@ func (p *pool) patienceOf(st *stage) float64 {
 // streak returns how many picks in a row, from 1 to most, would go to the first stage of the first queue. They make one grant.
 func (p *pool) streak(st *stage, most int) int {
 	sh := st.account.share
-	if most = min(most, st.Waiting()); p.singly {
-		return 1
-	}
+	most = min(most, st.Waiting())
 	if len(p.asking) == 1 && sh.maximum == 0 && !sh.queue.limitsUsers() {
 		return max(most, 1)
 	}

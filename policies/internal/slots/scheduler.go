@@ -27,10 +27,6 @@ type scheduler struct {
 	busy         bool // the latest step changed something, so the next may too
 	nodesChanged bool
 	sawKind      [2]bool
-
-	// For tests.
-	silent func(*sim.Node) bool // nodes that send no heartbeat now
-	singly bool                 // grant one task at a time
 }
 
 // New returns the scheduler for one run.

@@ -10,7 +10,7 @@ import (
 )
 
 // poolReasons are the reasons for waiting that name one of a pool's settings.
-type poolReasons struct{ full, scattered, gang, label, perHeartbeat sim.Reason }
+type poolReasons struct{ tooFew, full, scattered, gang, label, perHeartbeat sim.Reason }
 
 var (
 	trackerReserved = sim.Reason{Cause: sim.AnotherJobsTurn, Setting: "scheduler"}
@@ -26,6 +26,7 @@ func (p *pool) makeReasons() {
 		slots = fmt.Sprint(least, " to ", most)
 	}
 	p.reasons = poolReasons{
+		tooFew:       sim.Reason{Cause: sim.NodeSize, Setting: key + ".slots", Value: slots},
 		full:         sim.Reason{Cause: sim.ClusterFull, Setting: key + ".slots", Value: slots},
 		scattered:    sim.Reason{Cause: sim.Fragmentation, Setting: key + ".slots", Value: slots},
 		gang:         sim.Reason{Cause: sim.GangTooLarge, Setting: "gang"},
@@ -34,13 +35,15 @@ func (p *pool) makeReasons() {
 	}
 }
 
-// WaitGroup tells apart what the limits do.
+// WaitGroup tells apart what the limits do. The one-field types make distinct keys of one pointer without allocating.
 func (s *scheduler) WaitGroup(r *sim.Request) any {
+	type heldJobs struct{ *account }
+	type acceptedJobs struct{ *account }
 	switch st := stageOf(r); {
 	case st.job.state == held:
-		return &st.job.user.load
+		return heldJobs{st.account}
 	case st.job.state == accepted:
-		return st.job.user
+		return acceptedJobs{st.account}
 	case st.hosts > 0:
 		return st
 	case st.job.user.queue.limitsUsers():
@@ -53,6 +56,9 @@ func (s *scheduler) WaitGroup(r *sim.Request) any {
 // Limit returns the limit on jobs or on slots that holds a request back, or else its lack of free slots.
 func (s *scheduler) Limit(r *sim.Request) *sim.Reason {
 	st := stageOf(r)
+	if st.oversized {
+		return &st.pool.reasons.tooFew
+	}
 	switch st.job.state {
 	case held:
 		return s.running.Limit(r.Job())
