@@ -88,7 +88,7 @@ func TestFacebookDayPassesTheAudit(t *testing.T) {
 		if err == nil {
 			err = audit.Check(t.Context(), dir)
 		}
-		if err != nil || summary.Jobs.Finished != 5894 {
+		if err != nil || summary.Metrics["jobs.finished"] != 5894 {
 			t.Errorf("under %s: %v, %+v", scheduler, err, summary)
 		}
 	}

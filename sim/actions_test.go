@@ -1,0 +1,119 @@
+package sim_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/planstep/planstep/cluster"
+	"github.com/planstep/planstep/internal/simtest"
+	"github.com/planstep/planstep/policies"
+	"github.com/planstep/planstep/sim"
+)
+
+// A raid takes room from the oldest running task, whether anybody wants it or not.
+type raid struct {
+	At             cluster.Time
+	Memory, Vcores int64 // the most to take; 0 is no bound
+}
+
+type raider struct {
+	sim.BasePreemption
+	engine  *sim.Engine
+	raids   []raid
+	running []*sim.Request
+}
+
+func init() {
+	policies.RegisterPreemption("raids", "for tests", func(o struct{ Raids []raid }) (sim.Preemption, error) { return &raider{raids: o.Raids}, nil })
+}
+
+func (r *raider) Start(e *sim.Engine) error {
+	r.engine = e
+	return nil
+}
+
+func (r *raider) Started(c *sim.Container) {
+	if !c.Request().IsMaster() {
+		r.running = append(r.running, c.Request())
+	}
+}
+
+func (r *raider) Wake() cluster.Time {
+	if len(r.raids) == 0 {
+		return cluster.Never
+	}
+	return r.raids[0].At
+}
+
+func (r *raider) Victims() []sim.Victim {
+	if r.Wake() > r.engine.Now() {
+		return nil
+	}
+	wanted := cluster.Resources{r.raids[0].Memory, r.raids[0].Vcores}
+	r.raids, r.running = r.raids[1:], slices.DeleteFunc(r.running, func(request *sim.Request) bool { return request.Running() == 0 })
+	for _, request := range r.running {
+		for c := range request.Containers() {
+			return []sim.Victim{{Container: c, Count: 1, Wanted: wanted}}
+		}
+	}
+	return nil
+}
+
+func TestActions(t *testing.T) { simtest.Golden(t, "testdata/actions/*.txtar") }
+
+func TestJobsRecordWhatWasPreempted(t *testing.T) {
+	const text = `
+cluster: {nodes: {memory: 8Gi, vcores: 4}}
+preemption: {name: raids, raids: {at: 30}}
+workload: {jobs: {stages: {memory: 8Gi, vcores: 4, duration: 100}}}
+`
+	for _, c := range []struct {
+		settings   []string
+		room       cluster.Resources
+		lostVcoreS float64
+	}{
+		{[]string{"preemption.action=kill"}, cluster.Resources{8192, 4}, 120},
+		{[]string{"preemption.action=checkpoint"}, cluster.Resources{8192, 4}, 0},
+		{[]string{"preemption.action=suspend"}, cluster.Resources{8192, 4}, 0},
+		{[]string{"preemption.action=suspend", "preemption.suspend_step=1"}, cluster.Resources{2048, 1}, 0},
+	} {
+		job := simtest.Run(t, simtest.Load(t, text, c.settings...)).Jobs[0]
+		if lost := job.PreemptedMS[cluster.Vcores] / 1000; job.Preempted != 1 || job.PreemptedRoom != c.room || lost != c.lostVcoreS {
+			t.Errorf("%v: %d preempted, with %v and %v vcore-seconds lost; want 1, %v and %v", c.settings, job.Preempted, job.PreemptedRoom, lost, c.room, c.lostVcoreS)
+		}
+	}
+}
+
+func TestCheckpointAndSuspendLoseNoWork(t *testing.T) {
+	var raids []string
+	for at := 3; at < 200; at += 4 {
+		raids = append(raids, fmt.Sprintf("{at: %d}", at))
+	}
+	features := simtest.AllFeatures()
+	features.NodeChanges, features.Failures, features.Opportunistic = false, false, false // each loses work in its own way
+	preempted := 0
+	for seed := range uint64(48) {
+		settings := []string{"scheduler=" + []string{"fifo", "slots", "capacity", "fair"}[seed%4], "preemption={name: raids, raids: [" + strings.Join(raids, ", ") + "], " +
+			[]string{"action: checkpoint, checkpoint_cost: 2", "action: suspend", "action: suspend, suspend_step: 1, resume_delay: 2, swap_rate: 1000"}[seed%3] + "}"}
+		s := simtest.Load(t, simtest.Random(seed, features), settings...)
+		record := simtest.Run(t, s)
+		simtest.Audit(t, s)
+		undone := map[int]cluster.Time{}
+		for _, row := range record.Rows {
+			undone[row.Job] -= row.Work * cluster.Time(row.Count)
+		}
+		for _, job := range record.Jobs {
+			for _, stage := range job.Stages {
+				undone[job.Number] += stage.Work
+			}
+			if preempted += job.Preempted; job.State == sim.Completed && undone[job.Number] != 0 || job.PreemptedMS[cluster.Vcores] != 0 {
+				t.Fatalf("seed %d: job %s has %v of work undone, and lost %v", seed, job.ID, undone[job.Number], job.PreemptedMS)
+			}
+		}
+	}
+	if preempted == 0 {
+		t.Error("nothing was preempted")
+	}
+}
