@@ -3,13 +3,11 @@ package slots_test
 import (
 	"fmt"
 	"math/rand/v2"
-	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/planstep/planstep/internal/audit"
 	"github.com/planstep/planstep/internal/scenario"
 	"github.com/planstep/planstep/internal/simtest"
 	"github.com/planstep/planstep/policies/internal/slots"
@@ -115,13 +113,9 @@ func TestSlotsHoldAndSkippingStepsChangesNothing(t *testing.T) {
 
 func TestAuditPasses(t *testing.T) {
 	for seed := range uint64(seeds / 5) {
-		s, about := randomScenario(t, seed)
-		dir := filepath.Join(t.TempDir(), "result")
-		if _, err := s.Record(t.Context(), scenario.Recording{Dir: dir}); err != nil {
-			t.Fatal(err, about)
-		}
-		if err := audit.Check(t.Context(), dir); err != nil {
-			t.Fatal(err, about)
-		}
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			s, _ := randomScenario(t, seed)
+			simtest.Audit(t, s)
+		})
 	}
 }
