@@ -1,5 +1,5 @@
-# MapReduce jobs, one in five with high-memory tasks, on trackers with 6 map and 2 reduce slots of 2 GiB. A 5 GiB task takes
-# three slots, and trackers are reserved for it. The same hardware serves capacity as plain memory and vcores.
+# MapReduce jobs, one in five with high-memory tasks, on trackers with 6 map and 2 reduce slots of 2 GiB. A 4 GiB task takes
+# two slots, and trackers are reserved for it. The same hardware serves capacity as plain memory and vcores.
 #
 #   simulate compare examples/slots.yaml --vary scheduler=slots,capacity
 version: 1
@@ -19,3 +19,15 @@ workload:
       span: 6h
       arrivals: 45s
       classes:
+        - &job
+          name: ordinary
+          weight: 3
+          kind: mapreduce
+          queue: prod
+          count: {dist: lognormal, mean: 60, stddev: 80, max: 600}
+          duration: {dist: uniform, min: 30s, max: 3m}
+          per_task: true
+          memory: 1536
+          vcores: 1
+        - {<<: *job, name: small, weight: 1, queue: adhoc, memory: 1Gi}
+        - {<<: *job, name: large, weight: 1, queue: adhoc, memory: 4Gi}
