@@ -45,6 +45,7 @@ type stage struct {
 	oversized bool // the idle cluster has no slots for it
 	hosts     int  // nodes that it prefers; 0 if it runs anywhere alike
 	misses    int  // offers since its last local map
+	declined  bool // it has passed up an offer since its last task
 
 	asked  bool // it has passed slow start
 	active bool // it counts for its user's being active

@@ -157,6 +157,7 @@ func (p *pool) offer(st *stage, t *tracker, unopposed bool) bool {
 			st.misses = 0
 		} else if st.slots == 1 && (t.afterOffRack > 0 || float64(st.misses) <= p.patienceOf(st)) {
 			p.busy = true
+			p.setDeclined(st, true)
 			return false
 		} else {
 			unopposed = false
@@ -168,6 +169,13 @@ func (p *pool) offer(st *stage, t *tracker, unopposed bool) bool {
 	}
 	p.grant(st, t, count)
 	return true
+}
+
+func (p *pool) setDeclined(st *stage, declined bool) {
+	if st.declined != declined {
+		st.declined = declined
+		p.engine.Regroup(st.Job())
+	}
 }
 
 // patienceOf returns how many offers a stage passes up before it takes one off its racks.
@@ -197,6 +205,7 @@ func (p *pool) streak(st *stage, most int) int {
 
 func (p *pool) grant(st *stage, t *tracker, count int) {
 	t.given += count
+	p.setDeclined(st, false)
 	offRack := p.kind == maps && st.hosts > 0 && st.Locality(t.node) == sim.Anywhere
 	if t.afterOffRack > 0 || offRack && p.MapsAfterOffRack != nil {
 		t.afterOffRack += count

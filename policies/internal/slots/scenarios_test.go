@@ -94,6 +94,11 @@ func TestFacebookDayPassesTheAudit(t *testing.T) {
 	}
 }
 
+type discard struct{ simtest.Record }
+
+func (*discard) Containers(*sim.ContainerRecord) {}
+func (*discard) Job(*sim.JobRecord)              {}
+
 // BenchmarkBacklog submits all jobs at once to an overloaded cluster. The time per container should not grow with them.
 func BenchmarkBacklog(b *testing.B) {
 	const queues, users, tasks = 10, 50, 10
@@ -109,6 +114,7 @@ func BenchmarkBacklog(b *testing.B) {
 			for b.Loop() {
 				made := 0
 				simtest.Run(b, s, func(cfg *sim.Config) {
+					cfg.Recorder = &discard{}
 					cfg.Jobs = workload.SourceFunc(func() (*workload.Job, error) {
 						if made++; made > jobs {
 							return nil, io.EOF

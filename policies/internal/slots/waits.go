@@ -39,13 +39,14 @@ func (p *pool) makeReasons() {
 func (s *scheduler) WaitGroup(r *sim.Request) any {
 	type heldJobs struct{ *account }
 	type acceptedJobs struct{ *account }
+	type decliningJobs struct{ *account }
 	switch st := stageOf(r); {
 	case st.job.state == held:
 		return heldJobs{st.account}
 	case st.job.state == accepted:
 		return acceptedJobs{st.account}
-	case st.hosts > 0:
-		return st
+	case st.declined:
+		return decliningJobs{st.account}
 	case st.job.user.queue.limitsUsers():
 		return st.account
 	default:
@@ -92,7 +93,7 @@ func (s *scheduler) Passed(r *sim.Request) *sim.Reason {
 		return heartbeat.Kept
 	case p.ripe == 0 && within(r, st.width.unreserved) < r.Gang():
 		return &trackerReserved
-	case st.misses > 0 || st.Strict():
+	case st.declined || st.Strict():
 		return &awaitsLocality
 	case p.throttled:
 		return &p.reasons.perHeartbeat
