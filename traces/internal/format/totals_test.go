@@ -66,7 +66,7 @@ func TestPublicTraceTotals(t *testing.T) {
 					got.seconds += amount.Value * float64(stage.Count) * stage.Duration.Mean() / float64(cluster.Second)
 				}
 			})
-			if math.Abs(got.seconds-want.seconds) <= 1e-7*want.seconds { // times are rounded to the millisecond
+			if math.Abs(got.seconds-want.seconds) <= max(0.002, 1e-7*want.seconds) { // times are rounded to the millisecond
 				got.seconds = want.seconds
 			}
 			if got != want {
