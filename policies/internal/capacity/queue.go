@@ -64,6 +64,7 @@ type share struct {
 
 	queueOrder
 	leafShare
+	claim
 }
 
 // A leafShare is what only a leaf has in a partition.

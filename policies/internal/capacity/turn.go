@@ -171,7 +171,7 @@ func (s *Scheduler) offerToJob(a *app) next {
 	sh, excess := t.leaf, none
 	if used := &a.user.parts[sh.partition.ID()].used; s.isOver(sh, a.user, used) {
 		limit, lookOn := s.userLimit(sh, a.user), s.lookOnIn(sh)
-		if !s.LookOn || s.on(&sh.partition.total).less(limit, a.user.parts[lookOn].used.Minus(a.parts[lookOn].reserved)) {
+		if !s.LookOn || s.overScale(sh).less(limit, a.user.parts[lookOn].used.Minus(a.parts[lookOn].reserved)) {
 			return nextLine
 		}
 		excess = used.Minus(limit)

@@ -152,11 +152,22 @@ func (s *Scheduler) limitsUsers(q *queue) bool {
 
 // isOver reports whether a user is past their limit. The next container does not count, so they end up one past it.
 func (s *Scheduler) isOver(sh *share, u *user, used *resources) bool {
-	total := s.on(&sh.partition.total)
-	if !s.limitsUsers(sh.queue) || sh.queue.minUserPercent.value == 100 && u.weight.value >= 1 && total.compare(&sh.most, used) >= 0 {
+	if !s.limitsUsers(sh.queue) {
+		return false
+	}
+	total, oneOrder := s.overScale(sh), !s.Quirks || !s.dominant || len(s.partitions) == 1
+	if sh.queue.minUserPercent.value == 100 && u.weight.value >= 1 && oneOrder && total.compare(&sh.most, used) >= 0 {
 		return false // at 100% the limit grows with what the leaf uses, up to most
 	}
 	return total.less(s.userLimit(sh, u), *used)
+}
+
+// overScale compares a user's use with their limit. Hadoop works the limit out on the partition, but applies it on the cluster.
+func (s *Scheduler) overScale(sh *share) scale {
+	if s.Quirks {
+		return s.on(&s.total)
+	}
+	return s.on(&sh.partition.total)
 }
 
 func (s *Scheduler) userLimit(sh *share, u *user) resources {
@@ -198,8 +209,7 @@ func (s *Scheduler) inUse(sh *share) resources {
 
 // userReason names the setting that keeps a user who is over their limit from more.
 func (s *Scheduler) userReason(sh *share, u *user, used *resources) *sim.Reason {
-	total := s.on(&sh.partition.total)
-	switch pastMost := total.less(s.floorTimes(sh.most, u.weight.value), *used); {
+	switch pastMost := s.overScale(sh).less(s.floorTimes(sh.most, u.weight.value), *used); {
 	case u.weight.value < 1:
 		return u.weight.reason
 	case pastMost && sh.boundByFactor():

@@ -60,6 +60,19 @@ func (o *Ordered[T]) centre() {
 	clear(buffer[len(o.buffer):])
 }
 
+// TakeFirst takes out the first item, and returns it.
+func (o *Ordered[T]) TakeFirst() (first T) {
+	first, o.buffer[o.start] = o.buffer[o.start], first
+	o.start++
+	return first
+}
+
+// Clear takes out every item.
+func (o *Ordered[T]) Clear() {
+	clear(o.Items())
+	o.buffer = o.buffer[:o.start]
+}
+
 // Remove takes out an item that is in the list.
 func (o *Ordered[T]) Remove(item T) {
 	var none T

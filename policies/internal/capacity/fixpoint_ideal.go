@@ -1,0 +1,290 @@
+package capacity
+
+import (
+	"math"
+
+	"github.com/planstep/planstep/cluster"
+	"github.com/planstep/planstep/policies/internal/heartbeat"
+)
+
+// A pass is one working out of ideal shares and takes.
+type pass struct {
+	gross         bool // demand counts in full although nodes are held for it, and takes are not damped
+	pastGuarantee bool // a leaf's ideal may rise above both its use and its guarantee
+}
+
+// A division is the handing out of one parent's ideal share, which is the base of its scale, among some of its children.
+type division struct {
+	scale
+	pass
+	f          *Fixpoint
+	guaranteed bool // the children have guarantees
+	left       resources
+	active     *heartbeat.Ordered[bidder]
+	sums       guaranteeSums
+}
+
+// A bidder is a child that wants more.
+type bidder struct {
+	*share
+	rank rank
+}
+
+// guaranteeSums are taken over the active children, so that an offer costs the same however many there are.
+type guaranteeSums struct {
+	children  int
+	guarantee resources
+	zeros     [cluster.MaxTypes]int
+	fraction  float64
+}
+
+func (g *guaranteeSums) add(sh *share, types, n int) {
+	g.children += n
+	g.guarantee.Add(&sh.guarantee, n)
+	g.fraction += product(int64(n), sh.fraction)
+	for t := range types {
+		g.zeros[t] += n * count(sh.guarantee[t] == 0)
+	}
+}
+
+func bidsBefore(a, b bidder) bool {
+	switch x, y := &a.rank, &b.rank; {
+	case x.tier != y.tier:
+		return x.tier < y.tier
+	case x.priority != y.priority:
+		return x.priority > y.priority
+	case x.load != y.load:
+		return x.load < y.load
+	}
+	return a.queue.number < b.queue.number
+}
+
+// findTakes works out ideal shares from the top down, and from them what is to be taken from each leaf.
+func (f *Fixpoint) findTakes(p pass) {
+	for i := range f.partitions() {
+		root := f.s.partitions[i].root
+		root.ideal = root.partition.total
+		f.divideBelow(root, p)
+	}
+	for _, v := range f.victims {
+		f.credit(&v.leaf.take, v)
+	}
+}
+
+// credit takes an earlier victim off what is still to be taken, unless that would leave nothing.
+func (f *Fixpoint) credit(take *resources, v victim) {
+	if f.on(&v.leaf.partition.total).less(v.room, *take) {
+		take.Add(&v.room, -1)
+	}
+}
+
+func (f *Fixpoint) divideBelow(parent *share, p pass) {
+	if !parent.exposed && !f.Within && !f.s.engine.Action().Suspends() {
+		return
+	}
+	base := parent.ideal
+	d := division{scale: f.on(&base), pass: p, f: f, guaranteed: true, left: base, active: &f.bidders}
+	afterFirst := d.divide(parent)
+	if f.s.Quirks && !f.classic() {
+		d.left = afterFirst // Hadoop loses track of all later offers
+	}
+	if d.guaranteed = false; d.positive(d.left) {
+		d.divide(parent)
+	}
+	f.findExcesses(parent, d.scale)
+	for _, child := range parent.busy {
+		if child.queue.isLeaf() {
+			f.setTake(child, p, d.left)
+		} else {
+			f.divideBelow(child, p)
+		}
+	}
+}
+
+// divide is the fix-point: the children that are furthest below their guarantees are offered a part of what is left, until
+// nothing is left or nobody wants more. It returns what the first offer left.
+func (d *division) divide(parent *share) (afterFirst resources) {
+	d.start(parent)
+	afterFirst = d.left
+	for first := true; d.active.Len() > 0 && d.positive(d.left); {
+		start, sums := d.left, d.sums
+		for _, b := range d.takeLowest() {
+			if d.fits(&d.left, &none) && !d.f.classic() {
+				continue
+			}
+			got := d.accept(b.share, d.offer(b.share, start, &sums))
+			b.ideal, d.left = b.ideal.Plus(got), d.left.Minus(got)
+			if first {
+				afterFirst, first = d.left, false
+			}
+			if !d.f.classic() {
+				d.left = pos(d.left)
+			}
+			if d.positive(got) {
+				d.activate(b.share)
+			}
+		}
+	}
+	d.active.Clear()
+	return afterFirst
+}
+
+// start lets each child keep what it uses of its guarantee, and what is untouchable.
+func (d *division) start(parent *share) {
+	d.sums = guaranteeSums{}
+	for _, sh := range parent.busy {
+		if d.positive(sh.guarantee) != d.guaranteed {
+			continue
+		}
+		switch {
+		case !d.less(sh.guarantee, sh.used):
+			sh.ideal = sh.used
+		case d.f.classic():
+			sh.ideal = sh.guarantee.Plus(sh.untouchable)
+		default:
+			sh.ideal = sh.guarantee.Min(sh.used).Plus(sh.untouchable)
+		}
+		d.left.Add(&sh.ideal, -1)
+		if d.less(sh.ideal, sh.used.Plus(sh.demand)) {
+			d.activate(sh)
+		}
+	}
+	for _, b := range d.active.Items() {
+		if b.activeIn != d.f.round && b.queue.isLeaf() {
+			b.activeIn, d.f.active = d.f.round, append(d.f.active, b.share)
+		}
+	}
+}
+
+func (d *division) activate(sh *share) {
+	b := bidder{sh, rank{load: math.Inf(1)}}
+	if d.guaranteed {
+		b.rank.load = d.div(&sh.ideal, &sh.guarantee)
+	}
+	if sh.parent.queue.queueOrder == "priority" && !d.f.classic() {
+		b.rank.tier, b.rank.priority = count(b.rank.load >= 1), sh.queue.Spec().Priority
+	}
+	d.active.Insert(b)
+	d.sums.add(sh, d.types, 1)
+}
+
+// takeLowest returns the children of the lowest rank, which are then no longer active.
+func (d *division) takeLowest() []bidder {
+	lowest := d.f.lowest[:0]
+	for d.active.Len() > 0 && (len(lowest) == 0 || d.active.Items()[0].rank == lowest[0].rank) {
+		lowest = append(lowest, d.active.TakeFirst())
+		d.sums.add(lowest[len(lowest)-1].share, d.types, -1)
+	}
+	d.f.lowest = lowest
+	return lowest
+}
+
+// offer returns a child's part, by its guarantee among those of the active children, of what was left when its rank came up.
+func (d *division) offer(sh *share, start resources, sums *guaranteeSums) (offer resources) {
+	if d.f.classic() {
+		return d.roundShares(start, d.classicWeight(sh, start, sums))
+	}
+	for t := range d.types {
+		weight := d.over(1, float64(sums.children))
+		switch {
+		case !d.guaranteed || sums.guarantee[t] == 0:
+		case sums.zeros[t] > 0:
+			weight = d.over(sh.fraction, sums.fraction)
+		default:
+			weight = d.over(float64(sh.guarantee[t]), float64(sums.guarantee[t]))
+		}
+		offer[t] = min(d.roundShare(start[t], weight), d.left[t])
+	}
+	return offer
+}
+
+func (d *division) classicWeight(sh *share, start resources, sums *guaranteeSums) float64 {
+	switch {
+	case !d.guaranteed:
+		return d.over(1, float64(sums.children))
+	case d.dominant && d.f.s.Quirks && (start[cluster.Memory] == 0 || start[cluster.Vcores] == 0):
+		return 0
+	}
+	return d.on(&start).div(&sh.guarantee, &sums.guarantee)
+}
+
+func (d *division) roundShares(all resources, weight float64) resources {
+	return d.each(all, func(amount int64) int64 { return d.roundShare(amount, weight) })
+}
+
+// roundShare rounds up, but to the nearest under Hadoop's memory calculator, where a small part of little comes to nothing.
+func (d *division) roundShare(amount int64, weight float64) int64 {
+	if d.dominant || !d.f.s.Quirks {
+		return d.ceil(product(amount, weight))
+	}
+	return d.floor(product(amount, weight) + 0.5)
+}
+
+// accept returns how much of an offer a child takes: no more than it has and wants, up to its maximum.
+func (d *division) accept(sh *share, offer resources) resources {
+	wanted, room := sh.used.Plus(sh.net).Minus(sh.ideal), pos(sh.maximum.Minus(sh.ideal))
+	if d.gross {
+		wanted = sh.used.Plus(sh.demand).Minus(sh.ideal)
+	}
+	bounded := sh.queue.isLeaf() && !d.pastGuarantee
+	switch {
+	case d.f.classic():
+		return d.min(room, d.min(offer, wanted))
+	case !d.f.s.Quirks && bounded:
+		room = room.Min(sh.used.Max(sh.guarantee).Minus(sh.ideal))
+		fallthrough
+	case !d.f.s.Quirks: // type by type, so that a child takes nothing that it does not want
+		return pos(room.Min(wanted).Min(offer))
+	}
+	got := room.Min(d.min(offer, wanted))
+	if bounded {
+		got = d.min(got, d.max(d.max(sh.used, sh.guarantee).Minus(sh.ideal), none))
+	}
+	return pos(got).Min(offer)
+}
+
+// findExcesses scales what the children have beyond their ideals to the budget.
+func (f *Fixpoint) findExcesses(parent *share, base scale) {
+	var over resources
+	for _, sh := range parent.busy {
+		if base.less(sh.ideal, sh.used) {
+			over = over.Plus(sh.used).Minus(sh.ideal)
+		}
+	}
+	if !f.s.Quirks {
+		base = f.on(&parent.partition.total) // the parent's ideal may be nothing
+	}
+	factor := 1.0
+	if base.less(f.budget, over) {
+		factor = base.div(&f.budget, &over)
+	}
+	for _, sh := range parent.busy {
+		keep := sh.ideal
+		if !f.classic() {
+			keep = base.max(base.min(sh.used.Plus(sh.demand), sh.guarantee), sh.ideal)
+		}
+		if sh.excess = none; base.less(keep, sh.used) {
+			sh.excess = f.truncTimes(sh.used.Minus(keep), factor)
+		}
+	}
+}
+
+// setTake damps an exposed leaf's excess. It also lets suspended containers resume without delay while room is to spare.
+func (f *Fixpoint) setTake(leaf *share, p pass, spare resources) {
+	switch leaf.take = leaf.excess; {
+	case !leaf.exposed:
+		leaf.take = none
+	case f.classic():
+		leaf.take = f.truncTimes(leaf.take, f.Damping)
+	case !p.gross && f.isOpen(leaf):
+		leaf.take = f.roundTimes(leaf.take, f.Damping)
+	}
+	leaf.firstTake = leaf.take
+	plenty := true
+	for t := range min(f.types, 2) {
+		plenty = plenty && (spare[t] > 0 || leaf.partition.total[t] == 0)
+	}
+	leaf.resumesFast = (leaf.resumesFast || plenty) && !f.onCluster(leaf).less(leaf.ideal, leaf.used)
+}
+
+func (f *Fixpoint) isOpen(leaf *share) bool { return f.onCluster(leaf).compare(&leaf.take, &none) > 0 }

@@ -1,0 +1,246 @@
+package capacity
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/planstep/planstep/cluster"
+	"github.com/planstep/planstep/policies/internal/heartbeat"
+	"github.com/planstep/planstep/sim"
+)
+
+// A victim is a container that a round has chosen or, without one, a hold.
+type victim struct {
+	container *sim.Container
+	app       *app
+	leaf      *share
+	room      resources // that it gives up
+	wanted    resources // of each of its containers, under suspension in steps
+	wait      cluster.Time
+}
+
+// scratch is memory that rounds reuse.
+type scratch struct {
+	bidders   heartbeat.Ordered[bidder]
+	lowest    []bidder
+	tasks     []*sim.Container
+	holdsSeen map[*sim.Hold]bool // in this round: whether it is a victim, or only to be dropped
+}
+
+// A hunt is the choice of victims in one pass.
+type hunt struct {
+	*Fixpoint
+	wait         cluster.Time
+	conservative bool
+}
+
+// takeFromLeaves chooses victims in each leaf with an open take: job by job, last served first, the holds and then the tasks,
+// and last of all the masters.
+func (f *Fixpoint) takeFromLeaves(wait cluster.Time) {
+	h := hunt{f, wait, f.Conservative}
+	for _, q := range f.leaves {
+		if !f.anyOpen(q) {
+			continue
+		}
+		jobs := q.admitted.Items()
+		if f.classic() || f.s.engine.Action().Suspends() {
+			jobs = slices.SortedFunc(slices.Values(jobs), func(a, b *app) int { return a.number - b.number })
+		}
+		for i := len(jobs) - 1; i >= 0 && f.anyOpen(q); i-- {
+			h.tryHolds(jobs[i])
+			h.tryTasks(jobs[i], nil)
+		}
+		h.tryMasters(q, jobs)
+	}
+}
+
+func (f *Fixpoint) anyOpen(leaf *queue) bool {
+	for i := range leaf.shares {
+		if f.isOpen(&leaf.shares[i]) {
+			return true
+		}
+	}
+	return false
+}
+
+// tryHolds marks a job's holds to be dropped, newest first, whether or not they count as victims.
+func (h hunt) tryHolds(a *app) {
+	if a.holds == 0 {
+		return
+	}
+	var holds []*sim.Hold
+	for _, r := range a.Requests() {
+		holds = append(holds, r.Holds()...)
+	}
+	slices.SortFunc(holds, func(x, y *sim.Hold) int { return cmp.Compare(y.Order(), x.Order()) })
+	for _, hold := range holds {
+		if !h.anyOpen(a.leaf) {
+			return
+		}
+		chosen, marked := h.holdsSeen[hold]
+		if !marked {
+			h.drops = append(h.drops, hold)
+		}
+		v := victim{app: a, leaf: &a.leaf.shares[hold.Node().Partition().ID()], room: hold.Request().Size()}
+		if !chosen && h.helps(&v) {
+			h.add(v)
+			chosen = true
+		}
+		h.holdsSeen[hold] = chosen
+	}
+}
+
+// tryTasks goes through a job's tasks, least urgent stage first and then newest first, until spared accepts one, if it is given.
+func (h hunt) tryTasks(a *app, spared func(*sim.Container) bool) {
+	for requests := a.Requests(); len(requests) > 0 && h.anyOpen(a.leaf); {
+		first := len(requests) - 1
+		for first > 0 && h.takenTogether(requests[first-1], requests[first]) {
+			first--
+		}
+		for _, c := range h.inVictimOrder(requests[first:]) {
+			if h.isVictim(c) {
+				continue
+			}
+			if spared != nil && spared(c) || h.try(c) && !h.anyOpen(a.leaf) {
+				return
+			}
+		}
+		requests = requests[:first]
+	}
+}
+
+// takenTogether reports whether the tasks of two stages that are served in turn are in one order of victims.
+func (h hunt) takenTogether(a, b *sim.Request) bool {
+	return h.s.engine.Action().Suspends() || h.classic() && a.Priority() == b.Priority()
+}
+
+// inVictimOrder returns the tasks of some requests, newest first. Suspension takes those that hold most before that.
+func (h hunt) inVictimOrder(requests []*sim.Request) []*sim.Container {
+	h.tasks = h.tasks[:0]
+	for _, r := range requests {
+		if !r.IsMaster() {
+			h.tasks = slices.AppendSeq(h.tasks, r.Containers())
+		}
+	}
+	slices.Reverse(h.tasks)
+	order := func(x, y *sim.Container) int { return cmp.Compare(y.Order(), x.Order()) }
+	if h.s.engine.Action().Suspends() {
+		order = func(x, y *sim.Container) int {
+			return cmp.Or(h.on(&h.s.total).compare(new(y.Held()), new(x.Held())), cmp.Compare(y.Order(), x.Order()))
+		}
+	}
+	if !slices.IsSortedFunc(h.tasks, order) {
+		slices.SortStableFunc(h.tasks, order)
+	}
+	return h.tasks
+}
+
+// tryMasters takes masters, but only while the leaf's hold more than their limit's part of the guarantee. Suspension takes none.
+func (h hunt) tryMasters(q *queue, jobs []*app) {
+	if !h.anyOpen(q) || h.s.engine.Action().Suspends() {
+		return
+	}
+	var masters []*sim.Container
+	var held resources
+	for _, a := range slices.Backward(jobs) {
+		if a.Master() == nil {
+			continue
+		}
+		for c := range a.Master().Containers() {
+			if !h.isVictim(c) {
+				masters, held = append(masters, c), held.Plus(c.Held())
+			}
+		}
+	}
+	allowed := h.truncTimes(q.shares[0].guarantee, q.shares[0].masterLimit.value)
+	for _, c := range masters {
+		if h.on(&h.s.total).less(allowed, held) && h.try(c) {
+			held = held.Minus(c.Held())
+		}
+	}
+}
+
+func (f *Fixpoint) isVictim(c *sim.Container) bool {
+	mates := f.gangOf(c)
+	return f.warnings[c].chosenIn == f.round || mates != nil && mates.chosenIn == f.round
+}
+
+// gangOf returns the gang that ends with a container, if any does.
+func (f *Fixpoint) gangOf(c *sim.Container) *gang {
+	if mates, inGang := c.Tag.(*gang); inGang && !f.s.engine.Action().Suspends() {
+		return mates
+	}
+	return nil
+}
+
+// victimOf returns what choosing a container would come to.
+func (f *Fixpoint) victimOf(c *sim.Container, wait cluster.Time) victim {
+	a := appOf(c.Job())
+	v := victim{container: c, app: a, leaf: &a.leaf.shares[c.Node().Partition().ID()], wait: wait}
+	if action := f.s.engine.Action(); action.Suspends() && action.SuspendStep > 0 {
+		n := int64(c.Count())
+		v.wanted = f.each(pos(v.leaf.take), func(amount int64) int64 { return (amount + n - 1) / n })
+		copy(v.wanted[f.types:], new(cluster.Unlimited())[f.types:])
+	}
+	v.room = f.s.engine.Yield(c, v.wanted).Times(c.Count())
+	if mates := f.gangOf(c); mates != nil {
+		v.room = c.Held().Times(mates.size)
+	}
+	return v
+}
+
+// try makes a container a victim if that helps.
+func (h hunt) try(c *sim.Container) bool {
+	v := h.victimOf(c, h.wait)
+	if !c.Running() || !h.helps(&v) {
+		return false
+	}
+	h.add(v)
+	return true
+}
+
+// helps reports whether a victim brings an open take closer to nothing within the budget, and if so charges it to both. So the
+// smallest take costs a whole container, and one that is larger than the budget is never taken.
+func (h hunt) helps(v *victim) bool {
+	take := &v.leaf.take
+	switch {
+	case !h.isOpen(v.leaf) || v.room.IsZero():
+		return false
+	case h.classic():
+	case !h.fits(&v.room, &h.budget):
+		return false
+	case h.conservative && !h.allPositive(*take):
+		return false
+	case !h.conservative && !h.onCluster(v.leaf).less(pos(take.Minus(v.room)), pos(*take)):
+		return false
+	}
+	take.Add(&v.room, -1)
+	h.budget.Add(&v.room, -1)
+	return true
+}
+
+// allPositive reports whether there is some of every type. Without quirks, types that the cluster lacks are left out.
+func (f *Fixpoint) allPositive(room resources) bool {
+	for t := range f.types {
+		if room[t] <= 0 && (f.s.Quirks || f.s.total[t] > 0) {
+			return false
+		}
+	}
+	return true
+}
+
+func (f *Fixpoint) add(v victim) {
+	if f.victims = append(f.victims, v); v.container == nil {
+		return
+	}
+	if mates := f.gangOf(v.container); mates != nil {
+		mates.chosenIn = f.round
+	}
+	w, known := f.warnings[v.container]
+	if !known {
+		w.date = cluster.Never
+		f.observed += v.container.Count()
+	}
+	w.chosenIn = f.round
+	f.warnings[v.container] = w
+}
