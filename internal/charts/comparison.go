@@ -3,6 +3,7 @@ package charts
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/planstep/planstep/cluster"
 	"github.com/planstep/planstep/internal/figure"
@@ -128,22 +129,16 @@ func sideBySide(trials []result.Trial, surveys []*survey) *figure.Figure {
 	f := &figure.Figure{
 		Name: "utilization", Title: "Utilization side by side", Columns: len(names), SharedX: true, PanelHeight: panelHeight(len(surveys)),
 		Caption: fmt.Sprintf("What each queue holds under each variant, with seed %d. The line of the capacity ends where the run does.", trials[0].Seed),
-		Legend:  append(surveys[0].groups.keys(), capacityKey),
+		Legend:  surveys[0].groups.keys(),
 	}
 	axis, clock := timeAxis(from, to)
-	highest := make([]float64, len(names))
-	for row, s := range surveys {
-		for column, name := range names {
-			panel := figure.Panel{X: axis, Y: amountAxis(name, 0), Empty: "The cluster has none"}
-			if t := slices.Index(s.Resources, name); t >= 0 {
-				panel = s.utilizationPanel(t, axis, clock)
-			}
-			panel.Title, highest[column] = trials[row].Variant, max(highest[column], panel.Y.Max)
-			f.Panels = append(f.Panels, panel)
+	f.Panels = make([]figure.Panel, len(surveys)*len(names))
+	for column, name := range names {
+		for row, panel := range utilizationPanels(surveys, name, axis, clock) {
+			panel.Title = strings.TrimSuffix(trials[row].Variant+". "+panel.Title, ". ")
+			f.Panels[row*len(names)+column] = panel
 		}
 	}
-	for i := range f.Panels {
-		f.Panels[i].Y.Max = highest[i%len(names)]
-	}
+	f.Legend = withCapacity(f)
 	return f
 }

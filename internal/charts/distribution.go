@@ -118,6 +118,9 @@ func distributions(curves []curve, population string) *figure.Figure {
 			f.Panels[1].Marks = append(f.Panels[1].Marks, figure.Line{Points: c.slowdown.curve(c.jobs, math.Log10, f.Panels[1].X), Style: c.style})
 		}
 	}
+	if longest == 1 {
+		f.Panels[0].Title = "No job waited"
+	}
 	for i := 0; f.Legend == nil && i < len(f.Panels); i++ {
 		f.Panels[i].Empty = "No job finished"
 	}

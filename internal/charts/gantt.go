@@ -85,7 +85,7 @@ func (g *gantt) choose() error {
 func (g *gantt) weight(job *result.Job) float64 {
 	end := min(job.End, g.s.end)
 	switch {
-	case job.Key == g.worst.Key:
+	case job.Key == g.worst.Key && g.longest > 0:
 		return float64(cluster.Never) * cluster.MaxAmount
 	case job.Start >= end:
 		return 0
@@ -156,6 +156,8 @@ func (g *gantt) title() string {
 	switch {
 	case len(g.jobs) == g.alive && !g.zoomed:
 		return ""
+	case g.longest == 0:
+		return fmt.Sprintf("The %d largest of %s, none of which waited", len(g.jobs), spell.Counted(g.alive, "job"))
 	case len(g.jobs) == g.alive:
 		others = "the other jobs"
 	}

@@ -1,52 +1,11 @@
 package charts
 
 import (
-	"math"
 	"slices"
-
-	"gonum.org/v1/plot/vg"
 
 	"github.com/planstep/planstep/cluster"
 	"github.com/planstep/planstep/internal/figure"
-	"github.com/planstep/planstep/internal/result"
 )
-
-// panelHeight makes the panels of a figure lower the more rows there are.
-func panelHeight(rows int) vg.Length { return vg.Length(max(56, 150/max(1, rows)+20)) }
-
-var capacityKey = figure.Key{Label: "capacity", Line: solid}
-
-func (s *survey) utilization() *figure.Figure {
-	types := s.shownTypes()
-	f := &figure.Figure{
-		Name: "utilization", Title: "Utilization",
-		Caption: "What the containers of each queue hold, stacked below the capacity of the nodes that are up.",
-		SharedX: true, PanelHeight: panelHeight(len(types)), Legend: append(s.groups.keys(), capacityKey),
-	}
-	axis, clock := s.grid.axis()
-	for _, t := range types {
-		panel := s.utilizationPanel(t, axis, clock)
-		if !s.Types[t].Enforced && slices.Max(total(s.grid, s.used[t])) > slices.Max(s.capacity[t].means()) {
-			panel.Title = "The scheduler does not hold " + s.Types[t].Name + " to the capacity"
-		}
-		f.Panels = append(f.Panels, panel)
-	}
-	return f
-}
-
-func (s *survey) utilizationPanel(t int, axis figure.Axis, c clock) figure.Panel {
-	label, factor := unitOf(s.Types[t])
-	edges, capacity := c.edges(s.grid), times(s.capacity[t].means(), factor)
-	areas, height := s.groups.stack(edges, s.used[t], factor)
-	panel := figure.Panel{
-		X: axis, Y: amountAxis(label, max(height, slices.Max(capacity))),
-		Marks: append(areas, figure.Line{Points: figure.Steps(edges, capacity), Style: solid}),
-	}
-	if areas == nil {
-		panel.Empty = "Nothing was used"
-	}
-	return panel
-}
 
 // A queueChart shows each queue's use against its guarantee and its demand.
 type queueChart struct {
@@ -116,8 +75,11 @@ func (q *queueChart) panel(g int) figure.Panel {
 	demand := plus(used, q.pending[q.lead][g].means())
 	panel := figure.Panel{Title: group.title(), X: axis}
 	peak, held := slices.Max(demand), max(slices.Max(used), slices.Max(guaranteed))
-	if held > 0 && peak > mostDemand*held {
-		panel.Title += " (demand peaks at " + t.Spell(math.Ceil(peak*factor)/factor) + ")"
+	if dwarfs(slices.Min(guaranteed), peak) {
+		panel.Title += " (its guarantee is off the scale, at " + whole(t, slices.Max(guaranteed)*factor) + ")"
+		held, guaranteed = peak, nil
+	} else if held > 0 && peak > mostDemand*held {
+		panel.Title += " (demand peaks at " + whole(t, peak*factor) + ")"
 		peak = mostDemand * held
 		for i := range demand {
 			demand[i] = min(demand[i], peak)
@@ -145,33 +107,3 @@ func (q *queueChart) panel(g int) figure.Panel {
 	return panel
 }
 
-// A backlog counts the jobs that have been submitted and have not started a task.
-type backlog struct {
-	*survey
-	jobs []*level // by group
-}
-
-func (s *survey) newBacklog() *backlog { return &backlog{s, s.grid.newLevels(len(s.groups.list))} }
-
-func (b *backlog) add(job *result.Job, group int) { b.jobs[group].add(job.Submit, job.Began(), 1) }
-
-func (b *backlog) figure() *figure.Figure {
-	axis, clock := b.grid.axis()
-	label, factor := unitOf(b.Types[b.lead])
-	jobs, mostJobs := b.groups.stack(clock.edges(b.grid), b.jobs, 1)
-	requests, mostPending := b.groups.stack(clock.edges(b.grid), b.pending[b.lead], factor)
-	f := &figure.Figure{
-		Name: "backlog", Title: "Backlog", Caption: "What waits, stacked by queue.",
-		SharedX: true, PanelHeight: panelHeight(2), Legend: b.groups.keys(),
-		Panels: []figure.Panel{
-			{Title: "Jobs that wait for their first task", X: axis, Y: countAxis("Jobs", mostJobs), Marks: jobs},
-			{Title: "Pending requests", X: axis, Y: amountAxis(label, mostPending), Marks: requests},
-		},
-	}
-	for i := range f.Panels {
-		if f.Panels[i].Marks == nil {
-			f.Panels[i].Empty = "Nothing waited"
-		}
-	}
-	return f
-}
