@@ -32,13 +32,12 @@ type Reason struct {
 
 var (
 	reservationWindow = Reason{Cause: ReservationWindow, Setting: "reservation.arrival"}
-	nodeQueue         = Reason{Cause: NodeQueue, Setting: "opportunistic"}
+	nodeQueue         = Reason{Cause: NodeQueue, Setting: "opportunistic", Value: "true"}
 	nodeSize          = Reason{Cause: NodeSize, Setting: "cluster.nodes"}
-	labelledNodes     = Reason{Cause: Label, Setting: "label"}
 	clusterFull       = Reason{Cause: ClusterFull, Setting: "cluster.nodes"}
 	gangTooLarge      = Reason{Cause: GangTooLarge, Setting: "gang"}
 	fragmentation     = Reason{Cause: Fragmentation, Setting: "placer"}
-	strictPlaces      = Reason{Cause: NotLocal, Setting: "relax_locality"}
+	strictPlaces      = Reason{Cause: NotLocal, Setting: "relax_locality", Value: "false"}
 	schedulersTurn    = Reason{Cause: AnotherJobsTurn, Setting: "scheduler"}
 	planStep          = Reason{Cause: PlanStep, Setting: "step"}
 )
@@ -64,7 +63,7 @@ func (e *Engine) reasonFor(class *waitClass) *Reason {
 		}
 	}
 	if s.label != "" && e.hasRoom(s.anywhere, gang) {
-		return &labelledNodes
+		return s.labelled
 	}
 	return lack
 }
@@ -79,7 +78,7 @@ func (e *Engine) judgeShape(s *shape) {
 		}
 	}
 	if s.label != "" && s.anywhere == nil {
-		s.anywhere = e.shapeOf(s.size, "*")
+		s.anywhere, s.labelled = e.shapeOf(s.size, "*"), &Reason{Cause: Label, Setting: "label", Value: s.label}
 	}
 }
 

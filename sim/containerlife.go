@@ -12,6 +12,7 @@ type containerTable struct {
 	spent, spare    []*Container // ended in this instant, and earlier
 	suspendedCount  int
 	endedEarly      bool // a policy has ended a job in this step
+	placing         bool
 	spots           []Spot
 	tentative       []Spot
 	tentativeDevice []int

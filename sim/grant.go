@@ -61,7 +61,7 @@ func (e *Engine) rejectSpot(r *Request, spot Spot) {
 // It uses an index, and so passes over full nodes without visiting them.
 func (e *Engine) NextNode(r *Request, after *Node) *Node {
 	n := e.nextRoom(r.shape, after)
-	for n != nil && (len(n.holds) > 0 || r.Strict()) && r.RoomOn(n) == 0 {
+	for n != nil && (len(n.holds) > 0 || r.Strict() || e.limiter != nil) && r.RoomOn(n) == 0 {
 		n = e.nextRoom(r.shape, n)
 	}
 	return n
@@ -108,7 +108,7 @@ func (e *Engine) hasRoom(s *shape, gang int) bool {
 // the placer says. It returns nil unless all fit. The slice is good until the next call.
 func (e *Engine) Place(r *Request, count int) []Spot {
 	e.spots, e.tentative, e.tentativeDevice = e.spots[:0], e.tentative[:0], e.tentativeDevice[:0]
-	for count > 0 {
+	for e.placing = true; count > 0; {
 		spot := e.pick(r, count)
 		if spot.Node == nil {
 			break
@@ -116,8 +116,8 @@ func (e *Engine) Place(r *Request, count int) []Spot {
 		if r.shape.share > 0 {
 			spot.Count = 1
 		}
-		if i := spot.Node.spot; i < len(e.spots) && e.spots[i].Node == spot.Node {
-			e.spots[i].Count += spot.Count
+		if e.placedOn(spot.Node) > 0 {
+			e.spots[spot.Node.spot].Count += spot.Count
 		} else {
 			spot.Node.spot, e.spots = len(e.spots), append(e.spots, spot)
 		}
@@ -126,6 +126,7 @@ func (e *Engine) Place(r *Request, count int) []Spot {
 			e.tentativeDevice = append(e.tentativeDevice, e.occupy(spot.Node, &r.shape.need, spot.Count))
 		}
 	}
+	e.placing = false
 	for i, spot := range slices.Backward(e.tentative) {
 		e.vacate(spot.Node, &r.shape.need, spot.Count, e.tentativeDevice[i])
 	}
@@ -133,6 +134,14 @@ func (e *Engine) Place(r *Request, count int) []Spot {
 		return nil
 	}
 	return e.spots
+}
+
+// placedOn returns how many containers the Place in progress has put on a node.
+func (e *Engine) placedOn(n *Node) int {
+	if e.placing && n.spot < len(e.spots) && e.spots[n.spot].Node == n {
+		return e.spots[n.spot].Count
+	}
+	return 0
 }
 
 // Fill grants a request up to most containers, as many as Place finds room for, in whole gangs. It returns their number.
@@ -170,7 +179,7 @@ func (e *Engine) pick(r *Request, wanted int) Spot {
 	}
 	if e.cfg.Placer == nil {
 		if n := e.NextNode(r, nil); n != nil {
-			return Spot{n, min(n.count(r.shape), wanted)}
+			return Spot{n, min(r.RoomOn(n), wanted)}
 		}
 		return Spot{}
 	}

@@ -176,5 +176,8 @@ func (r *Request) RoomOn(n *Node) int {
 	if !r.MayUse(n) || len(n.holds) > 0 && n.holds[0].request != r {
 		return 0
 	}
+	if limiter := r.engine.limiter; limiter != nil {
+		return max(0, min(n.count(r.shape), limiter.NodeLimit(r, n)-r.engine.placedOn(n)))
+	}
 	return n.count(r.shape)
 }

@@ -31,6 +31,7 @@ type shape struct {
 	// Why a gang waits that is larger than byTotals, as of the roomVersion in judged.
 	judged   int
 	shortage *Reason
+	labelled *Reason // of waiting for its label
 }
 
 type shapeKey struct {

@@ -110,6 +110,9 @@ func (e *Engine) prepare(j *Job) (refusal string) {
 	if j.queue == e.root || len(j.queue.children) > 0 && !j.queue.spec.Reservable {
 		return fmt.Sprintf("queue %q is not a leaf", j.queue.path)
 	}
+	if sizing := j.spec.Sizing; sizing != nil && sizing.Refusal != "" {
+		return sizing.Refusal
+	}
 	for i := range j.requests {
 		if problem := e.fixSize(&j.requests[i]); refusal == "" && problem != "" {
 			refusal = j.requests[i].describe() + " " + problem

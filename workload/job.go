@@ -40,6 +40,7 @@ type Master struct {
 // Sizing tells how a program's containers were sized.
 type Sizing struct {
 	Heaps     string       // MB, the driver's and then each block's, with commas between
+	Refusal   string       // why the program cannot run on the cluster, which rejects the job
 	Estimated cluster.Time // how long the program would take on the empty cluster
 }
 

@@ -39,7 +39,7 @@ func (e *Error) Error() string {
 	}
 	if e.Place.Name != "" {
 		parts = append(parts, e.Place.Name)
-	} else if e.Key != "" {
+	} else if e.Key != "" && !strings.HasSuffix(e.Place.File, " "+e.Key) { // as in --set KEY
 		parts = append(parts, e.Key)
 	}
 	return strings.Join(append(parts, e.Message), ": ")

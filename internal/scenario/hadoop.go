@@ -39,9 +39,11 @@ func (s *Scenario) mergeHadoop() error {
 	}
 	s.HadoopFiles, s.Warnings = files.Paths(), append(s.Warnings, s.hadoop.Warnings...)
 	for _, seam := range registry.Seams {
-		if ours, theirs := s.Tree.Get(string(seam)), s.hadoop.Tree.Get(string(seam)); ours != nil && theirs != nil {
-			ours.Expand()
+		if theirs := s.hadoop.Tree.Get(string(seam)); theirs != nil {
 			theirs.Expand()
+			if ours := s.Tree.Get(string(seam)); ours != nil {
+				ours.Expand()
+			}
 			s.switched = append(s.switched, seam)
 		}
 	}

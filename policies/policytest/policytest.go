@@ -24,50 +24,50 @@ const scenarios = 40
 // capacity unless another is named.
 //
 // It fails the test, and shows the scenario, if a run ends in an error or fails the audit, if a second run gives other tables,
-// or if no job of any scenario finishes.
+// or if most jobs are left unfinished.
 func Check(t testing.TB, settings ...string) {
 	t.Helper()
 	plans := slices.ContainsFunc(settings, func(setting string) bool { return strings.HasPrefix(setting, "planner") })
-	finished := 0.0
+	finished, unfinished := 0.0, 0.0
 	for seed := range uint64(scenarios) {
 		text := simtest.Random(seed, simtest.AllFeatures())
 		if plans {
 			text = withReservations(seed)
 		}
-		jobs, err := checkOne(t, text, settings)
+		metrics, err := checkOne(t, text, settings)
 		if err != nil {
 			t.Fatalf("%v\nunder %s in this scenario:\n%s", err, strings.Join(settings, ", "), text)
 		}
-		finished += jobs
+		finished, unfinished = finished+metrics["jobs.finished"], unfinished+metrics["jobs.unfinished"]
 	}
-	if finished == 0 {
-		t.Fatalf("no job finished under %s", strings.Join(settings, ", "))
+	if finished <= unfinished {
+		t.Fatalf("most jobs never finish under %s: %v did, and %v did not", strings.Join(settings, ", "), finished, unfinished)
 	}
 }
 
-func checkOne(t testing.TB, text string, settings []string) (finished float64, err error) {
+func checkOne(t testing.TB, text string, settings []string) (metrics map[string]float64, err error) {
 	dir := t.TempDir()
 	in, err := simtest.Unpack(dir, simtest.Archive(text), settings...)
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
 	s, err := scenario.Load(t.Context(), in)
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
 	defer s.Close()
 	first, second := filepath.Join(dir, "first"), filepath.Join(dir, "second")
 	for _, out := range []string{first, second} {
 		summary, err := s.Record(t.Context(), scenario.Recording{Dir: out})
 		if err != nil {
-			return 0, err
+			return nil, err
 		}
-		finished = summary.Metrics["jobs.finished"]
+		metrics = summary.Metrics
 	}
 	if err := audit.Check(t.Context(), first); err != nil {
-		return 0, err
+		return nil, err
 	}
-	return finished, sameTables(first, second)
+	return metrics, sameTables(first, second)
 }
 
 func sameTables(first, second string) error {

@@ -59,7 +59,7 @@ func init() {
 }
 
 func TestFaultyPoliciesFail(t *testing.T) {
-	for scheduler, want := range map[string]string{"idle": "no job finished", "greedy": "scheduler greedy at", "fickle": "a second run gives another"} {
+	for scheduler, want := range map[string]string{"idle": "most jobs never finish", "greedy": "scheduler greedy at", "fickle": "a second run gives another"} {
 		f, done := &failure{TB: t}, make(chan struct{})
 		go func() {
 			defer close(done)
