@@ -29,6 +29,9 @@ const Stdin = "-"
 // MaxLine bounds, in bytes, a line, a row of a table and a JSON string.
 const MaxLine = 16 << 20
 
+// MaxCells bounds the cells of a row, and the keys of a JSON object.
+const MaxCells = 100_000
+
 const (
 	headSize      = 64 << 10
 	blockSize     = 256 << 10
@@ -161,23 +164,29 @@ func (f *File) Close() {
 	}
 }
 
-// A meter passes on up to MaxLine bytes between resets, so that a parser cannot gather more in one piece.
+// A meter passes on about MaxLine bytes and MaxCells separators between resets, so that a parser cannot gather more
+// in one piece.
 type meter struct {
-	from io.Reader
-	used int
+	from        io.Reader
+	separator   []byte // may be nil
+	used, cells int
 }
+
+func (m *meter) reset() { m.used, m.cells = 0, 0 }
 
 var errTooLong = errors.New("too long")
 
 func (m *meter) Read(p []byte) (int, error) {
-	if m.used > MaxLine {
+	if m.used > MaxLine || m.cells > MaxCells {
 		return 0, errTooLong
 	}
 	n, err := m.from.Read(p)
-	m.used += n
+	if m.used += n; m.separator != nil {
+		m.cells += bytes.Count(p[:n], m.separator)
+	}
 	return n, err
 }
 
 func tooLong(at fault.Place) error {
-	return fault.At(at, "a line or value here is longer than %d MiB; check the format, the line ends and the quotes", MaxLine>>20)
+	return fault.At(at, "a line or value here is longer than %d MiB or %d cells; check the format, the line ends and the quotes", MaxLine>>20, MaxCells)
 }

@@ -192,6 +192,7 @@ func TestBadTextIsRefusedWithItsLine(t *testing.T) {
 		{lines, "a\n" + endless, "in:2: a line or value here is longer than 16 MiB"},
 		{rowsOf, "job_id,size\na,1\n\"" + endless, "in:3: a line or value here is longer"},
 		{rowsOf, "title\njob_id,size\na,1\n\"b,2\nc,3\n", `in:4: extraneous or missing "`},
+		{rowsOf, "job_id,size\n" + strings.Repeat(",", 2*input.MaxCells), "in:2: a line or value here is longer than 16 MiB or 100000 cells"},
 		{rowsOf, "id,size\n", "in: the first 50 lines lack a header"},
 		{valuesOf, "{}\n{\"a\":\n\"" + endless, "in:2: a line or value here is longer"},
 		{valuesOf, "{}\n{\"a\": 1,\n}", "in:2: not valid JSON"},

@@ -141,7 +141,9 @@ func (j *JSON) tree() (*conf.Node, error) {
 			if err != nil {
 				return err
 			}
-			node.Keys = append(node.Keys, key.String())
+			if node.Keys = append(node.Keys, key.String()); len(node.Keys) > MaxCells {
+				return fault.At(node.At, "this object has more than %d keys; check the format", MaxCells)
+			}
 			return item()
 		})
 	default:
@@ -153,7 +155,7 @@ func (j *JSON) tree() (*conf.Node, error) {
 func (j *JSON) token() (jsontext.Token, error) {
 	token, err := j.decoder.ReadToken()
 	if err == nil {
-		j.meter.used = 0
+		j.meter.reset()
 		j.lines.at(j.decoder.InputOffset())
 		return token, nil
 	}

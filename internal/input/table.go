@@ -62,7 +62,7 @@ func (s Shape) find(f *File) *layout {
 }
 
 func (l *layout) holdsNumbers(line string) bool {
-	return len(slices.DeleteFunc(l.split(line), func(cell string) bool { return !IsNumber(cell) })) >= 2
+	return len(slices.DeleteFunc(trim(strings.Split(strings.ReplaceAll(line, `"`, ""), string(l.separator))), func(cell string) bool { return !IsNumber(cell) })) >= 2
 }
 
 // split returns the cells of one line, or nil if its quotes do not pair.
@@ -149,7 +149,9 @@ func (t *Table) readUnquoted(l *layout) {
 	lines := t.file.Lines()
 	t.read = func() ([]string, error) {
 		for lines.Next() {
-			if t.line = lines.line; t.line > l.above {
+			if t.line = lines.line; strings.Count(lines.Text(), string(l.separator)) > MaxCells {
+				return nil, tooLong(t.Place())
+			} else if t.line > l.above {
 				return slices.AppendSeq(t.Cells[:0], strings.SplitSeq(lines.Text(), string(l.separator))), nil
 			}
 		}
@@ -161,7 +163,7 @@ func (t *Table) readUnquoted(l *layout) {
 }
 
 func (t *Table) readQuoted(l *layout) error {
-	metered := &meter{from: t.file.withLineFeeds()}
+	metered := &meter{from: t.file.withLineFeeds(), separator: []byte{byte(l.separator)}}
 	text := bufio.NewReaderSize(metered, headSize)
 	for range l.above {
 		if _, err := text.ReadString('\n'); err != nil && !errors.Is(err, io.EOF) {
@@ -170,7 +172,7 @@ func (t *Table) readQuoted(l *layout) error {
 	}
 	rows := l.reader(text)
 	t.read = func() ([]string, error) {
-		metered.used = 0
+		metered.reset()
 		cells, err := rows.Read()
 		if err != nil {
 			return nil, t.explain(err, l.above)

@@ -19,13 +19,10 @@ var native = Format{
 	Read:   readNative,
 }
 
-// NativeVersion is the version of the native format.
-const NativeVersion = 1
-
-// A NativeHeader is the optional first line of a native trace.
-type NativeHeader struct {
+// A nativeHeader is the optional first line of a native trace.
+type nativeHeader struct {
 	Version int           `default:"1"`
-	Cluster *cluster.Spec `doc:"the cluster that the jobs ran on"`
+	Cluster *cluster.Spec
 }
 
 func readNative(r *Reading) error {
@@ -56,8 +53,10 @@ func readNative(r *Reading) error {
 
 // readNativeHeader takes the cluster, and lets the decoder know its resource types.
 func readNativeHeader(r *Reading, node *conf.Node, decoder *conf.Decoder) error {
-	if version := node.Get("version"); version != nil && version.Text != "1" {
-		return fault.At(version.At, "version %s of the native format is unknown; this program reads version %d", fault.Quote(version.String()), NativeVersion)
+	if version := node.Get("version"); version != nil {
+		if number, _ := input.Finite(version.Text); number != 1 {
+			return fault.At(version.At, "version %s of the native format is unknown; this program reads version 1", fault.Quote(version.String()))
+		}
 	}
 	if resources := node.Find("cluster.resources"); resources != nil {
 		var types cluster.Types
@@ -66,7 +65,7 @@ func readNativeHeader(r *Reading, node *conf.Node, decoder *conf.Decoder) error 
 		}
 		decoder.Types = append(decoder.Types, types.Names()...)
 	}
-	var header NativeHeader
+	var header nativeHeader
 	if err := decoder.Decode(node, &header); err != nil || header.Cluster == nil {
 		return err
 	}

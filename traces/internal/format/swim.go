@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/planstep/planstep/cluster"
 	"github.com/planstep/planstep/internal/fault"
@@ -88,6 +89,10 @@ func readSWIM(r *Reading) error {
 }
 
 func (m *SWIMOptions) readRow(r *Reading, table *input.Table) error {
+	if strings.EqualFold(table.Cell(swimName), "total") { // as a spreadsheet adds
+		r.Skip(table.Place(), "a row of totals")
+		return nil
+	}
 	var values [swimColumns]float64
 	for _, column := range [...]int{swimSubmit, swimInput, swimShuffle, swimOutput} {
 		var ok bool
