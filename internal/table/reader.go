@@ -60,7 +60,7 @@ func withFile(path string, use func(*ipc.FileReader) error) error {
 		return err
 	}
 	defer file.Close()
-	reader, err := guarded(func() (*ipc.FileReader, error) { return ipc.NewFileReader(file, ipc.WithAllocator(new(recycler))) })
+	reader, err := guarded(func() (*ipc.FileReader, error) { return ipc.NewFileReader(file) })
 	if err != nil {
 		return damaged(path, err)
 	}
