@@ -6,10 +6,27 @@ import (
 	"github.com/planstep/planstep/sim"
 )
 
-// PlanCapacity returns a reservable queue's guarantee among the unlabelled nodes.
-func (s *Scheduler) PlanCapacity(reservable *sim.Queue) resources {
+// PlanCapacity returns a reservable queue's guarantee among the unlabelled nodes. Plans are Hadoop's even without quirks, so a
+// ratio is rounded as there.
+func (s *Scheduler) PlanCapacity(reservable *sim.Queue) (capacity resources) {
 	s.refresh()
-	return queueOf(reservable).shares[0].guarantee
+	sh := &queueOf(reservable).shares[0]
+	if s.Quirks || sh.byAmounts() {
+		return sh.guarantee
+	}
+	for t, total := range sh.partition.total {
+		capacity[t] = single.floor(product(total, sh.singleFraction()))
+	}
+	return capacity
+}
+
+var single = precision{single: true}
+
+func (sh *share) singleFraction() float64 {
+	if sh.parent == nil || sh.capacity == nil || sh.capacity.Ratio.Weight {
+		return single.f(sh.fraction)
+	}
+	return single.times(single.over(sh.capacity.Ratio.Value, 100), sh.parent.singleFraction())
 }
 
 // Dominant tells the calculator.
