@@ -105,6 +105,9 @@ func (s *Scheduler) setState(a *app, to state) {
 		a.waitingLine = a.leaf.shares[master.home].waiting.add(a, kind{a.user, master.Shape(), 1})
 	case admitted:
 		s.chargeMaster(a, 1)
+		if r := a.FirstWaiting(); r != nil {
+			s.noteFresh(requestOf(r))
+		}
 		if s.joinOrder(a); a.counts > 0 && (!s.Quirks || a.Master() == nil) {
 			a.beginAsking()
 		}

@@ -16,6 +16,13 @@ var (
 	nextHeartbeat = &sim.Reason{Cause: sim.Heartbeat, Setting: "step"}
 )
 
+// noteFresh has a request wait for the plan step until one has seen it.
+func (s *Scheduler) noteFresh(r *request) {
+	if !r.fresh {
+		r.fresh, s.fresh = true, append(s.fresh, r)
+	}
+}
+
 // WaitGroup tells jobs apart by leaf and state, and by user where that matters. A request with preferences has a delay of its own.
 func (s *Scheduler) WaitGroup(source *sim.Request) any {
 	r := requestOf(source)

@@ -65,10 +65,10 @@ func TestSkippingStepsChangesNothing(t *testing.T) {
 			forSeeds(t, 80, simtest.AllFeatures(), quirks, func(t *testing.T, text string) {
 				s := simtest.Load(t, text, "until=600")
 				skipping, plain := simtest.Run(t, s), simtest.Run(t, s, simtest.EveryStep)
-				if diff := gocmp.Diff(plain.Schedule(true), skipping.Schedule(true)); diff != "" && skipping.End == plain.End {
+				if diff := gocmp.Diff(plain.Schedule(true), skipping.Schedule(true)); diff != "" {
 					t.Errorf("containers (-every step +skipping):\n%s", diff)
 				}
-				if diff := gocmp.Diff(plain.Outcomes(), skipping.Outcomes()); diff != "" && (plain.Stopped == "" || plain.Stopped == skipping.Stopped) {
+				if diff := gocmp.Diff(plain.Outcomes(), skipping.Outcomes()); diff != "" {
 					t.Errorf("jobs (-every step +skipping):\n%s", diff)
 				}
 			})

@@ -99,8 +99,8 @@ func (s *Scheduler) Asked(source *sim.Request, n int) {
 		s.guard.Forget(source)
 		return
 	}
-	if r.Waiting() == n && !r.fresh {
-		r.fresh, s.fresh = true, append(s.fresh, r)
+	if r.Waiting() == n {
+		s.noteFresh(r)
 	}
 	if r.app.leaf.jobOrder == "size-based" && !r.IsMaster() {
 		r.app.figureIsDue()

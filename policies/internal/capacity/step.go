@@ -173,5 +173,7 @@ func (s *Scheduler) Wake() cluster.Time { return s.wake }
 func (s *Scheduler) Skipped(steps int) {
 	if s.quiet {
 		s.counters.Skip(steps)
+	} else {
+		s.step++ // nothing was wanted in those steps, so what the latest one showed holds no more
 	}
 }
