@@ -116,7 +116,7 @@ func sideBySide(trials []result.Trial, surveys []*survey) *figure.Figure {
 	const mostColumns = 3
 	from, to, names := cluster.Never, cluster.Time(0), []string{}
 	for _, s := range surveys {
-		from, to = min(from, s.grid.from), max(to, min(s.grid.to, s.end), from+cluster.Millisecond)
+		from, to = min(from, s.grid.from), max(to, s.grid.to)
 		for _, t := range s.shownTypes() {
 			if name := s.Types[t].Name; len(names) < mostColumns && !slices.Contains(names, name) && (s.Resource == "" || s.Resource == name) {
 				names = append(names, name)

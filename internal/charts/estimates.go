@@ -40,6 +40,9 @@ func newScale(metric result.Metric, variants []reports.Variant) scale {
 	case result.Number:
 	}
 	s.axis = amountAxis("", highest*s.factor)
+	top := s.axis.Max
+	s.axis.Min = -top / 25 // a point at 0 stays clear of the other axis
+	s.axis.Ticks = func(most int) []figure.Tick { return figure.Multiples(0, top, most) }
 	return s
 }
 
@@ -47,7 +50,7 @@ func newScale(metric result.Metric, variants []reports.Variant) scale {
 func (s scale) marks(v reports.Variant, symbol draw.GlyphStyle, place func(value float64) figure.XY) (marks []figure.Mark) {
 	e := v.Metrics[s.metric.Key]
 	if e.Low != nil && e.High != nil {
-		ends := []figure.XY{place(*e.Low * s.factor), place(min(*e.High*s.factor, s.axis.Max/headroom))}
+		ends := []figure.XY{place(max(0, *e.Low*s.factor)), place(min(*e.High*s.factor, s.axis.Max/headroom))}
 		marks = append(marks, figure.Line{Points: ends, Style: draw.LineStyle{Color: symbol.Color, Width: 1.3}})
 	}
 	if e.Mean != nil {

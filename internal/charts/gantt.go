@@ -182,6 +182,10 @@ func (g *gantt) queueKeys() (keys []figure.Key) {
 
 func (g *gantt) bars(job *result.Job, y float64, c clock) (bars []figure.Mark) {
 	hue, began := g.s.groups.list[g.s.groups.byQueue[job.Queue]].color, job.Began()
+	if job.End < job.Deadline && job.Deadline != cluster.Never { // leads the eye from the bar to its deadline
+		toDeadline := []figure.XY{{X: c.read(job.End), Y: y}, {X: c.read(job.Deadline), Y: y}}
+		bars = append(bars, figure.Line{Points: toDeadline, Style: draw.LineStyle{Color: grey, Width: 0.3}})
+	}
 	if began > max(job.Submit, g.from) {
 		bars = append(bars, figure.Bar{From: c.read(job.Submit), To: c.read(began), Y: y, Thickness: 0.7, Color: tint(hue)})
 	}

@@ -117,7 +117,7 @@ func (p *planChart) figure() *figure.Figure {
 			hue = p.s.groups.list[g].color
 		}
 	}
-	others, skyline := tint(grey), draw.LineStyle{Color: blend(hue, figure.Ink, 0.5), Width: 1.1}
+	others, skyline := tint(grey), draw.LineStyle{Color: blend(hue, figure.Ink, 0.25), Width: 1.4}
 	f := &figure.Figure{
 		Name: "plan", Title: "The reservation plan",
 		Caption: "The skyline is all that accepted reservations have booked. Room that they leave unused is lent, and their jobs may " +

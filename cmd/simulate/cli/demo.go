@@ -1,0 +1,95 @@
+package cli
+
+import (
+	"context"
+	_ "embed"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/kballard/go-shellquote"
+	"github.com/spf13/pflag"
+
+	"github.com/planstep/planstep/internal/conf"
+	"github.com/planstep/planstep/internal/experiment"
+	"github.com/planstep/planstep/internal/folder"
+	"github.com/planstep/planstep/internal/report"
+	"github.com/planstep/planstep/internal/result"
+	"github.com/planstep/planstep/internal/scenario"
+)
+
+//go:embed demo.yaml
+var demoScenario []byte
+
+const demoSeeds = 5
+
+const demoIntroduction = `Pipelines with deadlines, high-memory jobs and ad hoc queries share 16 nodes for six hours: under Hadoop 1's slots, under
+YARN's Capacity Scheduler with fix-point preemption, and with reservations for the pipelines.
+
+`
+
+func init() {
+	commands = append(commands, command{
+		name: "demo", rank: 10, summary: "compare three ways of scheduling one built-in workload, and write a report",
+		examples: []string{"simulate demo"},
+		setup: func(flags *pflag.FlagSet) func(context.Context, *console, []string) error {
+			out := addOutputFlags(flags, "demo")
+			return func(ctx context.Context, con *console, _ []string) error { return demo(ctx, con, out) }
+		},
+	})
+}
+
+func demo(ctx context.Context, con *console, out *outputFlags) error {
+	tree, err := conf.ParseYAML(demoScenario, "demo.yaml")
+	if err != nil {
+		return err
+	}
+	x := &experimentFlags{out: out, bar: out.progress(con, "runs")}
+	x.design = experiment.Design{
+		Seeds: demoSeeds, Command: con.commandLine(), Progress: x.bar.show,
+		Metrics: []string{"deadlines.met_share", "turnaround_s.mean", "queues.analytics.wait_s.mean", "preemption.containers"},
+	}
+	for i, key := range tree.Keys {
+		x.design.Inputs.Settings = append(x.design.Inputs.Settings, scenario.Setting{Key: key, Value: tree.Items[i]})
+	}
+	e, err := x.open(ctx, con)
+	if err != nil {
+		return err
+	}
+	defer e.Close()
+	comparison, err := e.Compare(ctx, out.dir)
+	if x.bar.clear(); err != nil {
+		return err
+	}
+	if err := completeDemo(ctx, out); err != nil {
+		return err
+	}
+	return out.print(con, comparison.JSON, demoIntroduction+experiment.Text.Format(comparison, x.design.Metrics)+demoAdvice(out))
+}
+
+// completeDemo adds the scenario for the user to edit, and draws a run of each variant beside the comparison.
+func completeDemo(ctx context.Context, out *outputFlags) error {
+	err := folder.WriteFile(filepath.Join(out.dir, "scenario.yaml"), func(path string) error { return os.WriteFile(path, demoScenario, 0o666) })
+	if err != nil || out.noCharts {
+		return err
+	}
+	c, err := result.OpenComparison(ctx, out.dir)
+	if err != nil {
+		return err
+	}
+	for _, trial := range c.FirstRuns() {
+		if err := report.Run(ctx, c.Path(trial)); err != nil {
+			return err
+		}
+	}
+	return report.Comparison(ctx, out.dir)
+}
+
+func demoAdvice(out *outputFlags) string {
+	advice := fmt.Sprintf("\nAsk why jobs waited:  simulate explain %s\nEdit and run again:   simulate compare %s --seeds %d\n",
+		shellquote.Join(out.dir), shellquote.Join(filepath.Join(out.dir, "scenario.yaml")), demoSeeds)
+	if out.noCharts {
+		return advice
+	}
+	return advice + "\nThe report is " + filepath.Join(out.dir, report.PageFile) + "\n"
+}
