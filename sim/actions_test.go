@@ -91,29 +91,41 @@ func TestCheckpointAndSuspendLoseNoWork(t *testing.T) {
 	for at := 3; at < 200; at += 4 {
 		raids = append(raids, fmt.Sprintf("{at: %d}", at))
 	}
+	raiding := "name: raids, raids: [" + strings.Join(raids, ", ") + "]"
 	features := simtest.AllFeatures()
 	features.NodeChanges, features.Failures, features.Opportunistic = false, false, false // each loses work in its own way
-	preempted := 0
-	for seed := range uint64(48) {
-		settings := []string{"scheduler=" + []string{"fifo", "slots", "capacity", "fair"}[seed%4], "preemption={name: raids, raids: [" + strings.Join(raids, ", ") + "], " +
-			[]string{"action: checkpoint, checkpoint_cost: 2", "action: suspend", "action: suspend, suspend_step: 1, resume_delay: 2, swap_rate: 1000"}[seed%3] + "}"}
-		s := simtest.Load(t, simtest.Random(seed, features), settings...)
-		record := simtest.Run(t, s)
-		simtest.Audit(t, s)
-		undone := map[int]cluster.Time{}
-		for _, row := range record.Rows {
-			undone[row.Job] -= row.Work * cluster.Time(row.Count)
+	actions := []string{"action: checkpoint, checkpoint_cost: 2", "action: suspend", "action: suspend, suspend_step: 1, resume_delay: 2, swap_rate: 1000"}
+	for _, pair := range [][2]string{{"fifo", raiding}, {"slots", raiding}, {"capacity", "name: fixpoint"}, {"fair", "name: fair-timeout"}} {
+		preempted := 0
+		for seed := range uint64(12) {
+			t.Run(fmt.Sprint(pair[0], seed), func(t *testing.T) {
+				s := simtest.Load(t, simtest.Random(seed, features), "scheduler="+pair[0], "preemption={"+pair[1]+", "+actions[seed%3]+"}")
+				preempted += checkWorkIsKept(t, simtest.Run(t, s))
+				simtest.Audit(t, s)
+			})
 		}
-		for _, job := range record.Jobs {
-			for _, stage := range job.Stages {
-				undone[job.Number] += stage.Work
-			}
-			if preempted += job.Preempted; job.State == sim.Completed && undone[job.Number] != 0 || job.PreemptedMS[cluster.Vcores] != 0 {
-				t.Fatalf("seed %d: job %s has %v of work undone, and lost %v", seed, job.ID, undone[job.Number], job.PreemptedMS)
-			}
+		if preempted == 0 {
+			t.Errorf("nothing was preempted under %s", pair[0])
 		}
 	}
-	if preempted == 0 {
-		t.Error("nothing was preempted")
+}
+
+// checkWorkIsKept looks at the jobs that kept their masters, and returns their preempted containers.
+func checkWorkIsKept(t *testing.T, record *simtest.Record) (preempted int) {
+	undone := make([]cluster.Time, len(record.Jobs))
+	for _, row := range record.Rows {
+		undone[row.Job] -= row.Work * cluster.Time(row.Count)
 	}
+	for i, job := range record.Jobs {
+		if job.Attempts > 1 {
+			continue
+		}
+		for _, stage := range job.Stages {
+			undone[i] += stage.Work
+		}
+		if preempted += job.Preempted; job.State == sim.Completed && undone[i] != 0 || job.PreemptedMS[cluster.Vcores] != 0 {
+			t.Errorf("job %s has %v of work undone, and lost %v", job.ID, undone[i], job.PreemptedMS)
+		}
+	}
+	return preempted
 }

@@ -80,7 +80,9 @@ func translateTrackerHeartbeat(f *Files, t *Translation) error {
 		err = fault.At(node.At, "%d heartbeats a second would never come; give 1 or more", rate)
 	}
 	put(t.Tree, conf.NewScalar(shortest.String(), fault.Place{File: Default, Name: node.At.Name}), "step")
-	//HOOK t.HeartbeatFor = func(nodes int) cluster.Time { return max(shortest, cluster.Time(nodes)*cluster.Second/cluster.Time(rate)) }
+	t.HeartbeatFor = func(nodes int) cluster.Time {
+		return max(shortest, cluster.Time(nodes)*cluster.Second/cluster.Time(rate))
+	}
 	return err
 }
 

@@ -17,6 +17,9 @@ type Translation struct {
 	Heartbeat cluster.Time
 	Labels    bool
 	Warnings  []string
+
+	// HeartbeatFor is set where the heartbeat follows the number of nodes, as in Hadoop 1.
+	HeartbeatFor func(nodes int) cluster.Time
 }
 
 // A translator writes one scheduler's keys: its options, its queues and its preemption. The scheduler's name, and under

@@ -52,7 +52,7 @@ func (s *Site) describe(blocks []block, p plan) *workload.Sizing {
 	}
 	sizing := &workload.Sizing{Heaps: strings.Join(heaps, ","), Estimated: cluster.Never}
 	if time := s.programTime(blocks, p); math.IsInf(time, 1) {
-		_ = s.whyNot(blocks, p)
+		sizing.Refusal = s.whyNot(blocks, p)
 	} else {
 		sizing.Estimated = cluster.Time(math.Round(time))
 	}

@@ -89,13 +89,30 @@ func (s *Scenario) sizeNodesAsHadoop() {
 	}
 }
 
+// followHeartbeat returns the time between a node's heartbeats. Where that depends on the nodes, it becomes the step too, unless
+// the user has stated one.
+func (s *Scenario) followHeartbeat() cluster.Time {
+	if s.hadoop.HeartbeatFor == nil {
+		return s.hadoop.Heartbeat
+	}
+	nodes := 0
+	for _, group := range s.Doc.Cluster.Nodes {
+		nodes += min(group.Count, cluster.MaxNodes) // more are refused later
+	}
+	heartbeat := s.hadoop.HeartbeatFor(nodes)
+	if step := s.Tree.Get("step"); step == nil || !stated(step) {
+		s.Doc.Step = heartbeat
+	}
+	return heartbeat
+}
+
 // holdToHadoop warns where the scenario departs from what Hadoop could do, and takes from the nodes the types that Hadoop
 // does not know of.
 func (s *Scenario) holdToHadoop() {
 	if s.hadoop == nil {
 		return
 	}
-	if heartbeat := s.hadoop.Heartbeat; s.Doc.Step != heartbeat {
+	if heartbeat := s.followHeartbeat(); s.Doc.Step != heartbeat {
 		s.warn("the step is %v, but nodes send a heartbeat every %v; results will differ from Hadoop's", s.Doc.Step, heartbeat)
 	}
 	labelled, ignored := false, []string{}
