@@ -22,6 +22,11 @@ const (
 	PlanStep          Cause = "plan_step"          // it could start, at the next step
 )
 
+// endsWithRelease reports whether the end of a container can lift the cause.
+func (c Cause) endsWithRelease() bool {
+	return c != ReservationWindow && c != NodeSize && c != NotLocal && c != Heartbeat
+}
+
 // A Reason is a cause with the setting behind it. The engine tells reasons apart by their address, so make each once.
 type Reason struct {
 	Cause   Cause

@@ -24,6 +24,7 @@ func (e *Engine) launch(r *Request, n *Node, count int, order int64) {
 	j := r.job
 	j.ledger.start = min(j.ledger.start, e.now)
 	j.ledger.containers += count
+	j.waiting.served = e.now
 	if r.IsMaster() {
 		e.newMasters = append(e.newMasters, j)
 	} else {
@@ -124,7 +125,7 @@ func (e *Engine) release(c *Container, outcome Outcome, keep bool) {
 	r.running -= c.count
 	e.book(r.job.queue).Used.Add(held, -c.count)
 	e.spent = append(e.spent, c)
-	e.freedRoom = true
+	e.released = e.now
 	if r.opportunistic {
 		c.node.guests.remove(c)
 		c.holding, c.ended = false, true

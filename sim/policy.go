@@ -156,7 +156,7 @@ type Rules struct {
 	IgnoreLabels    bool     // all nodes form one partition
 	NoMasters       bool     // jobs run without their master containers
 	NoOpportunistic bool     // opportunistic stages run as guaranteed ones
-	SlowStart       *float64 // the slow start of reduce stages that state none
+	SlowStart       *float64 // the slow start of reduce stages that state none and follow only maps
 	SetsGuarantees  bool     // it calls SetGuarantee; otherwise a leaf's guarantee is its capacity's part of the cluster
 	ForgetsJobs     bool     // it uses no job or request past the Schedule that follows the job's end, so their memory can be used again
 	Resumes         bool     // it calls Resume; otherwise suspended containers get what room is left after Schedule

@@ -22,11 +22,12 @@ func (e *Engine) linkStages(j *Job) {
 	if parents == nil {
 		return
 	}
+	reduces := func(i int) bool { return j.requests[i].Reduces() }
 	families := make([]family, len(parents))
 	for i := range families {
 		r, f := &j.requests[i], &families[i]
 		r.family, f.parentsLeft, f.slowStart = f, len(parents[i]), r.stage.SlowStart
-		if f.slowStart == nil && r.Reduces() && len(parents[i]) > 0 {
+		if f.slowStart == nil && r.Reduces() && len(parents[i]) > 0 && !slices.ContainsFunc(parents[i], reduces) {
 			f.slowStart = e.rules.SlowStart
 		}
 		for _, p := range parents[i] {

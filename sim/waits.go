@@ -6,15 +6,16 @@ import "github.com/planstep/planstep/cluster"
 // clocks, which a job reads when it joins and when it leaves. So the cost follows the changes and the number of
 // classes, not the number of waiting jobs.
 //
-// Classes are judged after each step, when they are formed, and at the first release of room between two steps.
+// Classes are judged after each step, and when they are formed. Room that is released between two steps changes no class,
+// since it may serve only one of its jobs; a job that the next step serves has the time since the last release booked to
+// the plan step instead.
 type waitBook struct {
-	classByKey    map[classKey]*waitClass
-	classes       []*waitClass
-	spareClasses  []*waitClass
-	regrouped     []*Job
-	unjudged      int // classes without a reason yet
-	freedRoom     bool
-	judgedBetween bool
+	classByKey   map[classKey]*waitClass
+	classes      []*waitClass
+	spareClasses []*waitClass
+	regrouped    []*Job
+	unjudged     int          // classes without a reason yet
+	released     cluster.Time // when room was last freed
 }
 
 type classKey struct {
@@ -34,11 +35,12 @@ type waitClass struct {
 
 // jobWait is a job's part in the book.
 type jobWait struct {
-	class      *waitClass
-	request    *Request
-	prev, next *Job
-	regrouped  bool
-	booked     []Wait // less, while it is in a class, that class's clocks when it joined
+	class          *waitClass
+	request        *Request
+	prev, next     *Job
+	regrouped      bool
+	joined, served cluster.Time // when it last joined a class, and got a container
+	booked         []Wait       // less, while it is in a class, that class's clocks when it joined
 }
 
 // A Wait is time booked to a reason.
@@ -97,8 +99,6 @@ func (e *Engine) classKeyOf(j *Job) (classKey, *Request) {
 
 // judgeWaits ends an instant: it moves the jobs that changed to their classes, and finds the classes' reasons.
 func (e *Engine) judgeWaits(afterStep bool) {
-	all := afterStep || e.freedRoom && !e.judgedBetween
-	e.judgedBetween, e.freedRoom = !afterStep && (all || e.judgedBetween), false
 	for i, j := range e.regrouped {
 		j.waiting.regrouped, e.regrouped[i] = false, nil
 		key, request := e.classKeyOf(j)
@@ -106,15 +106,18 @@ func (e *Engine) judgeWaits(afterStep bool) {
 		if class := j.waiting.class; class != nil && class.classKey == key {
 			continue
 		}
+		if afterStep && j.waiting.class != nil && j.waiting.served == e.now {
+			e.blameStep(j)
+		}
 		e.leaveClass(j)
 		if key.shape != nil || key.group != nil {
 			e.joinClass(j, key)
 		}
 	}
 	e.regrouped = e.regrouped[:0]
-	for i := len(e.classes) - 1; i >= 0 && (all || e.unjudged > 0); i-- {
+	for i := len(e.classes) - 1; i >= 0 && (afterStep || e.unjudged > 0); i-- {
 		class := e.classes[i]
-		if class.reason != nil && (!all || class.shape == nil) {
+		if class.reason != nil && (!afterStep || class.shape == nil) {
 			continue
 		}
 		reason, fixed := class.group.(*Reason)
@@ -128,6 +131,14 @@ func (e *Engine) judgeWaits(afterStep bool) {
 			class.advance(e.now)
 			class.reason = reason
 		}
+	}
+}
+
+// blameStep books to the plan step the time for which a job that was just served has had its room.
+func (e *Engine) blameStep(j *Job) {
+	w := &j.waiting
+	if since := max(e.released, w.joined); e.released > e.now-e.cfg.Step && since < e.now && w.class.reason.Cause.endsWithRelease() {
+		w.booked = addWait(addWait(w.booked, w.class.reason, since-e.now), &planStep, e.now-since)
 	}
 }
 
@@ -146,6 +157,7 @@ func (e *Engine) joinClass(j *Job, key classKey) {
 	if w.class, w.next, class.first = class, class.first, j; w.next != nil {
 		w.next.waiting.prev = j
 	}
+	w.joined = e.now
 	w.readClocks(e.now, -1)
 }
 

@@ -11,7 +11,7 @@ import (
 // conservative books room for every waiting request, at the earliest time that delays no other booking. A stage that is no
 // single gang books one wave at a time: as many tasks as fit when the first does.
 //
-// Bookings count the cluster's totals. One that is due but finds no node keeps its claim, and everything is booked afresh at
+// Bookings count the totals of the cluster and of each label. One that is due but finds no node keeps its claim, and everything is booked afresh at
 // the next event; so it is too when the nodes change or a container outlives its estimate.
 type conservative struct {
 	scheduler
@@ -48,7 +48,7 @@ func Conservative(options BackfillOptions) (sim.Scheduler, error) {
 func (c *conservative) Schedule() {
 	now := c.engine.Now()
 	if len(c.profile.times) == 0 {
-		c.profile.reset(now, c.engine.Total())
+		c.profile.reset(c.engine)
 	}
 	c.profile.advance(now)
 	c.scheduler.Schedule()
@@ -71,7 +71,7 @@ func (c *conservative) submit(e *entry, alone bool) {
 }
 
 func (c *conservative) complete(done completion, alone bool) {
-	c.profile.add(c.engine.Now(), done.run.end, done.run.request.Size(), done.count)
+	c.profile.add(c.engine.Now(), done.run.end, done.run.request, done.count)
 	if c.completed = !alone; alone {
 		c.compress()
 	}
@@ -79,6 +79,9 @@ func (c *conservative) complete(done completion, alone bool) {
 
 func (c *conservative) act(bool) {
 	now := c.engine.Now()
+	if !c.hasNews(false) && c.next > now {
+		return
+	}
 	if c.stale || c.fleetMoved || c.running.overdue(now) != nil {
 		c.rebook()
 	} else if c.completed {
@@ -119,11 +122,11 @@ func (c *conservative) book(e *entry) {
 	r, b := e.request, &e.booking
 	b.count, b.start = r.Gang(), cluster.Never
 	if c.engine.CouldFit(r) {
-		b.start = c.profile.earliest(r.Size().Times(b.count), e.estimate, cluster.Never)
+		b.start = c.profile.earliest(r, b.count, e.estimate, cluster.Never)
 	}
 	if b.start < cluster.Never {
 		if r.Waiting() > b.count {
-			b.count = min(r.Waiting(), c.profile.count(b.start, b.start+e.estimate, r.Size())/b.count*b.count)
+			b.count = min(r.Waiting(), c.profile.count(b.start, b.start+e.estimate, r)/b.count*b.count)
 		}
 		c.claim(e, b.start)
 	}
@@ -132,7 +135,7 @@ func (c *conservative) book(e *entry) {
 func (c *conservative) claim(e *entry, start cluster.Time) {
 	c.bookings++
 	e.booking.start, e.booking.sequence, c.next = start, c.bookings, min(c.next, start)
-	c.profile.add(start, start+e.estimate, e.request.Size(), -e.booking.count)
+	c.profile.add(start, start+e.estimate, e.request, -e.booking.count)
 }
 
 // compress goes once through the bookings, and moves each as far forward as it goes while the others stay put.
@@ -142,12 +145,12 @@ func (c *conservative) compress() {
 	}
 	c.next = cluster.Never
 	for _, e := range c.booked {
-		b, size := &e.booking, e.request.Size()
+		b := &e.booking
 		if b.start == cluster.Never {
 			continue
 		}
-		if start := c.profile.earliest(size.Times(b.count), e.estimate, b.start); start < b.start {
-			c.profile.add(b.start, b.start+e.estimate, size, b.count)
+		if start := c.profile.earliest(e.request, b.count, e.estimate, b.start); start < b.start {
+			c.profile.add(b.start, b.start+e.estimate, e.request, b.count)
 			c.claim(e, start)
 		}
 		c.next = min(c.next, b.start)
@@ -160,9 +163,9 @@ func (c *conservative) rebook() {
 	for r := c.running.overdue(now); r != nil; r = c.running.overdue(now) {
 		c.running.postpone(r, now+r.request.Estimate().Up(c.engine.Step()))
 	}
-	c.profile.reset(now, c.engine.Total())
+	c.profile.reset(c.engine)
 	for r := range c.running.all {
-		c.profile.add(now, r.end, r.request.Size(), -r.count)
+		c.profile.add(now, r.end, r.request, -r.count)
 	}
 	slices.SortStableFunc(c.booked, func(a, b *entry) int { return cmp.Compare(a.booking.start, b.booking.start) })
 	c.next, c.sorted, c.stale = cluster.Never, false, false
@@ -186,7 +189,7 @@ func (c *conservative) startDue() {
 			c.stale = true
 			return false
 		}
-		c.profile.add(now, now+e.estimate, e.request.Size(), b.count-granted)
+		c.profile.add(now, now+e.estimate, e.request, b.count-granted)
 		if b.listed = e.request.Waiting() > 0; b.listed {
 			c.unbooked = append(c.unbooked, e)
 		}

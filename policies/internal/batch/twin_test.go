@@ -1,0 +1,229 @@
+package batch_test
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/diff"
+
+	"github.com/planstep/planstep/cluster"
+	"github.com/planstep/planstep/internal/simtest"
+	"github.com/planstep/planstep/sim"
+)
+
+func TestScenarios(t *testing.T) { simtest.Golden(t, "testdata/*.txtar") }
+
+// A poolJob is a job of the plain model: whole seconds on a pool of processors.
+type poolJob struct {
+	number, submit, run, estimate, width int
+	start                                int // -1 until it starts
+	booked                               int // conservative's; -1 without a booking
+}
+
+// A poolModel is the batch schedulers written plainly: every second, and every job looked at in each pass.
+type poolModel struct {
+	processors, now int
+	jobs            []*poolJob
+}
+
+func (m *poolModel) waiting(order string) (line []*poolJob) {
+	for _, j := range m.jobs {
+		if j.submit <= m.now && j.start < 0 {
+			line = append(line, j)
+		}
+	}
+	key := func(j *poolJob) float64 {
+		return map[string]float64{
+			"shortest": float64(j.estimate), "smallest-area": float64(j.estimate * j.width),
+			"wfp3": -math.Pow(float64(m.now-j.submit)/float64(j.estimate), 3) * float64(j.width),
+		}[order]
+	}
+	slices.SortStableFunc(line, func(a, b *poolJob) int { return cmp.Compare(key(a), key(b)) })
+	return line
+}
+
+// freeAt returns the processors that are expected to be free at a time from now on.
+func (m *poolModel) freeAt(t int) int {
+	free := m.processors
+	for _, j := range m.jobs {
+		if j.start >= 0 && j.start+j.run > m.now && j.start+j.estimate > t || j.start < 0 && j.booked >= 0 && j.booked <= t && t < j.booked+j.estimate {
+			free -= j.width
+		}
+	}
+	return free
+}
+
+func (m *poolModel) pass(scheduler, order, backfillOrder string) {
+	for _, head := range m.waiting(order) {
+		if head.width <= m.freeAt(m.now) {
+			head.start = m.now
+			continue
+		}
+		if scheduler == "easy" {
+			m.backfill(head, backfillOrder)
+		}
+		if scheduler != "fifo" {
+			return
+		}
+	}
+}
+
+func (m *poolModel) backfill(head *poolJob, order string) {
+	shadow := m.now
+	for m.freeAt(shadow) < head.width {
+		shadow++
+	}
+	for _, j := range m.waiting(order) {
+		if j.width <= m.freeAt(m.now) && (m.now+j.estimate <= shadow || m.freeAt(shadow)-j.width >= head.width) {
+			j.start = m.now
+		}
+	}
+}
+
+func (m *poolModel) book(j *poolJob) {
+	j.booked = -1
+	start := m.now
+	for t := start; t < start+j.estimate; t++ {
+		if m.freeAt(t) < j.width {
+			start = t + 1
+		}
+	}
+	j.booked = start
+}
+
+func (m *poolModel) simulate(scheduler, order, backfillOrder string) {
+	for ; slices.ContainsFunc(m.jobs, func(j *poolJob) bool { return j.start < 0 }); m.now++ {
+		completed := slices.ContainsFunc(m.jobs, func(j *poolJob) bool { return j.start >= 0 && j.start+j.run == m.now })
+		if scheduler != "conservative" {
+			if completed || slices.ContainsFunc(m.jobs, func(j *poolJob) bool { return j.submit == m.now }) {
+				m.pass(scheduler, order, backfillOrder)
+			}
+			continue
+		}
+		for _, j := range m.waiting(backfillOrder) {
+			if completed && j.booked >= 0 {
+				m.book(j)
+			}
+		}
+		for _, j := range m.waiting(order) {
+			if j.booked < 0 {
+				m.book(j)
+			}
+		}
+		for _, j := range m.waiting(order) {
+			if j.booked == m.now {
+				j.start = m.now
+			}
+		}
+	}
+}
+
+// TestSchedulersMatchThePlainModel runs each workload on a pool, on nodes, and beside a job of another size, which makes EASY follow
+// the room of each node.
+func TestSchedulersMatchThePlainModel(t *testing.T) {
+	for seed := range uint64(300) {
+		r := rand.New(rand.NewPCG(seed, 0))
+		m := &poolModel{processors: 12}
+		text := "workload:\n  jobs:\n"
+		for i, submit := 0, 1; i < 25; i, submit = i+1, submit+r.IntN(4) {
+			j := &poolJob{number: i, submit: submit, run: 1 + r.IntN(9), width: 1 + r.IntN(1+r.IntN(12)), start: -1, booked: -1}
+			j.estimate, m.jobs = j.run+r.IntN(3)*r.IntN(5), append(m.jobs, j)
+			text += fmt.Sprintf("  - {id: j%d, submit: %d, stages: [{count: %d, gang: true, vcores: 1, duration: %d, estimate: %d}]}\n", i, submit, j.width, j.run, j.estimate)
+		}
+		text += simtest.OneOf(r, "", "  - {stages: [{vcores: 2, duration: 0, estimate: 1}]}\n")
+		text += simtest.OneOf(r, "cluster: {nodes: {vcores: 12}}\n", "cluster: {nodes: {count: 4, vcores: 3}}\n")
+		text += "placer: " + simtest.OneOf(r, "first-fit", "spread", "random") + "\n"
+		orders := []string{"arrival", "shortest", "smallest-area", "wfp3"}
+		scheduler, order, backfillOrder := simtest.OneOf(r, "fifo", "fcfs", "easy", "easy", "conservative"), simtest.OneOf(r, orders...), simtest.OneOf(r, orders...)
+		spelled := order
+		if r.IntN(2) == 0 {
+			spelled = map[string]string{"arrival": "submit", "shortest": "estimate", "smallest-area": "estimate*vcores", "wfp3": "-(wait/estimate)^3*vcores"}[order]
+		}
+		settings := []string{"scheduler=" + scheduler, "scheduler.order=" + spelled, "scheduler.backfill_order=" + backfillOrder}
+		record := simtest.Run(t, simtest.Load(t, text, settings...))
+		m.simulate(scheduler, order, backfillOrder)
+		for _, j := range m.jobs {
+			if got := record.Find(fmt.Sprint("j", j.number)).Start; got != cluster.Time(j.start)*cluster.Second {
+				t.Fatalf("seed %d, %v: j%d starts at %v, want %d s\n%s", seed, settings, j.number, got, j.start, text)
+			}
+		}
+	}
+}
+
+// plainFIFO grants one gang at a time to the first job, or that with the least memory, and looks at every node for it.
+type plainFIFO struct {
+	sim.BaseScheduler
+	engine      *sim.Engine
+	leastMemory bool
+}
+
+func (p *plainFIFO) Start(e *sim.Engine) error {
+	p.engine = e
+	return nil
+}
+
+func (p *plainFIFO) Schedule() {
+	for p.grantOne() {
+	}
+}
+
+func (p *plainFIFO) grantOne() bool {
+	jobs := slices.Collect(p.engine.Jobs())
+	if p.leastMemory {
+		slices.SortStableFunc(jobs, func(a, b *sim.Job) int { return cmp.Compare(a.Used()[cluster.Memory], b.Used()[cluster.Memory]) })
+	}
+	for _, j := range jobs {
+		for _, r := range j.Requests() {
+			nodes := slices.Clone(p.engine.Nodes())
+			slices.SortStableFunc(nodes, func(a, b *sim.Node) int { return int(r.Locality(a)) - int(r.Locality(b)) })
+			var spots []sim.Spot
+			left := r.Gang()
+			for _, n := range nodes {
+				if count := min(left, r.RoomOn(n)); count > 0 {
+					spots, left = append(spots, sim.Spot{Node: n, Count: count}), left-count
+				}
+			}
+			if r.Waiting() > 0 && left == 0 {
+				p.engine.Grant(r, spots...)
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func TestFIFOMatchesItsPlainTwin(t *testing.T) {
+	features := simtest.AllFeatures()
+	features.Locality = false // the order among preferred racks is the engine's own
+	for seed := range uint64(150) {
+		text, leastMemory := simtest.Random(seed, features), seed%2 == 0
+		s := simtest.Load(t, text, "scheduler.max_master_share=1", "scheduler.order="+map[bool]string{false: "arrival", true: "used_memory"}[leastMemory])
+		got := simtest.Run(t, s)
+		want := simtest.Run(t, s, func(cfg *sim.Config) { cfg.Scheduler = &plainFIFO{leastMemory: leastMemory} })
+		if got.Schedule(false) != want.Schedule(false) {
+			t.Fatalf("seed %d:\n%s\nfifo:\n%s\nits twin:\n%s", seed, text, got.Schedule(false), want.Schedule(false))
+		}
+	}
+}
+
+func TestRandomScenariosPassTheAuditAndSkipNothingThatMatters(t *testing.T) {
+	for seed := range uint64(120) {
+		r := rand.New(rand.NewPCG(seed, 0))
+		settings := []string{
+			"scheduler=" + simtest.OneOf(r, "fifo", "fcfs", "easy", "conservative"),
+			"scheduler.order=" + simtest.OneOf(r, "arrival", "shortest", "wfp3", "share"),
+			"scheduler.event_order=" + simtest.OneOf(r, "per-step", "per-event"),
+			"placer=" + simtest.OneOf(r, "heartbeat", "first-fit", "best-fit", "spread", "tetris", "random"),
+			"step=" + simtest.OneOf(r, "1s", "700ms", "5s"),
+		}
+		s := simtest.Load(t, simtest.Random(seed, simtest.AllFeatures()), settings...)
+		simtest.Audit(t, s)
+		if got, want := simtest.Run(t, s), simtest.Run(t, s, simtest.EveryStep); got.Stopped == "" && got.Schedule(false)+got.Outcomes() != want.Schedule(false)+want.Outcomes() {
+			t.Fatalf("seed %d, %v: skipping steps changes the run:\n%s", seed, settings, diff.Diff("every", []byte(want.Schedule(false)+want.Outcomes()), "skipping", []byte(got.Schedule(false)+got.Outcomes())))
+		}
+	}
+}
