@@ -77,6 +77,7 @@ func (x *fairTranslator) translateSite() {
 	}
 	put(x.t.Tree, fixed("false", ""), "scheduler", "avoid_deadlock")
 	put(x.t.Tree, fixed("true", ""), "scheduler", "reservation_ends_heartbeat")
+	put(x.t.Tree, fixed("true", ""), "scheduler", "spare_reservations")
 	if continuous := fairKeys + "continuous-scheduling-enabled"; x.truth(x.get(continuous)) {
 		x.warn(x.get(continuous).At, "continuous scheduling is not modelled; nodes are offered on their heartbeats alone")
 	}

@@ -35,7 +35,7 @@ func (x *fairTranslator) translateTree(root *conf.Node, outermost []*element) *c
 			child.Get("name").Text = "root.root"
 		}
 	}
-	for _, key := range []string{"queues", "capacity", "master_limit", "parent"} { // they mean nothing for the root
+	for _, key := range []string{"queues", "capacity", "parent"} { // they mean nothing for the root
 		root.Delete(key)
 	}
 	return list
@@ -69,8 +69,13 @@ func (x *fairTranslator) translateQueue(queue *conf.Node, from *element) {
 	} else if parent {
 		put(queue, conf.NewScalar("true", from.at), "parent")
 	}
-	if parent || len(children.Items) > 0 || x.plans && queue.Get("reservable") != nil {
-		queue.Delete("master_limit") // a leaf's alone, and here not inherited
+	for _, key := range []string{"master_limit", "reservable"} {
+		if value := queue.Get(key); value != nil && (parent || len(children.Items) > 0) {
+			x.fail(value.At, "only a leaf may have this, and queue %q is a parent; move it to the leaves", queue.Name())
+		}
+	}
+	if x.plans && queue.Get("reservable") != nil {
+		queue.Delete("master_limit") // its leaves would inherit it, which in Hadoop they do not
 	}
 }
 

@@ -28,6 +28,7 @@ type appetite struct {
 	whole   brief   // the least that a grant needs, which for a gang is more
 	master  brief   // the least that a master needs; zero if something else waits too
 	load    float64 // below its queue's bar, even a full node is of interest: to reserve it, or to count it as passed up
+	caring  brief   // the least that a container with such a load needs
 	resumes bool    // containers are suspended
 }
 
@@ -39,13 +40,14 @@ const (
 var (
 	nothing  = brief{math.MaxInt64, math.MaxInt64, math.MaxInt64}
 	ravenous = appetite{load: keen, resumes: true}
-	sated    = appetite{each: nothing, whole: nothing, master: nothing, load: indifferent}
+	sated    = appetite{each: nothing, whole: nothing, master: nothing, caring: nothing, load: indifferent}
 )
 
 func (a *appetite) add(other *appetite) {
 	a.each.lower(&other.each)
 	a.whole.lower(&other.whole)
 	a.master.lower(&other.master)
+	a.caring.lower(&other.caring)
 	if other.load < a.load {
 		a.load = other.load
 	}
@@ -75,7 +77,10 @@ func (s *Scheduler) appetiteOf(j *job) appetite {
 		}
 		size := r.Size()
 		whole := size.Times(r.Gang())
-		one := appetite{each: briefOf(&size), whole: briefOf(&whole), load: s.loadOf(j, r)}
+		one := appetite{each: briefOf(&size), whole: briefOf(&whole), caring: nothing, load: s.loadOf(j, r)}
+		if one.load != indifferent {
+			one.caring = one.each
+		}
 		if r.IsMaster() {
 			one.master = one.each
 		}
@@ -91,7 +96,7 @@ func (s *Scheduler) loadOf(j *job, r *sim.Request) float64 {
 		return indifferent
 	case s.isDelayed(r):
 		return keen
-	case !s.isLarge(r, j.leaf.policy) || j.holds >= s.mostHolds && !hasPlaces(r):
+	case !s.needsHold(j, r) || j.holds >= s.mostHolds && !hasPlaces(r):
 		return indifferent
 	case !j.minDeficit.IsZero():
 		return keen

@@ -12,6 +12,8 @@ import (
 type causeBook struct {
 	grantLimit, holdServed cutShort
 	freshJobs              []*job
+	freedOnHeld            bool // since then, so some room waits for the next step whoever gets it
+	roomVersion            int  // rises whenever free room or a hold changes
 }
 
 // A cutShort is a rule that ends heartbeats, and the most that was left free on the nodes whose heartbeats it ended.
@@ -48,6 +50,7 @@ func newCauseBook(o *Options) (book causeBook) {
 }
 
 func (s *Scheduler) beginCauses() {
+	s.freedOnHeld = false
 	s.grantLimit.free, s.holdServed.free = cluster.Resources{}, cluster.Resources{}
 	for i, j := range s.freshJobs {
 		j.fresh, s.freshJobs[i] = false, nil
@@ -158,7 +161,7 @@ func (s *Scheduler) Passed(r *sim.Request) *sim.Reason {
 		return heartbeat.Kept
 	case tested && d.refusedIn == s.rounds:
 		return &notLocal[d.refusedAt]
-	case s.holds > 0 && !s.hasUnheldRoom(r):
+	case !s.freedOnHeld && !s.hasUnheldRoom(r):
 		return &nodesHeld
 	case jobOf(r.Job()).fresh:
 	case s.grantLimit.free.Holds(&size):
@@ -169,13 +172,26 @@ func (s *Scheduler) Passed(r *sim.Request) *sim.Reason {
 	return nil
 }
 
-// hasUnheldRoom reports whether a request's next gang, or next container, fits on the nodes that are not held for others.
+// hasUnheldRoom reports whether a request's next gang, or next container, fits on the nodes that are not held.
 func (s *Scheduler) hasUnheldRoom(r *sim.Request) bool {
-	room := 0
-	for n := s.engine.NextNode(r, nil); n != nil; n = s.engine.NextNode(r, n) {
-		if room += r.RoomOn(n); room >= r.Gang() {
-			return true
+	if !s.engine.HasRoom(r) || s.holds == 0 {
+		return s.engine.HasRoom(r)
+	}
+	if r.Strict() {
+		return s.countUnheldRoom(r) >= r.Gang()
+	}
+	known := &s.sizes[r.Shape()]
+	if known.version != s.roomVersion || known.at != s.engine.Now() || known.enough != r.Gang() {
+		known.unheldRoom, known.enough, known.version, known.at = s.countUnheldRoom(r), r.Gang(), s.roomVersion, s.engine.Now()
+	}
+	return known.unheldRoom >= r.Gang()
+}
+
+func (s *Scheduler) countUnheldRoom(r *sim.Request) (room int) {
+	for n := s.roomy.NextWith(s.roomy, 0); n != nil && room < r.Gang(); n = s.roomy.NextWith(s.roomy, n.ID()+1) {
+		if len(n.Holds()) == 0 {
+			room += r.RoomOn(n)
 		}
 	}
-	return false
+	return room
 }

@@ -18,7 +18,7 @@ type round struct {
 // nodeSets tell which nodes need a heartbeat.
 type nodeSets struct {
 	duty   *heartbeat.Loop // whatever is asked for: those with a claim, a suspended container, or a hold that may end
-	unheld *heartbeat.Loop // while some job cares for full nodes
+	unheld *heartbeat.Loop // while some job cares for full nodes: those that are not held, nor filled by masters
 	roomy  *heartbeat.Loop // while some job wants room: those that are not held, and fit the smallest size
 }
 
@@ -32,6 +32,7 @@ func (s *Scheduler) wake(n *sim.Node) {
 	if len(n.Holds())+len(n.Suspended()) > 0 {
 		s.duty.Wake(n)
 	}
+	s.freedOnHeld = s.freedOnHeld || len(n.Holds()) > 0
 }
 
 // Schedule gives each node one heartbeat, in order of declaration. Those that would change nothing are left out.
@@ -82,6 +83,9 @@ func (s *Scheduler) rest(n *sim.Node) {
 	holds := n.Holds()
 	if free := n.Free(); len(holds) > 0 || !free.Holds(&s.smallest) {
 		s.roomy.Rest(n)
+		if smallest := briefOf(&s.smallest); s.options.AvoidDeadlock && !s.mayCareFor(&smallest, n) {
+			s.unheld.Rest(n)
+		}
 	}
 	if len(s.claimsOn(n))+len(n.Suspended()) == 0 && (len(holds) == 0 || isSettled(holds[0])) {
 		s.duty.Rest(n)
@@ -90,8 +94,7 @@ func (s *Scheduler) rest(n *sim.Node) {
 
 // beat is one heartbeat: the node's claims, its reservation, and then offers to the root.
 func (s *Scheduler) beat(n *sim.Node) {
-	capacity := n.Capacity()
-	s.offer = offer{node: n, capacity: briefOf(&capacity), misfits: s.offer.misfits[:0]}
+	s.offer = offer{node: n, misfits: s.offer.misfits[:0]}
 	s.usedBefore = s.root.usage
 	if n.Open() {
 		s.serveClaims(n)

@@ -10,25 +10,29 @@ import (
 // holdBook counts the nodes that are reserved for requests that do not fit there yet.
 type holdBook struct {
 	holds     int
-	mostHolds int // of one job, over all nodes
+	mastersOn []cluster.Resources // by node
+	mostHolds int                 // of one job, over all nodes
 }
 
 // Held counts a reservation.
 func (s *Scheduler) Held(h *sim.Hold) {
 	jobOf(h.Request().Job()).holds++
 	s.holds++
+	s.roomVersion++
 	s.busy = true
 	s.unheld.Rest(h.Node())
 	s.duty.Wake(h.Node())
 }
 
 // Dropped frees the node for others, and the job to reserve another.
-func (s *Scheduler) Dropped(h *sim.Hold, _ bool) {
-	j := jobOf(h.Request().Job())
-	if j.holds--; j.holds == s.mostHolds-1 {
+func (s *Scheduler) Dropped(h *sim.Hold, used bool) {
+	r := h.Request()
+	j := jobOf(r.Job())
+	if j.holds--; j.holds == s.mostHolds-1 || !used && len(r.Holds()) == r.Waiting()-1 {
 		s.whet(j)
 	}
 	s.holds--
+	s.roomVersion++
 	s.busy = true
 	s.unheld.Wake(h.Node())
 	s.roomy.Wake(h.Node())
@@ -70,8 +74,13 @@ func (s *Scheduler) serveHold(h *sim.Hold) (goOn bool) {
 
 // mayHold reports whether a job may reserve a node for a request that does not fit there now.
 func (s *Scheduler) mayHold(j *job, r *sim.Request, n *sim.Node) bool {
-	return s.isLarge(r, j.leaf.policy) && s.hasHoldsLeft(j, r, n) && s.isShort(j) && s.claimOf(j, n) == nil &&
-		len(n.Holds()) == 0 && (!s.options.AvoidDeadlock || fitsInTime(r, n))
+	return s.needsHold(j, r) && s.hasHoldsLeft(j, r, n) && s.isShort(j) && s.claimOf(j, n) == nil &&
+		len(n.Holds()) == 0 && r.Size().Fits(s.holdable(n))
+}
+
+// needsHold reports whether a request is large enough to reserve nodes, and has use for one more.
+func (s *Scheduler) needsHold(j *job, r *sim.Request) bool {
+	return s.isLarge(r, j.leaf.policy) && (s.options.SpareReservations || len(r.Holds()) < r.Waiting())
 }
 
 // hasHoldsLeft bounds a job's reservations: not on a preferred node, within the rack in a preferred rack, and else over all.
@@ -97,14 +106,11 @@ func (s *Scheduler) holdsAmong(nodes int) int {
 	return int(min(math.Ceil(float64(float32(nodes)*s.options.ReservableNodes)), cluster.MaxNodes))
 }
 
-// fitsInTime reports whether a request will fit a node once the tasks there have ended that need no other room to do so.
-func fitsInTime(r *sim.Request, n *sim.Node) bool {
-	room := n.Capacity()
-	for c := range n.Containers() {
-		if other := c.Request(); other.IsMaster() || other.Blocked() {
-			size := other.Size()
-			room.Add(&size, -c.Count())
-		}
+// holdable returns the most that a node may be reserved for. Under avoid_deadlock that is what its masters leave, since they
+// may be waiting for the very request that waits for them.
+func (s *Scheduler) holdable(n *sim.Node) cluster.Resources {
+	if !s.options.AvoidDeadlock {
+		return n.Capacity()
 	}
-	return r.Size().Fits(room)
+	return n.Capacity().Minus(s.mastersOn[n.ID()])
 }

@@ -138,6 +138,7 @@ func (s *Scheduler) addActive(leaf *queue, n int) {
 }
 
 func (s *Scheduler) addUsage(j *job, amounts *cluster.Resources, n int) {
+	s.roomVersion++
 	j.usage.Add(amounts, n)
 	j.leaf.addUsage(amounts, n)
 	s.moveJob(j)

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/planstep/planstep/cluster"
+	"github.com/planstep/planstep/sim"
 )
 
 // safePart is how much of the cluster, and of a queue's maximum, avoid_deadlock lets masters hold. Jobs that hold nothing are
@@ -19,6 +20,16 @@ func (s *Scheduler) readMasterLimit(q *queue) {
 		q.masterLimit, q.masterSetting = q.parent.masterLimit, q.parent.masterSetting
 	default:
 		q.masterLimit, q.masterSetting = float64(s.options.MasterLimit), "scheduler.master_limit"
+	}
+}
+
+// addMaster counts a master that starts, or with -1 one that ends.
+func (s *Scheduler) addMaster(c *sim.Container, n int) {
+	size := c.Request().Size()
+	jobOf(c.Job()).leaf.addMasters(&size, n)
+	s.mastersOn[c.Node().ID()].Add(&size, n)
+	if len(c.Node().Holds()) == 0 {
+		s.unheld.Wake(c.Node())
 	}
 }
 

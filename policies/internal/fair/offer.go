@@ -7,11 +7,11 @@ import (
 
 // An offer is what goes down the lines.
 type offer struct {
-	kind           offerKind
-	node           *sim.Node // nil unless it is ofNode or toResume
-	free, capacity brief     // of the node
-	idle           brief     // over all nodes
-	suspended      bool      // the node has suspended containers
+	kind      offerKind
+	node      *sim.Node // nil unless it is ofNode or toResume
+	free      brief     // on the node
+	idle      brief     // over all nodes
+	suspended bool      // the node has suspended containers
 
 	taker   *sim.Request // who took it; nil after a resumption
 	misfits []brief      // ofAnyNode: sizes for which no node had room in this round
@@ -125,7 +125,7 @@ func (v *visit) admits(a *appetite) bool {
 	within, cares := v.judge(a)
 	switch {
 	case !within:
-	case o.kind == ofNode && cares && a.each.fits(&o.capacity),
+	case o.kind == ofNode && cares && v.s.mayCareFor(&a.caring, o.node),
 		o.kind == ofAnyNode && a.whole.fits(&o.idle) && !o.isMisfit(&a.each),
 		o.kind == ofNothing:
 		return true
@@ -171,7 +171,15 @@ func (v *visit) pass(a *appetite, within, cares bool) {
 	}
 	if cares {
 		v.left.load = keen
+		v.left.caring.lower(&a.caring)
 	}
+}
+
+// mayCareFor reports whether a request of some size could reserve a node, or would count it as passed up.
+func (s *Scheduler) mayCareFor(size *brief, n *sim.Node) bool {
+	room := s.holdable(n)
+	most := briefOf(&room)
+	return s.delays() || size.fits(&most)
 }
 
 func (o *offer) isMisfit(size *brief) bool {

@@ -24,6 +24,7 @@ type Options struct {
 
 	ReservationThreshold float32 `default:"2" min:"0" doc:"a request of this many increments may reserve a node; without an increment, any that is larger than the smallest so far"`
 	ReservableNodes      float32 `default:"0.05" min:"0" doc:"the part of the nodes that one job may reserve"`
+	SpareReservations    bool    `doc:"a request may reserve more nodes than it has tasks waiting"`
 	NodeLocality         float32 `default:"-1" doc:"a stage passes up this part of the nodes, 1 at most, before it settles for a preferred rack; negative turns delay scheduling off"`
 	RackLocality         float32 `default:"-1" doc:"and then this part before it settles for any node; negative turns delay scheduling off"`
 	heartbeat.GuardOptions

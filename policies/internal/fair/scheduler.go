@@ -67,7 +67,7 @@ func (s *Scheduler) Start(e *sim.Engine) (err error) {
 	s.running.QueueLimit = s.options.QueueMaxRunning
 	s.guard, s.resumer = heartbeat.NewGuard(e, s.options.GuardOptions), heartbeat.NewResumer(e)
 	s.nodeSets, s.sizeTable = newNodeSets(e), newSizeTable(e.Cluster().Increment, s.options.ReservationThreshold)
-	s.causeBook = newCauseBook(&s.options)
+	s.causeBook, s.mastersOn = newCauseBook(&s.options), make([]cluster.Resources, len(e.Nodes()))
 	if s.root, err = s.declare(e.Root()); err != nil {
 		return err
 	}
@@ -105,7 +105,7 @@ func (s *Scheduler) Started(c *sim.Container) {
 	j := jobOf(r.Job())
 	s.addUsage(j, &size, c.Count())
 	if r.IsMaster() {
-		j.leaf.addMasters(&size, 1)
+		s.addMaster(c, 1)
 	}
 	if s.granting != nil {
 		c.Tag = s.granting
@@ -134,7 +134,7 @@ func (s *Scheduler) Ended(c *sim.Container, _ sim.Outcome) {
 	s.addUsage(j, &held, -c.Count())
 	s.addDemand(j, &size, -c.Count())
 	if c.Request().IsMaster() {
-		j.leaf.addMasters(&size, -1)
+		s.addMaster(c, -1)
 	}
 	s.whet(j)
 	s.resumer.Forget(c)

@@ -17,6 +17,10 @@ type knownSize struct {
 	seen  bool
 	size  cluster.Resources
 	large [fifo + 1]bool // by policy
+
+	// How many fit on the nodes that are not held, counted up to enough, at a time and a roomVersion.
+	unheldRoom, enough, version int
+	at                          cluster.Time
 }
 
 func newSizeTable(increment cluster.Resources, multiple float32) sizeTable {
@@ -35,6 +39,7 @@ func (s *Scheduler) noteSize(r *sim.Request) {
 	if !known.size.Holds(&s.smallest) {
 		s.smallest, s.nodesChanged = s.smallest.Min(known.size), true // which has all sizes judged anew
 		s.roomy.WakeAll()
+		s.unheld.WakeAll()
 	}
 	s.judgeSize(known)
 }
