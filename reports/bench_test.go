@@ -26,7 +26,7 @@ func BenchmarkRecorder(b *testing.B) {
 		r, random := newRecorder(b.TempDir(), &cfg, Options{}, func(err error) { b.Error(err) }), rand.New(rand.NewPCG(1, 2))
 		job := sim.JobRecord{Queue: "default", Attempts: 1, Deadline: cluster.Never, Stages: make([]sim.StageRecord, 1)}
 		waits, usage := []sim.Wait{{Reason: &sim.Reason{Cause: sim.ClusterFull, Setting: "cluster.nodes"}}}, sim.Usage{Queue: "default"}
-		row := sim.ContainerRecord{Room: &cluster.Resources{0, 1}}
+		relay, row := newRelay(r), sim.ContainerRecord{Room: &cluster.Resources{0, 1}}
 		for i := range jobs {
 			wait, run := cluster.Time(max(0, random.IntN(20_000)-10_000))*cluster.Second, cluster.Time(random.IntN(5000))*cluster.Second
 			job.Number, job.ID, job.User, job.Containers = i, ids[i], ids[i/16%500], 1<<random.IntN(10)
@@ -36,10 +36,11 @@ func BenchmarkRecorder(b *testing.B) {
 			job.Waits, waits[0].Time = waits[:min(1, wait)], wait
 			row.Job, row.Count, row.Start, row.End, row.Work = i, job.Containers, job.Start, job.End, run
 			usage.Used[1] = int64(job.Containers)
-			r.Containers(&row)
-			r.Job(&job)
-			r.Usage(job.End, &usage)
+			relay.Containers(&row)
+			relay.Job(&job)
+			relay.Usage(job.End, &usage)
 		}
+		relay.close()
 		r.usage.close(job.End)
 		r.summarize(&sim.Result{End: job.End})
 		for _, w := range r.tables {

@@ -126,28 +126,34 @@ func (p population) describe(m Metrics) int {
 		}
 		m[metric.name+".mean"], m[metric.name+".max"] = sums[i].mean()/unit, sums[i].greatest/unit
 		for k, percent := range percents {
-			m[fmt.Sprintf("%s.p%d", metric.name, percent)] = found[i*len(percents)+k].value() / unit
+			m[fmt.Sprintf("%s.p%d", metric.name, percent)] = found[i][k] / unit
 		}
 	}
 	m["fairness.jobs"] = sums[slowdownMetric].jain()
 	return sums[waitMetric].count
 }
 
-func (p population) percentiles(sums *[len(jobMetrics)]moments) (selections []*selection) {
-	for _, sum := range sums {
-		for _, percent := range percents {
-			selections = append(selections, newSelection(percent, sum.count, sum.least, sum.greatest))
+func (p population) percentiles(sums *[len(jobMetrics)]moments) (found [len(jobMetrics)][len(percents)]float64) {
+	var open [len(jobMetrics)][]*selection
+	for metric, sum := range sums {
+		var ranks []rank
+		for k, percent := range percents {
+			ranks = append(ranks, rank{(percent*sum.count+99)/100 - 1, &found[metric][k]}) // the nearest rank
 		}
+		open[metric] = selectWithin(bin{sum.count, math.Float64bits(sum.least), math.Float64bits(sum.greatest)}, ranks)
 	}
-	for slices.ContainsFunc(selections, func(s *selection) bool { return !s.done() }) {
+	for len(slices.Concat(open[:]...)) > 0 {
 		p.scan(func(metric int, values []float64) {
-			for _, s := range selections[metric*len(percents):][:len(percents)] {
+			for _, s := range open[metric] {
 				s.see(values)
 			}
 		})
-		for _, s := range selections {
-			s.endPass()
+		for metric, selections := range open {
+			open[metric] = nil
+			for _, s := range selections {
+				open[metric] = append(open[metric], s.endPass()...)
+			}
 		}
 	}
-	return selections
+	return found
 }

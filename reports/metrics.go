@@ -25,7 +25,7 @@ func (r *recorder) summarize(result *sim.Result) *Summary {
 	s := r.newSurvey(result.End)
 	summary := &Summary{
 		Resources: r.types.Names(), Stopped: result.Stopped, Warnings: result.Warnings,
-		Settings: r.tally.settings(), Queues: map[string]Metrics{},
+		Settings: r.tally.settings(), Programs: r.tally.programs, Queues: map[string]Metrics{},
 	}
 	var slowdowns moments
 	for _, q := range r.tally.queues {

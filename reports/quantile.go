@@ -6,52 +6,62 @@ import (
 	"slices"
 )
 
-// A selection finds the value of one rank among numbers that are not negative, exactly and in little memory. It is shown all
-// of them several times. Each pass narrows the range in which the value lies, until few enough are left to sort.
+// A selection finds the values of some ranks among numbers that are not negative, exactly and in little memory. In a pass it is
+// shown all the numbers. It sorts those of its range if they are few, and else leaves narrower selections for the next pass.
 type selection struct {
-	low, high uint64 // bit patterns, which order as the numbers do
-	rank      int    // within the range, from 0
-	count     int    // within the range
+	bin
+	ranks []rank // in order
 
 	few  []uint64
 	bins []bin
 }
 
+// A bin counts the numbers in a range of bit patterns, which order as the numbers do.
 type bin struct {
 	count     int
 	low, high uint64
 }
 
-const (
-	binBits   = 10
-	fewEnough = 4096
-)
-
-// newSelection looks for the nearest-rank percentile of count numbers, the least and greatest of which are given.
-func newSelection(percent, count int, least, greatest float64) *selection {
-	return &selection{low: math.Float64bits(least), high: math.Float64bits(greatest), rank: (percent*count+99)/100 - 1, count: count}
+// A rank is a place within a range, from 0, and where its value goes.
+type rank struct {
+	place int
+	value *float64
 }
 
-func (s *selection) done() bool { return s.low == s.high }
+const (
+	mostBinBits = 14
+	fewEnough   = 4096
+)
 
-func (s *selection) value() float64 { return math.Float64frombits(s.low) }
+// selectWithin returns the selection that the ranks need, or none if the range is one number.
+func selectWithin(within bin, ranks []rank) []*selection {
+	if within.low == within.high {
+		for _, r := range ranks {
+			*r.value = math.Float64frombits(within.low)
+		}
+		return nil
+	}
+	s := &selection{bin: within, ranks: ranks}
+	if within.count > fewEnough {
+		s.bins = make([]bin, 1<<min(mostBinBits, bits.Len(uint(within.count))-2))
+	}
+	return []*selection{s}
+}
 
 func (s *selection) see(values []float64) {
-	if s.done() {
+	low, width, bins := s.low, s.high-s.low, s.bins
+	if bins == nil {
+		for _, value := range values {
+			if key := math.Float64bits(value); key-low <= width {
+				s.few = append(s.few, key)
+			}
+		}
 		return
 	}
-	if s.count > fewEnough && s.bins == nil {
-		s.bins = make([]bin, 1<<binBits)
-	}
-	low, width := s.low, s.high-s.low
-	shift := max(0, bits.Len64(width)-binBits)
+	shift := max(0, bits.Len64(width)-bits.Len(uint(len(bins)-1))) & 63
 	for _, value := range values {
-		switch key := math.Float64bits(value); {
-		case key-low > width:
-		case s.count <= fewEnough:
-			s.few = append(s.few, key)
-		default:
-			b := &s.bins[(key-low)>>shift]
+		if key := math.Float64bits(value); key-low <= width {
+			b := &bins[(key-low)>>shift]
 			if b.count++; b.count == 1 {
 				b.low = key
 			}
@@ -60,19 +70,22 @@ func (s *selection) see(values []float64) {
 	}
 }
 
-func (s *selection) endPass() {
-	if s.rank < len(s.few) {
-		slices.Sort(s.few)
-		s.low, s.high, s.few = s.few[s.rank], s.few[s.rank], nil
-		return
-	}
-	for _, b := range s.bins {
-		if s.rank < b.count {
-			s.low, s.high, s.count = b.low, b.high, b.count
-			clear(s.bins)
-			return
+func (s *selection) endPass() (narrower []*selection) {
+	slices.Sort(s.few)
+	for _, r := range s.ranks {
+		if r.place < len(s.few) {
+			*r.value = math.Float64frombits(s.few[r.place])
 		}
-		s.rank -= b.count
 	}
-	s.high = s.low // found before, or the numbers could not be read again
+	ranks, below := s.ranks, 0
+	for _, b := range s.bins {
+		var inside []rank
+		for ; len(ranks) > 0 && ranks[0].place < below+b.count; ranks = ranks[1:] {
+			inside = append(inside, rank{ranks[0].place - below, ranks[0].value})
+		}
+		if below += b.count; inside != nil {
+			narrower = append(narrower, selectWithin(b, inside)...)
+		}
+	}
+	return narrower
 }

@@ -120,9 +120,10 @@ func (r *recorder) run(ctx context.Context, cfg sim.Config) (summary *Summary, e
 		}
 		err = cmp.Or(err, r.tally.file.remove())
 	}()
-	cfg.Recorder = r
+	relay := newRelay(r)
+	cfg.Recorder = relay
 	result, err := sim.Run(ctx, cfg)
-	if err != nil {
+	if relay.close(); err != nil {
 		return nil, err
 	}
 	r.writeNodes(result.Enforced)
@@ -131,14 +132,34 @@ func (r *recorder) run(ctx context.Context, cfg sim.Config) (summary *Summary, e
 	return r.summarize(&result), nil
 }
 
-func (r *recorder) Containers(c *sim.ContainerRecord) {
-	r.tally.addContainers(c)
-	if r.containers != nil {
-		r.containers.add(c)
+func (r *recorder) take(p *parcel) {
+	r.nodes = append(r.nodes, p.nodes...)
+	for _, reserved := range p.reserved {
+		r.Reserved(reserved.job, reserved.deadline)
+	}
+	for _, reservation := range p.reservations {
+		r.Reservation(reservation)
+	}
+	for i := range p.levels {
+		if l := &p.levels[i]; l.Key == wholeCluster {
+			r.usage.setCapacity(l.now, &l.Guaranteed)
+		} else {
+			r.usage.set(l.now, &l.Usage)
+		}
+	}
+	for i := range p.containers {
+		c := &p.containers[i]
+		c.Room = &c.room
+		if r.tally.addContainers(&c.ContainerRecord); r.containers != nil {
+			r.containers.add(&c.ContainerRecord)
+		}
+	}
+	for i := range p.jobs {
+		r.addJob(&p.jobs[i])
 	}
 }
 
-func (r *recorder) Job(j *sim.JobRecord) {
+func (r *recorder) addJob(j *sim.JobRecord) {
 	var pending cluster.Time
 	for _, wait := range j.Waits {
 		pending += wait.Time
@@ -146,12 +167,4 @@ func (r *recorder) Job(j *sim.JobRecord) {
 	r.jobs.add(j, pending)
 	r.tally.addJob(j, pending)
 	r.addJobToPlans(j)
-}
-
-func (r *recorder) Node(n *sim.NodeRecord) { r.nodes = append(r.nodes, *n) }
-
-func (r *recorder) Usage(now cluster.Time, usage *sim.Usage) { r.usage.set(now, usage) }
-
-func (r *recorder) Capacity(now cluster.Time, total *cluster.Resources) {
-	r.usage.setCapacity(now, total)
 }

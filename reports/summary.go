@@ -27,7 +27,8 @@ type Summary struct {
 	Trace     Trace     `json:"trace"`
 	Stopped   string    `json:"stopped,omitempty"` // why the run ended with jobs left
 	Warnings  []string  `json:"warnings"`
-	Settings  []Setting `json:"settings"` // those that waits.arrow names
+	Settings  []Setting `json:"settings"`           // those that waits.arrow names
+	Programs  []Program `json:"programs,omitempty"` // the first to end
 
 	Metrics Metrics            `json:"-"` // of the whole run
 	Queues  map[string]Metrics `json:"-"` // by dotted path
@@ -53,6 +54,14 @@ type Setting struct {
 	Key    string `json:"key"`
 	Value  string `json:"value,omitempty"`
 	Hadoop string `json:"hadoop,omitempty"` // its name in the Hadoop file that gave it
+}
+
+// A Program is an ML program with the sizes that it was given.
+type Program struct {
+	ID        string   `json:"id"`
+	Heaps     string   `json:"heaps_mb"`    // the driver's, and then each block's
+	Estimated *float64 `json:"estimated_s"` // on the empty cluster; nil if it cannot run
+	Simulated *float64 `json:"simulated_s"` // from submit to end; nil if it did not finish
 }
 
 // addFigures takes in the policies' figures. One named queues.PATH.NAME belongs to that queue.

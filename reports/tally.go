@@ -11,9 +11,11 @@ type tally struct {
 	options Options
 	file    *spillFile
 
-	queues []*queueTally // in order of appearance
-	byName map[string]*queueTally
-	users  map[string]int32
+	queues   []*queueTally // in order of appearance
+	byName   map[string]*queueTally
+	latest   *queueTally
+	programs []Program
+	users    map[string]int32
 	// locality counts, for live jobs with preferences, the containers that ended at each distance.
 	locality map[int]*[len(localityNames)]int
 }
@@ -70,11 +72,15 @@ func newTally(types cluster.Types, options Options, file *spillFile) *tally {
 }
 
 func (t *tally) queue(name string) *queueTally {
+	if t.latest != nil && t.latest.name == name {
+		return t.latest
+	}
 	q := t.byName[name]
 	if q == nil {
 		q = &queueTally{name: name, counts: noCounts(), samples: spool[sample]{file: t.file}}
 		t.byName[name], t.queues = q, append(t.queues, q)
 	}
+	t.latest = q
 	return q
 }
 
@@ -110,6 +116,9 @@ func (t *tally) addJob(j *sim.JobRecord, pending cluster.Time) {
 	for _, wait := range j.Waits {
 		q.addWait(wait)
 	}
+	if j.Sizing != nil && len(t.programs) < programsListed {
+		t.programs = append(t.programs, programOf(j))
+	}
 	if j.State == sim.Completed || j.Deadline != cluster.Never {
 		q.samples.add(t.sampleOf(j, pending))
 	}
@@ -140,4 +149,18 @@ func (t *tally) sampleOf(j *sim.JobRecord, pending cluster.Time) sample {
 		submit: j.Submit, wait: began - j.Submit, pending: pending, turnaround: j.End - j.Submit, user: user,
 		finished: finished, hasDeadline: j.Deadline != cluster.Never, inTime: finished && j.End <= j.Deadline,
 	}
+}
+
+// programsListed bounds the summary. The table of jobs has them all.
+const programsListed = 100
+
+func programOf(j *sim.JobRecord) Program {
+	p := Program{ID: j.ID, Heaps: j.Sizing.Heaps}
+	if j.Sizing.Estimated != cluster.Never {
+		p.Estimated = new(j.Sizing.Estimated.Seconds())
+	}
+	if j.State == sim.Completed {
+		p.Simulated = new((j.End - j.Submit).Seconds())
+	}
+	return p
 }

@@ -13,10 +13,13 @@ import (
 	"github.com/planstep/planstep/internal/spell"
 )
 
+// mostLines bounds a list in the terminal.
+const mostLines = 12
+
 // String returns the main figures, laid out for a terminal.
 func (s *Summary) String() string {
 	var text strings.Builder
-	for _, section := range []func(io.Writer){s.printTotals, s.printDistributions, s.printQueues} {
+	for _, section := range []func(io.Writer){s.printTotals, s.printDistributions, s.printQueues, s.printPrograms} {
 		var part strings.Builder
 		columns := tabwriter.NewWriter(&part, 0, 0, 2, ' ', 0)
 		section(columns)
@@ -59,6 +62,9 @@ func (s *Summary) printTotals(w io.Writer) {
 	line(m["reservations.submitted"] > 0, "Reservations", "%s of %s accepted, %s deadlines met",
 		spell.Count(m["reservations.accepted"]), spell.Count(m["reservations.submitted"]), spell.Count(m["reservations.deadlines_met"]))
 	line(m["deadlines.jobs"] > 0, "Deadlines", "%s of %s met", spell.Count(m["deadlines.met"]), spell.Count(m["deadlines.jobs"]))
+	_, hasSlots := m["slots.map.utilization"]
+	line(hasSlots, "Slots", "map %s used, reduce %s; %s of their memory stranded",
+		spell.Share(m["slots.map.utilization"]), spell.Share(m["slots.reduce.utilization"]), spell.Share(m["slots.stranded_memory_share"]))
 	causes := mainCauses(m)
 	line(causes != "", "Waited for", "%s", causes)
 }
@@ -93,19 +99,31 @@ func (s *Summary) printDistributions(w io.Writer) {
 }
 
 func (s *Summary) printQueues(w io.Writer) {
-	const most = 12
 	if len(s.Queues) < 2 {
 		return
 	}
 	names := slices.Sorted(maps.Keys(s.Queues))
 	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(s.Queues[b]["jobs.total"], s.Queues[a]["jobs.total"]) })
 	fmt.Fprintln(w, "Queue\tjobs\tfinished\tmean wait\tp95 wait\tbelow guarantee\tpreempted")
-	for _, name := range names[:min(most, len(names))] {
+	for _, name := range names[:min(mostLines, len(names))] {
 		m := s.Queues[name]
 		fmt.Fprintf(w, "%s\t%s\t%s\t%s\t%s\t%s\t%s\n", spell.Printable(name), spell.Count(m["jobs.total"]), spell.Count(m["jobs.finished"]),
 			spell.Seconds(m["wait_s.mean"]), spell.Seconds(m["wait_s.p95"]), spell.Seconds(m["guarantee.below_s"]), spell.Count(m["preemption.containers"]))
 	}
-	if len(names) > most {
-		fmt.Fprintf(w, "and %d more in summary.json\n", len(names)-most)
+	if len(names) > mostLines {
+		fmt.Fprintf(w, "and %d more in summary.json\n", len(names)-mostLines)
+	}
+}
+
+func (s *Summary) printPrograms(w io.Writer) {
+	if len(s.Programs) > 0 {
+		fmt.Fprintln(w, "Program\theaps (MB)\testimated\tsimulated")
+	}
+	seconds := func(s *float64) string { return spell.Seconds(*cmp.Or(s, new(math.NaN()))) }
+	for _, p := range s.Programs[:min(mostLines, len(s.Programs))] {
+		fmt.Fprintf(w, "%s\t%s\t%s\t%s\n", spell.Printable(p.ID), cmp.Or(p.Heaps, spell.None), seconds(p.Estimated), seconds(p.Simulated))
+	}
+	if len(s.Programs) > mostLines {
+		fmt.Fprintln(w, "and more in jobs.arrow")
 	}
 }

@@ -33,8 +33,9 @@ type usageBook struct {
 
 type queueUsage struct {
 	sim.Usage
-	since cluster.Time
-	areas []float64 // resource-ms by bucket; in each, used, pending and guaranteed by type
+	since   cluster.Time
+	buckets int       // up to the one that it has reached
+	areas   []float64 // resource-ms by bucket and type: used, pending and guaranteed
 
 	belowSince cluster.Time // Never while it has its guarantee, or wants no more
 	below      spells
@@ -79,7 +80,7 @@ func (b *usageBook) set(now cluster.Time, usage *sim.Usage) {
 	q := b.queues[usage.Key]
 	b.advance(now)
 	b.integrate(q, now)
-	for t := range b.types {
+	for t := range b.used[:len(b.types)] {
 		step := usage.Used[t] - q.Used[t]
 		if b.changes != nil && step != 0 {
 			b.changes.add(change{now, step, int32(usage.Key), int32(t)})
@@ -122,13 +123,15 @@ func (b *usageBook) widen() {
 	b.width *= 2
 	stride := b.stride()
 	for _, q := range b.queues {
-		buckets := len(q.areas) / stride
-		for i := stride; i < len(q.areas); i++ {
-			area := q.areas[i]
-			q.areas[i] = 0
-			q.areas[i/stride/2*stride+i%stride] += area
+		for bucket := 1; bucket < q.buckets; bucket++ {
+			from, to := q.areas[bucket*stride:][:stride], q.areas[bucket/2*stride:]
+			for i, area := range from {
+				to[i] += area
+			}
+			clear(from)
 		}
-		q.areas = q.areas[:(buckets+1)/2*stride]
+		q.buckets = (q.buckets + 1) / 2
+		q.areas = q.areas[:q.buckets*stride]
 	}
 }
 
@@ -136,16 +139,18 @@ func (b *usageBook) widen() {
 func (b *usageBook) integrate(q *queueUsage, now cluster.Time) {
 	types, stride := len(b.types), b.stride()
 	for from := max(q.since, b.origin); from < now; {
-		bucket := int((from - b.origin) / b.width)
-		to := min(now, b.origin+cluster.Time(bucket+1)*b.width)
-		if missing := (bucket+1)*stride - len(q.areas); missing > 0 {
-			q.areas = append(q.areas, make([]float64, missing)...)
+		to := b.origin + cluster.Time(q.buckets)*b.width
+		if to <= from {
+			q.areas, q.buckets = append(q.areas, make([]float64, stride)...), q.buckets+1
+			continue
 		}
-		areas, ms := q.areas[bucket*stride:], float64(to-from)
-		for t := range types {
-			areas[t] += ms * float64(q.Used[t])
-			areas[types+t] += ms * float64(q.Pending[t])
-			areas[2*types+t] += ms * float64(q.Guaranteed[t])
+		to = min(to, now)
+		areas, ms := q.areas[len(q.areas)-stride:], float64(to-from)
+		for t := range q.Used[:types] {
+			of := (*[3]float64)(areas[3*t:])
+			of[0] += ms * float64(q.Used[t])
+			of[1] += ms * float64(q.Pending[t])
+			of[2] += ms * float64(q.Guaranteed[t])
 		}
 		from = to
 	}
@@ -200,7 +205,11 @@ func (b *usageBook) write(w *table.Writer) {
 			end.AddTime(to)
 			queue.Add(q.Queue)
 			for i, level := range levels {
-				level.AddOver(q.areas[bucket*b.stride()+i*len(b.types):], float64(to-from))
+				var areas [cluster.MaxTypes]float64
+				for t := range b.types {
+					areas[t] = q.areas[bucket*b.stride()+3*t+i]
+				}
+				level.AddOver(areas[:], float64(to-from))
 			}
 			w.EndRow()
 		}
@@ -221,7 +230,7 @@ func (b *usageBook) usedMS(within span) [][cluster.MaxTypes]float64 {
 	for key, q := range b.queues {
 		for bucket := range slices.Chunk(q.areas, b.stride()) {
 			for t := range b.types {
-				used[key][t] += bucket[t]
+				used[key][t] += bucket[3*t]
 			}
 		}
 	}

@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -39,7 +40,8 @@ func (s *Scenario) Record(ctx context.Context, how Recording) (*reports.Summary,
 	}
 	cfg.Progress = how.Progress
 	out := reports.Output{Dir: how.Dir, Force: how.Force, Options: s.Doc.Results}
-	if out.Scenario, err = s.Text(); err != nil {
+	resolved := s.variant()
+	if out.Scenario, err = resolved.YAML(); err != nil {
 		return nil, err
 	}
 	if how.Charts {
@@ -48,7 +50,7 @@ func (s *Scenario) Record(ctx context.Context, how Recording) (*reports.Summary,
 	out.Describe = func(summary *reports.Summary) error {
 		summary.Version, summary.Command = version.String(), how.Command
 		summary.Warnings = slices.Concat(s.Warnings, summary.Warnings)
-		s.describeSettings(summary.Settings)
+		s.describeSettings(summary.Settings, resolved)
 		s.describeWorkload(summary)
 		return s.describeFiles(summary)
 	}
@@ -57,10 +59,12 @@ func (s *Scenario) Record(ctx context.Context, how Recording) (*reports.Summary,
 }
 
 // Text returns a result's scenario.yaml, which reruns this one variant.
-func (s *Scenario) Text() ([]byte, error) {
+func (s *Scenario) Text() ([]byte, error) { return s.variant().YAML() }
+
+func (s *Scenario) variant() *conf.Node {
 	resolved := s.Resolved()
 	resolved.Delete("variants")
-	return resolved.YAML()
+	return resolved
 }
 
 // Variants returns the section of that name, or nil. The rest need not be a whole scenario without them.
@@ -89,14 +93,13 @@ func (s *Scenario) WorkloadHashes() (hashes []string) {
 	return hashes
 }
 
-func (s *Scenario) describeSettings(settings []reports.Setting) {
+func (s *Scenario) describeSettings(settings []reports.Setting, resolved *conf.Node) {
 	const longest = 120 // a list of a thousand node groups explains nothing
-	resolved := s.Resolved()
 	for i := range settings {
 		setting := &settings[i]
 		setting.Hadoop = s.HadoopName(setting.Key)
 		if node := resolved.Find(setting.Key); node != nil && setting.Value == "" {
-			if setting.Value = strings.Join(strings.Fields(node.String()), " "); len(setting.Value) > longest {
+			if setting.Value = strings.Join(strings.Fields(cmp.Or(node.Name(), node.String())), " "); len(setting.Value) > longest {
 				setting.Value = strings.ToValidUTF8(setting.Value[:longest], "") + "..."
 			}
 		}

@@ -22,15 +22,26 @@ func appendFrame(dst, src []byte, width int) []byte {
 	dst = append(dst, frameHeader...)
 	for len(src) > 0 {
 		block, head := src[:min(len(src), blockBytes)], len(dst)
-		dst = appendBlock(append(dst, 0, 0, 0, 0), block, width)
+		if dst = append(dst, 0, 0, 0, 0); promising(dst, block, width) {
+			dst = appendBlock(dst, block, width)
+		}
 		length := uint32(len(dst) - head - 4)
-		if int(length) >= len(block) {
+		if length == 0 || int(length) >= len(block) {
 			dst, length = append(dst[:head+4], block...), uint32(len(block))|storedBlock
 		}
 		binary.LittleEndian.PutUint32(dst[head:], length)
 		src = src[len(block):]
 	}
 	return append(dst, 0, 0, 0, 0)
+}
+
+// promising reports whether a sample from the middle of a block shrinks by a quarter. It borrows the room behind dst.
+func promising(dst, block []byte, width int) bool {
+	const sample = 512
+	if len(block) < 4*(sample+width) {
+		return true
+	}
+	return len(appendBlock(dst[len(dst):], block[len(block)/2:][:sample+width], width)) <= width+sample*3/4
 }
 
 func appendBlock(dst, src []byte, width int) []byte {

@@ -101,7 +101,7 @@ func (x *experimentFlags) compare(ctx context.Context, con *console) error {
 	if x.bar.clear(); comparison == nil {
 		return failure
 	}
-	return cmp.Or(x.printComparison(con, comparison), x.draw(ctx, x.out.dir), failure)
+	return cmp.Or(x.draw(ctx, x.out.dir), x.printComparison(con, comparison), failure)
 }
 
 func (x *experimentFlags) draw(ctx context.Context, dir string) error {
@@ -112,7 +112,7 @@ func (x *experimentFlags) draw(ctx context.Context, dir string) error {
 }
 
 func (x *experimentFlags) printComparison(con *console, c *reports.Comparison) error {
-	return x.out.print(con, c.JSON, x.style.Format(c, x.design.Metrics)+"\n"+x.style.Remark("The comparison is in "+x.out.dir))
+	return x.out.print(con, c.JSON, x.style.Format(c, x.design.Metrics)+"\n"+x.style.Remark(x.out.whereabouts("comparison")))
 }
 
 func (x *experimentFlags) runShard(ctx context.Context, con *console, text string) error {

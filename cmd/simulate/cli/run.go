@@ -52,5 +52,5 @@ func runScenario(ctx context.Context, con *console, in scenario.Inputs, out *out
 		return err
 	}
 	con.warn(summary.Warnings[len(s.Warnings):]...)
-	return out.print(con, summary.JSON, fmt.Sprintf("%v\nThe result is in %s\n", summary, dir))
+	return out.print(con, summary.JSON, fmt.Sprintf("%v\n%s\n", summary, out.whereabouts("result")))
 }

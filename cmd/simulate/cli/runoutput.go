@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"io"
 	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/kballard/go-shellquote"
@@ -12,6 +13,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/planstep/planstep/internal/folder"
+	"github.com/planstep/planstep/internal/report"
 )
 
 // outputFlags are the flags of every command that writes a result folder.
@@ -40,6 +42,15 @@ func (f *outputFlags) folder() string {
 		f.dir = folder.Unused(f.stem)
 	}
 	return f.dir
+}
+
+// whereabouts is the last line of a command's output.
+func (f *outputFlags) whereabouts(what string) string {
+	text, page := "The "+what+" is in "+f.dir, filepath.Join(f.dir, report.PageFile)
+	if _, err := os.Stat(page); err == nil {
+		text += ", and its report is " + page
+	}
+	return text
 }
 
 // print writes a result to standard output in the form that was asked for.

@@ -59,5 +59,5 @@ func (x *experimentFlags) size(ctx context.Context, con *console, goal experimen
 	if sizing.Nodes == nil {
 		err = errors.New("no size meets the targets")
 	}
-	return cmp.Or(x.out.print(con, sizing.JSON, sizing.Format(x.style)+"\n"+x.style.Remark("The runs are in "+x.out.dir)), err)
+	return cmp.Or(x.out.print(con, sizing.JSON, sizing.Format(x.style)+"\n"+x.style.Remark(x.out.whereabouts("search"))), err)
 }
