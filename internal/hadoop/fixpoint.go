@@ -50,9 +50,6 @@ func translateFixpoint(f *Files, t *Translation) error {
 		name.Text = "fixpoint"
 	}
 	put(t.Tree, name, "preemption", "name")
-	if !enabled {
-		return nil
-	}
 	for _, option := range fixpointOptions {
 		value := f.or(option.otherwise, fixpointPrefix+option.theirs)
 		if option.isTime {

@@ -155,6 +155,7 @@ func (f *Fixpoint) act() {
 			w.date = now
 		case w.date+v.wait < now || w.date+v.wait == now && !f.classic():
 			f.acted, w.date = append(f.acted, sim.Victim{Container: v.container, Wanted: v.wanted}), cluster.Never
+			f.s.yield(v.leaf)
 		}
 		f.warnings[v.container] = w
 	}

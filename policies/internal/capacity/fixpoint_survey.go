@@ -109,6 +109,9 @@ func (f *Fixpoint) extra(sh *share) resources {
 
 // findDemand sums what a leaf's admitted jobs ask for, as far as their users' limits allow.
 func (f *Fixpoint) findDemand(sh *share) {
+	if f.asksOnlyForLargeGangs(sh) {
+		return
+	}
 	partition := sh.partition.ID()
 	for _, u := range sh.queue.present {
 		part := &u.parts[partition]
@@ -123,6 +126,17 @@ func (f *Fixpoint) findDemand(sh *share) {
 		}
 		sh.demand, sh.net = sh.demand.Plus(part.asked.Min(room)), sh.net.Plus(net.Min(room))
 	}
+}
+
+// asksOnlyForLargeGangs reports whether nothing that a leaf asks for could start in the room that preemption would win it.
+func (f *Fixpoint) asksOnlyForLargeGangs(sh *share) bool {
+	room := sh.guarantee.Minus(sh.used)
+	for _, in := range sh.asking.lines.Items() {
+		if r := in.first.FirstWaiting(); r.Gang() == 1 || f.fits(new(r.Size().Times(r.Gang())), &room) {
+			return false
+		}
+	}
+	return sh.asking.lines.Len() > 0 && sh.suspended.IsZero()
 }
 
 // asked returns what a job still asks for in a partition.

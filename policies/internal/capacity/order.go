@@ -16,6 +16,7 @@ type queueOrder struct {
 
 	rank             rank // among its siblings
 	listed, hasMoved bool
+	yields           bool // it has been preempted in this step
 }
 
 type rank struct {
@@ -55,11 +56,29 @@ func (s *Scheduler) load(sh *share) float64 {
 }
 
 func (s *Scheduler) rankOf(sh *share) rank {
-	r := rank{tier: 2 * count(sh.fraction == 0), load: s.load(sh), fraction: sh.fraction}
+	r := rank{tier: 4*count(sh.yields) + 2*count(sh.fraction == 0), load: s.load(sh), fraction: sh.fraction}
 	if sh.parent.queue.queueOrder == "priority" {
 		r.tier, r.priority = r.tier+count(r.load >= 1), sh.queue.Spec().Priority
 	}
 	return r
+}
+
+// yield serves a preempted leaf last in this step, and so the queues above it that are past their guarantees. In Hadoop a victim
+// that was its queue's only container may take the room back at once, and lose it again for ever.
+func (s *Scheduler) yield(sh *share) {
+	for ; !s.Quirks && sh.parent != nil && !sh.yields && !s.fits(&sh.used, &sh.guarantee); sh = sh.parent {
+		sh.yields, s.yielding = true, append(s.yielding, sh)
+		sh.touch()
+	}
+}
+
+func (s *Scheduler) endYielding() {
+	for _, sh := range s.yielding {
+		sh.yields = false
+		sh.touch()
+		s.changes++
+	}
+	s.yielding = s.yielding[:0]
 }
 
 func servedBefore(a, b *share) bool {

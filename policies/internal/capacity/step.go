@@ -17,11 +17,12 @@ type stepState struct {
 	turn     turn
 	version  int // changes, and what else could make a turn fare otherwise
 
-	fresh   []*request // that have asked since
-	tried   []*request // those with preferences whose count of missed offers has risen
-	renewed []*request // those whose renewals have risen
-	placed  []*app     // under size-based order, those that got a container for a stage with preferences
-	gang    *gang      // that is being granted
+	fresh    []*request // that have asked since
+	tried    []*request // those with preferences whose count of missed offers has risen
+	renewed  []*request // those whose renewals have risen
+	placed   []*app     // under size-based order, those that got a container for a stage with preferences
+	yielding []*share   // that come last in this step
+	gang     *gang      // that is being granted
 }
 
 // partitionStep is what the latest steps have shown of a partition.
@@ -38,8 +39,8 @@ type partitionStep struct {
 // Schedule gives each node its heartbeat or, under a placer, has turns until nobody gets anything.
 func (s *Scheduler) Schedule() {
 	s.refresh()
+	before, kept := s.changes, s.guard.Kept()
 	s.beginStep()
-	before := s.changes
 	s.loop.Run(s.beat)
 	if s.engine.HasPlacer() {
 		s.placeAll()
@@ -49,8 +50,9 @@ func (s *Scheduler) Schedule() {
 		s.placed[i] = nil
 	}
 	s.placed = s.placed[:0]
+	s.endYielding()
 	s.guard.End()
-	s.quiet = !s.resumer.Busy() && s.changes == before && s.delaysRepeat()
+	s.quiet = !s.resumer.Busy() && s.changes == before && s.guard.Kept() == kept && s.delaysRepeat()
 	s.wake = s.nextStep()
 }
 
