@@ -52,7 +52,8 @@ func (s *System) setMargin() {
 	doubt := "there is no preemption; use fixpoint under capacity, or fair-timeout under fair"
 	if reclaimer := s.engine.Reclaimer(); reclaimer != nil {
 		s.margin, doubt = reclaimer.ReclaimDelay()
-		s.margin = s.margin.Up(s.engine.Step()) + s.engine.Step()
+		// Twice, as the room that is freed for one reservation may go to another that has begun to ask meanwhile.
+		s.margin = 2*s.margin.Up(s.engine.Step()) + s.engine.Step()
 	}
 	s.margin = valueOr(s.cfg.Margin, s.margin)
 	if doubt != "" && s.cfg.JobsReserve && len(s.queues) > 0 {
