@@ -99,6 +99,9 @@ func Finite(text string) (float64, bool) {
 // table with an error.
 func (t *Table) Number(column int) (float64, bool) {
 	text := t.Cell(column)
+	if t.semicolons && t.spelling.Decimal == "" && strings.Contains(text, ".") && IsNumber(text) && decimalMark(text) == "" {
+		t.err = fault.At(t.Place(), "the point in %s may mark decimals or thousands; set workload.decimal to point or comma", fault.Quote(text))
+	}
 	if t.spelling.Decimal != "comma" || !strings.Contains(text, ".") {
 		if value, ok := Finite(text); ok {
 			return value, true

@@ -39,7 +39,7 @@ func (s Shape) find(f *File) *layout {
 	lines := f.HeadLines()
 	for i, line := range lines[:min(len(lines), maxTitleRows)] {
 		for _, separator := range ",\t;|" {
-			l := &layout{separator: separator, unquoted: s.Unquoted && separator == '|'}
+			l := &layout{separator: separator, unquoted: s.Unquoted && separator == '|' && !strings.HasPrefix(line, `"`)}
 			cells := l.split(line)
 			if len(cells) < 2 {
 				continue
@@ -128,6 +128,8 @@ type Table struct {
 	line     int
 	err      error
 	spelling spelling
+
+	semicolons bool // they separate the cells, as where points group thousands
 }
 
 // Table starts to read f as a table of the given shape. If it is none, the error says that f lacks what is wanted,
@@ -137,7 +139,7 @@ func (f *File) Table(shape Shape, wanted string) (*Table, error) {
 	if l == nil {
 		return nil, fault.At(f.At(0), "the first %d lines lack %s, separated by commas, tabs, semicolons or bars; check the file and its format", maxTitleRows, wanted)
 	}
-	t := &Table{Names: l.names, file: f, spelling: spellingOf(l.sample, f.options)}
+	t := &Table{Names: l.names, file: f, spelling: spellingOf(l.sample, f.options), semicolons: l.separator == ';'}
 	if l.unquoted {
 		t.readUnquoted(l)
 		return t, nil

@@ -20,7 +20,7 @@ var alibabaGPUNodes = Format{
 }
 
 var alibabaPods = schema{
-	columns: strings.Fields("name cpu_milli memory_mib num_gpu gpu_milli gpu_spec? qos? creation_time deletion_time scheduled_time"),
+	columns: strings.Fields("name? cpu_milli memory_mib num_gpu gpu_milli gpu_spec? qos? creation_time deletion_time scheduled_time"),
 	marks:   strings.Fields("cpu_milli num_gpu gpu_milli"),
 }
 
@@ -41,8 +41,8 @@ func readAlibabaPods(r *Reading) error {
 	r.sharedGPUs()
 	return alibabaPods.read(r, func(row *row) string {
 		stage := workload.Stage{Count: 1}
-		stage.Size = sizeOf(row.amount(memory, cluster.MaxAmount), row.amount(cpu, cluster.MaxAmount)/1000,
-			float64(row.whole(gpus, mostGPUs))*row.amount(share, 1000)/1000)
+		stage.Size = sizeOf(row.within(memory, 0, cluster.MaxAmount), row.within(cpu, 0, cluster.MaxAmount)/1000,
+			float64(row.whole(gpus, mostGPUs))*row.within(share, 0, 1000)/1000)
 		submit, run := row.seconds(created), row.seconds(deleted)-row.seconds(scheduled)
 		switch {
 		case row.blank(scheduled):
@@ -66,7 +66,7 @@ func readAlibabaNodes(r *Reading) error {
 	const name, cpu, memory, gpus, model = 0, 1, 2, 3, 4
 	nodes := r.sharedGPUs()
 	return alibabaNodes.read(r, func(row *row) string {
-		size := sizeOf(row.amount(memory, cluster.MaxAmount), row.amount(cpu, cluster.MaxAmount)/1000, float64(row.whole(gpus, mostGPUs)))
+		size := sizeOf(row.within(memory, 0, cluster.MaxAmount), row.within(cpu, 0, cluster.MaxAmount)/1000, float64(row.whole(gpus, mostGPUs)))
 		if row.bad {
 			return notANumber
 		}

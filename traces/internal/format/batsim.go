@@ -67,7 +67,7 @@ func (b *batsimReader) readWorkload(j *input.JSON) error {
 			return j.Members(func(name string) error {
 				return b.visitor(j, func(profile object) {
 					row := batsimRow{Profile: true, Delay: -1}
-					if slices.Contains([]string{"delay", "DelayProfile"}, profile.text("type")) {
+					if slices.Contains([]string{"delay", "delayprofile"}, strings.ToLower(profile.text("type"))) {
 						row.Delay = profile.time("delay", cluster.Second)
 					}
 					b.rows.add(scope+name, profilesFirst, profile.At, row)

@@ -116,6 +116,14 @@ func runTime(duration, start, end cluster.Time) (run cluster.Time, skipped strin
 	return end - start, ""
 }
 
+// noteSerialDates warns where every submit time could be the number of days that a spreadsheet keeps for a date.
+func (r *Reading) noteSerialDates() {
+	const year2000, year2050 = 36526 * cluster.Second, 54789 * cluster.Second
+	if r.Survey.First >= year2000 && r.Survey.Last < year2050 {
+		r.Notes = append(r.Notes, "the submit times are read as seconds, but look like a spreadsheet's day numbers; if they are, format them as dates and save again")
+	}
+}
+
 // setTimes gives a stage its run time and, if the log has a column of them, its estimate.
 func (r *Reading) setTimes(stage *workload.Stage, at fault.Place, run, estimate cluster.Time, estimates bool) {
 	if estimates {

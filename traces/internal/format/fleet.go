@@ -37,6 +37,9 @@ func (f *fleet) add(at fault.Place, group cluster.NodeGroup) (skipped string) {
 		}
 		return ""
 	}
+	if strings.EqualFold(group.Name, "total") {
+		return "row of totals"
+	}
 	if !slices.ContainsFunc(group.Size, func(amount cluster.Amount) bool { return amount.Value >= 1 }) {
 		return "machine without capacity"
 	}

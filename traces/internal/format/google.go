@@ -34,14 +34,14 @@ var googleTaskEvents = schema{
 	columns: strings.Fields(`time|timestamp missing_info? job_id task_index machine_id? event_type user|user_name scheduling_class? priority
 		cpu_request memory_request disk_space_request? different_machines_restriction?`),
 	looks: func(cells []string) bool {
-		return numbersAt(cells, 0, 2, 3, 5, 8) && len(cells[1]) <= 1 && len(cells[5]) == 1 && !input.IsNumber(cells[6])
+		return numbersAt(cells, 0, 2, 3, 8) && (cells[1] == "" || isCode(cells[1])) && isCode(cells[5]) && !input.IsNumber(cells[6])
 	},
 }
 
 var googleJobEvents = schema{
 	columns: strings.Fields("time|timestamp missing_info job_id event_type user|user_name scheduling_class job_name logical_job_name"),
 	looks: func(cells []string) bool {
-		return numbersAt(cells, 0, 2, 3, 5) && len(cells[1]) <= 1 && len(cells[3]) == 1 && !input.IsNumber(cells[4]) && !input.IsNumber(cells[7])
+		return numbersAt(cells, 0, 2, 5) && (cells[1] == "" || isCode(cells[1])) && isCode(cells[3]) && !input.IsNumber(cells[4]) && !input.IsNumber(cells[7])
 	},
 }
 

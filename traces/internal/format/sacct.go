@@ -78,6 +78,7 @@ type sacctReader struct {
 
 func readSacct(r *Reading) error {
 	const remedy = "print it with sacct -P -X -o JobID,User,Partition,Submit,Start,End,Elapsed,NNodes,NCPUS,AllocTRES,Timelimit,State"
+	defer r.noteSerialDates()
 	return r.Each(func(f *input.File) error {
 		if sacctPadded.MatchString(f.Head) {
 			return fault.At(f.At(0), "this is sacct's padded output, which cuts values short; %s", remedy)
@@ -178,7 +179,7 @@ func (s sacctReader) times(row *row) (submit, run, estimate cluster.Time, skippe
 	switch state, _, _ := strings.Cut(strings.ToUpper(row.text(sacctState)), " "); {
 	case submit == absent:
 		skipped = noSubmit
-	case row.has(sacctStart) && start == absent, state == "PENDING", strings.EqualFold(row.text(sacctNodeList), "None assigned"),
+	case row.has(sacctStart) && start == absent, state == "PENDING", input.ColumnName(row.text(sacctNodeList)) == "noneassigned",
 		state == "CANCELLED" && run == 0 && !row.has(sacctNodeList):
 		skipped = neverRan
 	case row.has(sacctEnd) && end == absent, state == "RUNNING", state == "SUSPENDED":

@@ -70,6 +70,11 @@ func numbersAt(cells []string, columns ...int) bool {
 	return !slices.ContainsFunc(columns, func(column int) bool { return !input.IsNumber(cells[column]) })
 }
 
+// isCode reports whether a cell holds a number of one digit, such as the type of an event.
+func isCode(cell string) bool {
+	return len(strings.TrimSuffix(cell, ".0")) == 1 && input.IsNumber(cell)
+}
+
 // read shows visit the rows of all the parts. It returns why it skips a row, or nothing.
 func (s schema) read(r *Reading, visit func(*row) (skipped string)) error {
 	return r.Each(func(f *input.File) error { return s.readPart(r, f, visit) })

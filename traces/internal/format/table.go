@@ -33,6 +33,7 @@ type tableReader struct {
 }
 
 func readTable(r *Reading) error {
+	defer r.noteSerialDates()
 	return r.Each(func(f *input.File) error {
 		if table.IsArrow(f.Head) {
 			rows, err := table.OpenRows(f, f.At(0))
@@ -137,6 +138,9 @@ func (t *tableReader) readRow(row *row) (skipped string) {
 		return skipped
 	case len(size) == 0 || tasks == 0 && nodes == 0 && !row.blank(fieldTasks):
 		return noRequest
+	}
+	if row.has(fieldCPUs) && row.blank(fieldCPUs) || row.has(fieldMemory) && row.blank(fieldMemory) {
+		t.Repair(row.Place(), "blank cpus or memory taken as 0")
 	}
 	job.Priority = t.priority(row)
 	stage := workload.Stage{Count: max(1, tasks), Container: workload.Container{Size: size}}

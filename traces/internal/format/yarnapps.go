@@ -50,6 +50,9 @@ func (r *Reading) readYARNApp(o object) {
 	millis := func(key string) cluster.Time { return o.time(key, cluster.Millisecond) }
 	submit, launch, end, elapsed := millis("startedTime"), millis("launchTime"), millis("finishedTime"), millis("elapsedTime")
 	coreSeconds, memorySeconds := o.number("vcoreSeconds", 0, -1, 1e15), o.number("memorySeconds", 0, -1, math.MaxInt64)
+	if submit >= 1e9 && submit < 1e10 { // as milliseconds, early in 1970
+		o.refuse("startedTime", "milliseconds since 1970, not seconds")
+	}
 	if elapsed <= 0 {
 		elapsed = end - submit
 	}
