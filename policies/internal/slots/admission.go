@@ -104,7 +104,7 @@ func (p *pool) refuse(r *sim.Request) string {
 // misfit says why the slots of the idle cluster would not hold a request, if they would not.
 func (p *pool) misfit(r *sim.Request) string {
 	slots := p.slotsFor(p, r)
-	switch room := p.roomWhenEmpty(r, slots); {
+	switch room := p.roomWhenEmpty(r, slots, false); {
 	case room == 0:
 		return fmt.Sprintf("a task takes %d of a node's %s slots, and no node that suits it has so many", slots, p.name)
 	case room < r.Gang():

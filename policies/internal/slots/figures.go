@@ -39,7 +39,7 @@ func (s *scheduler) Figures() map[string]float64 {
 		key, m := "slots."+p.name+".", &p.meter
 		count := 0
 		for _, model := range p.models {
-			count += model.count * model.sample.slots
+			count += model.declared * model.sample.slots
 		}
 		figures[key+"count"], figures[key+"memory_mb"] = float64(count), float64(p.memory)
 		if all := m.slots.seconds(now); all > 0 {

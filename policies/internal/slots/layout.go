@@ -148,3 +148,56 @@ func (s *scheduler) slotsFor(p *pool, r *sim.Request) int {
 }
 
 func ceilDiv[T int | int64](a, b T) T { return (a + b - 1) / b }
+
+// A model is the trackers that are alike in size, partition and slots.
+type model struct {
+	sample       *tracker
+	declared, up int
+}
+
+func (p *pool) surveyModels() {
+	type key struct {
+		capacity  cluster.Resources
+		partition *sim.Partition
+		slots     int
+	}
+	models := map[key]*model{}
+	for i := range p.trackers {
+		t := &p.trackers[i]
+		k := key{t.node.Capacity(), t.node.Partition(), t.slots}
+		if models[k] == nil {
+			models[k] = &model{sample: t}
+			p.models = append(p.models, models[k])
+		}
+		t.model = models[k]
+		t.model.declared++
+	}
+}
+
+// roomWhenEmpty returns how many tasks of a request the idle trackers would hold: all of them, or only those that are up. It may
+// stop counting at a gang.
+func (p *pool) roomWhenEmpty(r *sim.Request, slots int, onlyUp bool) (room int) {
+	gang := r.Gang()
+	roomOn := func(t *tracker) int {
+		if !r.MayUse(t.node) {
+			return 0
+		}
+		return min(t.slots/slots, r.CountIn(t.node.Capacity()))
+	}
+	if r.Strict() {
+		for i := 0; i < len(p.trackers) && room < gang; i++ {
+			if t := &p.trackers[i]; t.up || !onlyUp {
+				room += roomOn(t)
+			}
+		}
+		return room
+	}
+	for i := 0; i < len(p.models) && room < gang; i++ {
+		if m := p.models[i]; onlyUp {
+			room += m.up * roomOn(m.sample)
+		} else {
+			room += m.declared * roomOn(m.sample)
+		}
+	}
+	return room
+}

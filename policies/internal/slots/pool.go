@@ -1,8 +1,6 @@
 package slots
 
 import (
-	"slices"
-
 	"github.com/planstep/planstep/cluster"
 	"github.com/planstep/planstep/policies/internal/heartbeat"
 	"github.com/planstep/planstep/sim"
@@ -17,7 +15,7 @@ type pool struct {
 	memory int64 // of one slot; 0 if the nodes have none
 
 	trackers []tracker // by node
-	models   []model
+	models   []*model
 	widths   []*width // the first is that of one slot
 	total    int      // on the nodes that are up
 	ripe     int      // reserved trackers whose slots have come free
@@ -34,6 +32,7 @@ type pool struct {
 // A tracker is a node's slots of one type.
 type tracker struct {
 	node        *sim.Node
+	model       *model
 	slots, free int
 	up          bool
 	hold        *sim.Hold
@@ -43,45 +42,10 @@ type tracker struct {
 	afterOffRack int // of those, the first off-rack map and all that followed
 }
 
-// A model is a number of trackers that are alike.
-type model struct {
-	sample *tracker
-	count  int
-}
-
 // A width counts, by partition, how many tasks of one number of slots the free slots would hold.
 type width struct {
 	slots            int
 	room, unreserved []int
-}
-
-func (p *pool) surveyModels() {
-	type key struct {
-		capacity  cluster.Resources
-		partition *sim.Partition
-		slots     int
-	}
-	index := map[key]int{}
-	for i := range p.trackers {
-		t := &p.trackers[i]
-		k := key{t.node.Capacity(), t.node.Partition(), t.slots}
-		if _, known := index[k]; !known {
-			index[k], p.models = len(p.models), append(p.models, model{sample: t})
-		}
-		p.models[index[k]].count++
-	}
-}
-
-// roomWhenEmpty returns how many tasks of a request the idle cluster would hold. It may stop counting at a gang.
-func (p *pool) roomWhenEmpty(r *sim.Request, slots int) (room int) {
-	for _, m := range p.models {
-		if n := m.sample.node; slices.Contains(r.Partitions(), n.Partition()) {
-			if room += m.count * min(m.sample.slots/slots, r.CountIn(n.Capacity())); room >= r.Gang() {
-				break
-			}
-		}
-	}
-	return room
 }
 
 // widthOf returns the counts for tasks of some slots, which are kept up to date from then on.
@@ -142,12 +106,13 @@ func (p *pool) setUp(n *sim.Node, up bool) {
 	p.count(t, -1)
 	t.up = up
 	p.count(t, 1)
-	change := t.slots
+	sign := 1
 	if !up {
-		change = -change
+		sign = -1
 	}
-	p.total += change
-	p.meter.slots.add(p.engine.Now(), change)
+	t.model.up += sign
+	p.total += sign * t.slots
+	p.meter.slots.add(p.engine.Now(), sign*t.slots)
 	p.loop.Wake(n)
 }
 

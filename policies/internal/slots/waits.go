@@ -19,7 +19,7 @@ var (
 
 func (p *pool) makeReasons() {
 	key := "scheduler." + p.name
-	bySlots := func(a, b model) int { return a.sample.slots - b.sample.slots }
+	bySlots := func(a, b *model) int { return a.sample.slots - b.sample.slots }
 	least, most := slices.MinFunc(p.models, bySlots).sample.slots, slices.MaxFunc(p.models, bySlots).sample.slots
 	slots := fmt.Sprint(least)
 	if most > least {
@@ -57,7 +57,7 @@ func (s *scheduler) WaitGroup(r *sim.Request) any {
 // Limit returns the limit on jobs or on slots that holds a request back, or else its lack of free slots.
 func (s *scheduler) Limit(r *sim.Request) *sim.Reason {
 	st := stageOf(r)
-	if st.oversized {
+	if st.pool.roomWhenEmpty(r, st.slots, true) < r.Gang() {
 		return &st.pool.reasons.tooFew
 	}
 	switch st.job.state {
