@@ -25,6 +25,7 @@ type pool struct {
 	guard     *heartbeat.Guard
 	leaving   []*account // each has one stage less waiting, once the heartbeat is over
 	throttled bool       // a heartbeat of the latest step ended at its limit
+	lastFit   int        // the tracker at which anyTrackerFits starts
 	reasons   poolReasons
 	meter     meter
 }

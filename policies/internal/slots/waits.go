@@ -97,19 +97,23 @@ func (s *scheduler) Passed(r *sim.Request) *sim.Reason {
 		return &awaitsLocality
 	case p.throttled:
 		return &p.reasons.perHeartbeat
-	case !s.anyTrackerFits(st):
+	case !p.anyTrackerFits(st):
 		return &p.reasons.scattered
 	}
 	return nil
 }
 
-// anyTrackerFits reports whether a stage's next gang has its free slots and its other room on the same nodes.
-func (s *scheduler) anyTrackerFits(st *stage) bool {
-	room := 0
-	for i := range st.pool.trackers {
-		if t := &st.pool.trackers[i]; t.free >= st.slots && st.Fits(t.node) && st.MayUse(t.node) {
-			if room += min(t.free/st.slots, st.CountIn(t.node.Free())); room >= st.Gang() {
-				return true
+// anyTrackerFits reports whether a stage's next gang has its free slots and its other room on the same nodes. It starts where
+// it last succeeded, as the full trackers lie together.
+func (p *pool) anyTrackerFits(st *stage) bool {
+	room, gang := 0, st.Gang()
+	for _, part := range [2][]tracker{p.trackers[p.lastFit:], p.trackers[:p.lastFit]} {
+		for i := range part {
+			if t := &part[i]; t.free >= st.slots && st.Fits(t.node) && st.MayUse(t.node) {
+				if room += min(t.free/st.slots, st.CountIn(t.node.Free())); room >= gang {
+					p.lastFit = t.node.ID()
+					return true
+				}
 			}
 		}
 	}
