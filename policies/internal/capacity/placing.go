@@ -39,6 +39,9 @@ func (s *Scheduler) tryAnywhere(r *request, excess *resources) next {
 	}
 	spots := s.place(r, size)
 	if spots == nil {
+		if isOwed(r.Request) {
+			s.guard.Owed(r.Request)
+		}
 		if s.guard.Missed(r.Request); s.guard.Kept() == r.Request {
 			return nextJob
 		}

@@ -70,3 +70,9 @@ func (s *Scheduler) LeafRemoved(leaf *sim.Queue) {
 		s.childrenInOrder(q.shares[i].parent)
 	}
 }
+
+// isOwed reports whether a request's next grant lies within what the plan gives its reservation now.
+func isOwed(r *sim.Request) bool {
+	q := requestOf(r).app.leaf
+	return q.planned && q != q.parent.children[0] && q.shares[0].used.Plus(r.Size().Times(r.Gang())).Fits(q.entitled)
+}

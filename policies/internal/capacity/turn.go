@@ -182,6 +182,9 @@ func (s *Scheduler) offerToJob(a *app) next {
 		if !r.counted {
 			continue
 		}
+		if s.guard.Blocks(source) && isOwed(source) && !isOwed(s.guard.Kept()) {
+			s.guard.Forget(s.guard.Kept()) // a promise comes before a borrower's patience
+		}
 		if s.guard.Blocks(source) {
 			return verdict
 		}

@@ -62,6 +62,13 @@ func (g *Guard) Missed(r *sim.Request) {
 	}
 }
 
+// Owed is like Missed for a request that has been promised its room, and so need not be patient.
+func (g *Guard) Owed(r *sim.Request) {
+	if g.kept == nil && g.hopeful(r) {
+		g.kept = r
+	}
+}
+
 // hopeful reports whether waiting could bring the request room.
 func (g *Guard) hopeful(r *sim.Request) bool {
 	return g.engine.CouldFit(r) && slices.ContainsFunc(r.Partitions(), Working)
