@@ -15,14 +15,13 @@ import (
 // A scale shows one metric of all variants in one unit.
 type scale struct {
 	metric result.Metric
-	factor float64
-	title  string
-	axis   figure.Axis
+	result.Unit
+	axis figure.Axis
 }
 
 // newScale starts the axis at 0, so that it does not magnify a small difference. An interval is cut there, and at 100%.
 func newScale(metric result.Metric, variants []reports.Variant) scale {
-	s, highest := scale{metric: metric, factor: 1, title: metric.Label}, 0.0
+	s, highest := scale{metric: metric, Unit: metric.UnitFor(variants)}, 0.0
 	for _, v := range variants {
 		if e := v.Metrics[metric.Key]; e.Mean != nil {
 			highest = max(highest, *cmp.Or(e.High, e.Mean))
@@ -31,15 +30,7 @@ func newScale(metric result.Metric, variants []reports.Variant) scale {
 			}
 		}
 	}
-	switch metric.Kind {
-	case result.Seconds:
-		unit, seconds := spell.TimeUnit(highest)
-		s.factor, s.title = 1/seconds, s.title+" ("+unit+")"
-	case result.Share:
-		s.factor, s.title = 100, s.title+" (%)"
-	case result.Number:
-	}
-	s.axis = amountAxis("", highest*s.factor)
+	s.axis = amountAxis("", highest*s.Factor)
 	top := s.axis.Max
 	s.axis.Min = -top / 25 // a point at 0 stays clear of the other axis
 	s.axis.Ticks = func(most int) []figure.Tick { return figure.Multiples(0, top, most) }
@@ -50,11 +41,11 @@ func newScale(metric result.Metric, variants []reports.Variant) scale {
 func (s scale) marks(v reports.Variant, symbol draw.GlyphStyle, place func(value float64) figure.XY) (marks []figure.Mark) {
 	e := v.Metrics[s.metric.Key]
 	if e.Low != nil && e.High != nil {
-		ends := []figure.XY{place(max(0, *e.Low*s.factor)), place(min(*e.High*s.factor, s.axis.Max/headroom))}
+		ends := []figure.XY{place(max(0, *e.Low*s.Factor)), place(min(*e.High*s.Factor, s.axis.Max/headroom))}
 		marks = append(marks, figure.Line{Points: ends, Style: draw.LineStyle{Color: symbol.Color, Width: 1.3}})
 	}
 	if e.Mean != nil {
-		marks = append(marks, figure.Symbols{Points: []figure.XY{place(*e.Mean * s.factor)}, Style: symbol})
+		marks = append(marks, figure.Symbols{Points: []figure.XY{place(*e.Mean * s.Factor)}, Style: symbol})
 	}
 	return marks
 }
@@ -85,7 +76,7 @@ func metricsFigure(c *result.Comparison) *figure.Figure {
 	}
 	for _, metric := range c.Headlines() {
 		s := newScale(metric, variants)
-		panel := figure.Panel{Title: s.title, X: s.axis, Y: figure.RowAxis(names)}
+		panel := figure.Panel{Title: s.Title, X: s.axis, Y: figure.RowAxis(names)}
 		for row, v := range variants {
 			at := func(value float64) figure.XY { return figure.XY{X: value, Y: float64(row)} }
 			if v.Metrics[metric.Key].Mean == nil {

@@ -106,4 +106,3 @@ func (q *queueChart) panel(g int) figure.Panel {
 	}
 	return panel
 }
-

@@ -109,7 +109,7 @@ func (s *sweep) figure(name string) *figure.Figure {
 	axis, place := s.axis()
 	for _, metric := range s.Headlines() {
 		scale := newScale(metric, s.Variants)
-		panel := figure.Panel{Title: scale.title, X: axis, Y: scale.axis}
+		panel := figure.Panel{Title: scale.Title, X: axis, Y: scale.axis}
 		for _, label := range labels {
 			panel.Marks = append(panel.Marks, s.line(label, scale, place)...)
 		}
@@ -132,7 +132,7 @@ func (s *sweep) line(label string, scale scale, place func(text string) float64)
 			line.Style, style = solid, lookOf(variantIndex(s.Comparison, v.Name))
 		}
 		if mean := v.Metrics[scale.metric.Key].Mean; mean != nil {
-			line.Points = append(line.Points, at(*mean*scale.factor))
+			line.Points = append(line.Points, at(*mean*scale.Factor))
 		}
 		marks = append(marks, scale.marks(v, style.symbol, at)...)
 	}

@@ -45,11 +45,16 @@ func Job(run *result.Run, name string) (*Story, error) {
 			booked[reason] += wait
 		}
 	})
-	t := &timeline{run: run, job: job, stages: map[int64]*stage{}}
+	t := &timeline{run: run, job: job, stages: map[int64]*stage{}, settings: map[string]string{}}
 	if err := cmp.Or(err, t.read()); err != nil {
 		return nil, err
 	}
-	return &Story{newWaiter(run, job, booked), job.Key, job.User, job.State, job.Reason, t.events}, nil
+	story := &Story{newWaiter(run, job, booked), job.Key, job.User, job.State, job.Reason, t.events}
+	for i := range story.Waits {
+		wait := &story.Waits[i]
+		wait.Value = cmp.Or(wait.Value, t.settings[wait.Setting])
+	}
+	return story, nil
 }
 
 func find(run *result.Run, name string) (result.Job, error) {
@@ -92,6 +97,8 @@ type timeline struct {
 	job    result.Job
 	stages map[int64]*stage
 	events []Event
+	// settings are the values of the job's own keys, which the summary cannot state for all jobs.
+	settings map[string]string
 }
 
 // The ranks of events at one instant. Those of stages lie between, in the order of the stages.
@@ -142,6 +149,7 @@ func (t *timeline) addReservation(b *table.Batch) {
 			t.add(t.job.Submit, strings.TrimSuffix(name+" "+state[i]+": "+spell.Printable(reason[i]), ": "), opening)
 			continue
 		}
+		t.settings["reservation.arrival"] = cluster.Time(arrival[i]).String()
 		window := instant(cluster.Time(arrival[i])) + " to " + instant(cluster.Time(deadline[i]))
 		t.add(t.job.Submit, name+" is booked within "+window, opening)
 		t.add(cluster.Time(dropped[i]), name+" dropped: "+spell.Printable(reason[i]), opening)

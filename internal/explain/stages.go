@@ -68,6 +68,7 @@ func (t *timeline) addStages(b *table.Batch) {
 		asks := s.name + " asks for " + spell.Counted(s.count, "container") + " of " + t.size(b, i)
 		if gang := b.Ints("gang")[i]; gang > 1 {
 			asks += fmt.Sprintf(", %d at a time", gang)
+			t.settings["gang"] = strings.TrimPrefix(fmt.Sprintf("%s, %d", t.settings["gang"], gang), ", ")
 		}
 		t.add(cluster.Time(b.Ints("ready_ms")[i]), asks, running, index)
 	}

@@ -51,57 +51,35 @@ func orNaN(value *float64) float64 {
 	return *value
 }
 
+// A column shows one metric of all variants, in one unit.
+type column struct {
+	result.Metric
+	result.Unit
+}
+
+func newMetricTable(c *result.Comparison, id, title, note string) (*grid, []column) {
+	g, columns := &grid{ID: id, Title: title, Note: note, Columns: []string{"Variant"}}, []column{}
+	for _, metric := range c.Headlines() {
+		unit := metric.UnitFor(c.Variants)
+		g.Columns, columns = append(g.Columns, unit.Title), append(columns, column{metric, unit})
+	}
+	return g, columns
+}
+
 // estimate shows a mean with half the width of its interval.
-func estimate(kind result.Kind, e reports.Estimate) cell {
-	c := number(kind, orNaN(e.Mean))
+func (col column) estimate(e reports.Estimate) cell {
+	c := number(result.Number, col.Factor*orNaN(e.Mean))
 	if e.Low != nil && e.High != nil {
-		c.Detail = "± " + kind.Spell((*e.High-*e.Low)/2)
+		c.Detail = "± " + spell.Number(col.Factor*(*e.High-*e.Low)/2)
 	}
 	return c
 }
 
-func metricTable(c *result.Comparison, id, title, note string) *grid {
-	g := &grid{ID: id, Title: title, Note: note, Columns: []string{"Variant"}}
-	for _, metric := range c.Headlines() {
-		g.Columns = append(g.Columns, metric.Label)
-	}
-	return g
-}
-
-func estimateTable(c *result.Comparison) *grid {
-	g := metricTable(c, "metrics", "Metrics", "Means over the seeds, with the 95% confidence interval where the seeds differ. Click a heading to sort by it.")
-	metrics := c.Headlines()
-	for _, v := range c.Variants {
-		row := []cell{text(v.Name)}
-		for _, metric := range metrics {
-			row = append(row, estimate(metric.Kind, v.Metrics[metric.Key]))
-		}
-		g.add(row...)
-	}
-	return g
-}
-
-func differenceTable(c *result.Comparison) *grid {
-	g := metricTable(c, "differences", "Differences from "+spell.Printable(c.Baseline),
-		"Each variant less the baseline, seed by seed; shares differ by percentage points. A star marks a difference whose 95% interval leaves out 0.")
-	metrics := c.Headlines()
-	for _, v := range c.Variants {
-		row := []cell{text(v.Name)}
-		for _, metric := range metrics {
-			row = append(row, difference(metric.Kind, v.Metrics[metric.Key].Difference))
-		}
-		if v.Name != c.Baseline {
-			g.add(row...)
-		}
-	}
-	return g
-}
-
-func difference(kind result.Kind, d *reports.Estimate) cell {
+func (col column) difference(d *reports.Estimate) cell {
 	if d == nil {
-		return number(kind, math.NaN())
+		d = new(reports.Estimate)
 	}
-	c := estimate(kind, *d)
+	c := col.estimate(*d)
 	if orNaN(d.Mean) > 0 {
 		c.Text = "+" + c.Text
 	}
@@ -109,6 +87,34 @@ func difference(kind result.Kind, d *reports.Estimate) cell {
 		c.Text += " *"
 	}
 	return c
+}
+
+func estimateTable(c *result.Comparison) *grid {
+	g, columns := newMetricTable(c, "metrics", "Metrics",
+		"Means over the seeds, with the 95% confidence interval where the seeds differ. Click a heading to sort by it.")
+	for _, v := range c.Variants {
+		row := []cell{text(v.Name)}
+		for _, col := range columns {
+			row = append(row, col.estimate(v.Metrics[col.Key]))
+		}
+		g.add(row...)
+	}
+	return g
+}
+
+func differenceTable(c *result.Comparison) *grid {
+	g, columns := newMetricTable(c, "differences", "Differences from "+spell.Printable(c.Baseline),
+		"Each variant less the baseline, seed by seed; shares differ by percentage points. A star marks a difference whose 95% interval leaves out 0.")
+	for _, v := range c.Variants {
+		row := []cell{text(v.Name)}
+		for _, col := range columns {
+			row = append(row, col.difference(v.Metrics[col.Key].Difference))
+		}
+		if v.Name != c.Baseline {
+			g.add(row...)
+		}
+	}
+	return g
 }
 
 // variantTable links to the report of a run that has one, if the page will lie beside the runs.

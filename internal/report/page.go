@@ -103,6 +103,9 @@ func (p *page) addCharts(set *charts.Set, selection charts.Selection) {
 	if p.ChartNotes = set.Notes; limits != nil {
 		p.ChartNotes = append(p.ChartNotes, "Charts over time and of jobs are limited to "+strings.Join(limits, " and ")+". Metrics and tables cover everything.")
 	}
+	if selection.From > 0 || selection.To > 0 {
+		p.ChartNotes = append(p.ChartNotes, "Pending requests and guarantees are no finer in a window than the buckets of usage.arrow.")
+	}
 }
 
 // addScenario lists a folder's scenario.yaml. One with thousands of jobs in it is cut short.

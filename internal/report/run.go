@@ -112,13 +112,15 @@ const mostRows = 100
 func causeTable(o *explain.Overview) *grid {
 	g := &grid{
 		ID: "causes", Title: "Why jobs waited", Note: "All time with a request pending, by its cause and the setting behind that.",
-		Columns: []string{"Cause", "Pending", "Share", "Setting", "Meaning"},
+		Columns: []string{"Cause", "Pending", "Share", "Setting"},
 	}
 	if len(o.Waits) > mostRows {
 		g.Note += fmt.Sprintf(" These are the largest %d of %d; simulate explain lists all.", mostRows, len(o.Waits))
 	}
 	for _, w := range o.Waits[:min(mostRows, len(o.Waits))] {
-		g.add(text(w.Cause), number(result.Seconds, w.Seconds), number(result.Share, w.Share), text(w.Behind()), text(w.Meaning()))
+		cause := text(w.Cause)
+		cause.Detail = w.Meaning()
+		g.add(cause, number(result.Seconds, w.Seconds), number(result.Share, w.Share), text(w.Behind()))
 	}
 	return g
 }

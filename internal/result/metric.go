@@ -74,3 +74,29 @@ func (c *Comparison) Headlines() (metrics []Metric) {
 	}
 	return metrics
 }
+
+// A Unit is the one in which a metric of several variants is shown.
+type Unit struct {
+	Title  string  // the metric's label with the unit
+	Factor float64 // from the summary's unit
+}
+
+// UnitFor chooses the unit that suits the variant with the highest mean.
+func (m Metric) UnitFor(variants []reports.Variant) Unit {
+	highest := 0.0
+	for _, v := range variants {
+		if mean := v.Metrics[m.Key].Mean; mean != nil {
+			highest = max(highest, *mean)
+		}
+	}
+	switch name, seconds := spell.TimeUnit(highest); {
+	case m.Kind == Share:
+		return Unit{m.Label + " (%)", 100}
+	case m.Kind != Seconds:
+		return Unit{m.Label, 1}
+	case highest > 0 && highest < 1:
+		return Unit{m.Label + " (ms)", 1000}
+	default:
+		return Unit{m.Label + " (" + name + ")", 1 / seconds}
+	}
+}
