@@ -45,6 +45,7 @@ func (e *Engine) screen() error {
 		} else {
 			e.forget(j)
 		}
+		e.recycleJobs(len(e.spentJobs))
 	}
 	return context.Cause(e.ctx)
 }

@@ -1,4 +1,5 @@
-"""Client for Planstep's scheduler `external`. It needs the standard library alone: copy it beside your policy.
+"""Client for Planstep's scheduler `external`. It needs Python 3.10 and its standard library alone:
+copy it beside your policy.
 
 A policy is a function that is called with a `Cluster` in each step in which something changed:
 
@@ -15,6 +16,7 @@ What you print goes to standard error.
 from __future__ import annotations
 
 import json
+import math
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -27,7 +29,7 @@ def _amounts(values: list[float]) -> list[int]:
     return [round(value * 1000) for value in values]
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Node:
     number: int
     name: str
@@ -38,7 +40,7 @@ class Node:
     open: bool = False
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Job:
     number: int  # in order of submission
     id: str
@@ -50,22 +52,16 @@ class Job:
     requests: list[Request] = field(default_factory=list)
 
 
-@dataclass(eq=False)
-class Request:
-    """A stage, or with stage -1 a master: containers of one size."""
+@dataclass(eq=False, slots=True)
+class Shape:
+    """The size of a container, and the nodes that it may use. Requests that agree in both share one."""
 
-    number: int
-    job: Job
-    stage: int
     size: list[int]
-    estimate: int | None
-    nodes: list[Node]  # that it may use
-    needs: list[tuple[int, int]]  # the type and the amount of each part of its size that is not 0
-    waiting: int = 0
-    gang: int = 1  # a grant is a multiple of this
+    nodes: list[Node]
+    needs: list[tuple[int, int]]  # the type and the amount of each part of the size that is not 0
 
     def count_in(self, room: list[int]) -> int:
-        """Return how many of its containers fit in some room."""
+        """Return how many such containers fit in some room."""
         count = sys.maxsize
         for kind, amount in self.needs:
             fit = room[kind] // amount
@@ -74,7 +70,20 @@ class Request:
         return count
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
+class Request:
+    """A stage, or with stage -1 a master: containers of one shape."""
+
+    number: int
+    job: Job
+    stage: int
+    shape: Shape
+    estimate: float  # math.inf if it has none
+    waiting: int = 0
+    gang: int = 1  # a grant is a multiple of this
+
+
+@dataclass(eq=False, slots=True)
 class Container:
     """One or more like containers on a node. Its number is known from the step after its grant."""
 
@@ -83,6 +92,7 @@ class Container:
     node: Node
     count: int
     start: int
+    expected_end: float
 
 
 class Cluster:
@@ -103,7 +113,8 @@ class Cluster:
         self._waiting: dict[int, Request] = {}
         self._containers: dict[int, Container] = {}
         self._granted: list[Container] = []
-        self._by_label: dict[str, list[Node]] = {}
+        self._shapes: dict[tuple[Any, ...], Shape] = {}
+        self._fits: dict[Shape, int] = {}  # until free room changes
         self._reply: dict[str, Any] = {}
 
     def waiting(self) -> list[Request]:
@@ -114,22 +125,32 @@ class Cluster:
         """Return the containers that hold room, with those granted in this step."""
         return [*self._containers.values(), *self._granted]
 
+    def fits(self, shape: Shape) -> int:
+        """Return how many containers of a shape fit the free room."""
+        count = self._fits.get(shape)
+        if count is None:
+            count = 0
+            for node in shape.nodes:
+                if node.open:
+                    count += shape.count_in(node.free)
+            self._fits[shape] = count
+        return count
+
     def room(self, request: Request) -> int:
         """Return how many of a request's waiting containers fit now, in whole gangs."""
-        count = 0
-        for node in request.nodes:
-            if node.open:
-                count += request.count_in(node.free)
-                if count >= request.waiting:
-                    count = request.waiting
-                    break
-        return count - count % request.gang
+        count = self.fits(request.shape)
+        return request.waiting if count >= request.waiting else count - count % request.gang
+
+    def fitting(self, requests: list[Request]) -> list[Request]:
+        """Return the requests whose next gang fits now, each by itself."""
+        known = self._fits
+        return [r for r in requests if r.gang <= (known.get(r.shape) or self.fits(r.shape))]
 
     def place(self, request: Request, count: int) -> list[tuple[Node, int]]:
         """Return the first nodes with room for some containers, and how many go on each."""
         spots = []
-        for node in request.nodes:
-            fit = min(count, request.count_in(node.free)) if node.open else 0
+        for node in request.shape.nodes:
+            fit = min(count, request.shape.count_in(node.free)) if node.open else 0
             if fit > 0:
                 spots.append((node, fit))
                 count -= fit
@@ -145,7 +166,7 @@ class Cluster:
     def grant_on(self, request: Request, spots: list[tuple[Node, int]]) -> None:
         """Start containers on the given nodes."""
         for node, count in spots:
-            container = Container(None, request, node, count, self.now)
+            container = Container(None, request, node, count, self.now, self.now + request.estimate)
             self._granted.append(container)
             self._take(container, 1)
             request.waiting -= count
@@ -171,27 +192,28 @@ class Cluster:
         """Ask for a step at a time, if none comes earlier."""
         self._reply["wake_ms"] = min(time, self._reply.get("wake_ms", time))
 
-    @staticmethod
-    def _take(container: Container, sign: int) -> None:
+    def _take(self, container: Container, sign: int) -> None:
         free = container.node.free
-        for kind, amount in container.request.needs:
+        for kind, amount in container.request.shape.needs:
             free[kind] -= sign * container.count * amount
+        self._fits.clear()
 
-    def _usable(self, state: dict[str, Any]) -> list[Node]:
-        if "allowed" in state:
-            return [self.nodes[number] for number in state["allowed"]]
-        label = state.get("label", "")
-        if label not in self._by_label:
-            self._by_label[label] = [node for node in self.nodes if label == "*" or node.label in label.split("|")]
-        return self._by_label[label]
+    def _shape(self, state: dict[str, Any]) -> Shape:
+        label, allowed = state.get("label", ""), state.get("allowed", ())
+        key = (label, *state["size"], *allowed)
+        if key not in self._shapes:
+            size = _amounts(state["size"])
+            nodes = [self.nodes[number] for number in allowed]
+            nodes = nodes or [node for node in self.nodes if label == "*" or node.label in label.split("|")]
+            self._shapes[key] = Shape(size, nodes, [(kind, amount) for kind, amount in enumerate(size) if amount])
+        return self._shapes[key]
 
     def _ask(self, state: dict[str, Any]) -> None:
         number = state["request"]
         request = self._requests.get(number)
         if request is None:
-            job, size = self.jobs[state["job"]], _amounts(state["size"])
-            needs = [(kind, amount) for kind, amount in enumerate(size) if amount]
-            request = Request(number, job, state["stage"], size, state.get("estimate_ms"), self._usable(state), needs)
+            job = self.jobs[state["job"]]
+            request = Request(number, job, state["stage"], self._shape(state), state.get("estimate_ms", math.inf))
             self._requests[number] = request
             job.requests.append(request)
         request.waiting, request.gang = state["waiting"], state["gang"]
@@ -200,20 +222,32 @@ class Cluster:
         else:
             self._waiting.pop(number, None)
 
+    def _confirm(self, started: list[dict[str, int]]) -> None:
+        """Replace our grants by the engine's account of them, which has numbers and may split them."""
+        if len(started) == len(self._granted):
+            for container, s in zip(self._granted, started, strict=True):
+                container.number = s["container"]
+                self._containers[s["container"]] = container
+        else:
+            for container in self._granted:
+                self._take(container, -1)
+            for s in started:
+                request, node, start = self._requests[s["request"]], self.nodes[s["node"]], s["start_ms"]
+                container = Container(s["container"], request, node, s["count"], start, start + request.estimate)
+                self._containers[s["container"]] = container
+                self._take(container, 1)
+        self._granted.clear()
+
     def _apply(self, changes: dict[str, Any]) -> None:
         for state in changes.get("nodes", ()):
             self.nodes[state["node"]].open = state["open"]
+            self._fits.clear()
         for j in changes.get("jobs", ()):
             self.jobs[j["job"]] = Job(
                 j["job"], j["id"], j["user"], j["queue"], j["submit_ms"], j.get("priority", 0), j.get("deadline_ms")
             )
-        for container in self._granted:  # the engine's own account of them follows
-            self._take(container, -1)
-        self._granted.clear()
-        for s in changes.get("started", ()):
-            container = Container(s["container"], self._requests[s["request"]], self.nodes[s["node"]], s["count"], s["start_ms"])
-            self._containers[s["container"]] = container
-            self._take(container, 1)
+        if "started" in changes:
+            self._confirm(changes["started"])
         for end in changes.get("ended", ()):
             if end["container"] in self._containers:  # and not preempted by us
                 self._take(self._containers.pop(end["container"]), -1)
@@ -236,9 +270,9 @@ def run(schedule: Callable[[Cluster], None]) -> None:
     cluster = Cluster(hello)
     answers.write(b'{"protocol": %d}\n' % PROTOCOL)
     answers.flush()
-    decode = json.JSONDecoder().raw_decode
+    decode, encode = json.JSONDecoder().raw_decode, json.JSONEncoder(check_circular=False).encode
     for line in lines:
         cluster._apply(decode(line.decode())[0])
         schedule(cluster)
-        answers.write(json.dumps(cluster._reply).encode() + b"\n" if cluster._reply else b"{}\n")
+        answers.write(encode(cluster._reply).encode() + b"\n" if cluster._reply else b"{}\n")
         answers.flush()
