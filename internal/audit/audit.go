@@ -78,6 +78,9 @@ func Check(ctx context.Context, dir string) error {
 // Folder audits the result of a run. Its error means that the tables could not be read.
 func Folder(ctx context.Context, dir string) (*Report, error) {
 	a := &auditor{ctx: ctx, dir: dir, Report: Report{Faults: []Fault{}}}
+	if a.has("runs") {
+		return nil, fault.At(fault.Place{File: dir}, "this is a comparison; audit one of its results, which are the folders below runs")
+	}
 	if a.has("jobs") && !a.has("containers") {
 		return nil, fault.At(fault.Place{File: dir}, "there is no containers.arrow to audit; run again without results.containers=false")
 	}

@@ -46,7 +46,7 @@ func compare(t *testing.T, design experiment.Design, dir string) (*reports.Compa
 	e, err := experiment.Open(t.Context(), design)
 	must(t, err)
 	defer e.Close()
-	must(t, experiment.Prepare(dir, false))
+	must(t, e.Prepare(dir, false))
 	return e.Compare(t.Context(), dir)
 }
 

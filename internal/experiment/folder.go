@@ -7,13 +7,17 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/planstep/planstep/internal/fault"
 	"github.com/planstep/planstep/internal/folder"
 	"github.com/planstep/planstep/internal/table"
 )
 
 // Prepare makes a folder ready for an experiment's runs. One that an experiment made is resumed, unless force asks for a
 // fresh start. Several shards may call it at once.
-func Prepare(dir string, force bool) error {
+func (e *Experiment) Prepare(dir string, force bool) error {
+	if e.design.liesIn(dir) {
+		return fault.At(fault.Place{File: dir}, "the folder holds the scenario, which the comparison could overwrite; choose another --out")
+	}
 	entries, _ := os.ReadDir(dir) // whatever is wrong with it shows below
 	if !slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return !folder.IsDraft(entry.Name()) }) {
 		if err := os.MkdirAll(dir, 0o777); err == nil {
@@ -52,6 +56,13 @@ const (
 	scenarioFile = "scenario.yaml"
 	sizeFile     = "size.json"
 )
+
+// liesIn reports whether the scenario file is in a folder.
+func (d *Design) liesIn(dir string) bool {
+	parent, _ := os.Stat(filepath.Dir(d.Inputs.File))
+	target, _ := os.Stat(dir)
+	return d.Inputs.File != "" && os.SameFile(parent, target)
+}
 
 // withdraw removes what an earlier command concluded, which might otherwise pass for the outcome of one that was interrupted.
 func withdraw(dir string) (err error) {

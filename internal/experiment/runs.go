@@ -63,7 +63,7 @@ func ParseShard(text string) (Shard, error) {
 	return Shard{i, n}, nil
 }
 
-// RunShard does one part of the runs into a folder that [Prepare] has made ready, and returns their number.
+// RunShard does one part of the runs into a folder that [Experiment.Prepare] has made ready, and returns their number.
 func (e *Experiment) RunShard(ctx context.Context, dir string, shard Shard) (int, error) {
 	all, seeds := e.runsOf(e.variants), e.design.Seeds
 	var mine []run

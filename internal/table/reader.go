@@ -11,6 +11,7 @@ import (
 	"github.com/apache/arrow/go/v15/arrow"
 	"github.com/apache/arrow/go/v15/arrow/array"
 	"github.com/apache/arrow/go/v15/arrow/ipc"
+	"github.com/apache/arrow/go/v15/arrow/memory"
 
 	"github.com/planstep/planstep/internal/fault"
 )
@@ -60,7 +61,9 @@ func withFile(path string, use func(*ipc.FileReader) error) error {
 		return err
 	}
 	defer file.Close()
-	reader, err := guarded(func() (*ipc.FileReader, error) { return ipc.NewFileReader(file) })
+	reader, err := guarded(func() (*ipc.FileReader, error) {
+		return ipc.NewFileReader(file, ipc.WithAllocator(wary{memory.NewGoAllocator()}))
+	})
 	if err != nil {
 		return damaged(path, err)
 	}
@@ -70,6 +73,17 @@ func withFile(path string, use func(*ipc.FileReader) error) error {
 			fault.Quote(version), FormatVersion)
 	}
 	return use(reader)
+}
+
+// A wary allocator refuses a length that only a damaged file states, and which would end the process if it were tried.
+type wary struct{ memory.Allocator }
+
+func (w wary) Allocate(size int) []byte {
+	const most = 1 << 30
+	if size > most {
+		panic(fmt.Sprintf("it states a column of %d bytes", size))
+	}
+	return w.Allocator.Allocate(size)
 }
 
 // guarded turns the panics with which Arrow meets a damaged file into errors.

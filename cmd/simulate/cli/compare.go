@@ -83,7 +83,7 @@ func (x *experimentFlags) open(ctx context.Context, con *console) (*experiment.E
 		return nil, err
 	}
 	con.warn(e.Warnings...)
-	if err := experiment.Prepare(x.out.folder(), x.out.force); err != nil {
+	if err := e.Prepare(x.out.folder(), x.out.force); err != nil {
 		e.Close()
 		return nil, err
 	}
