@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"math/rand/v2"
+	"regexp"
 	"slices"
 	"testing"
 	"time"
@@ -77,4 +79,28 @@ func FuzzJobTable(f *testing.F)       { fuzzFormats(f, "table") }
 
 func FuzzMachineLists(f *testing.F) {
 	fuzzFormats(f, "alibaba-2017-machines", "alibaba-2018-machines", "philly-machines", "alea-machines")
+}
+
+// TestOddValues puts values at the edges of their types in place of some numbers of each sample.
+func TestOddValues(t *testing.T) {
+	odd := []string{"", "0", "-1", "-7", "0.0001", "1.5", "1e-320", "6e9", "1e12", "9223372036854775807", "1e308", "NaN", "null", `"x"`, "[]", "{}"}
+	number := regexp.MustCompile(`\d+(\.\d+)?`)
+	for _, known := range sampledFormats() {
+		t.Run(known.Name, func(t *testing.T) {
+			random, options := rand.New(rand.NewPCG(1, 1)), optionsOf(t, "format="+known.Name)
+			inputs := slices.DeleteFunc(sampleOf(t, known.Name).Files, isReading)
+			for range 100 {
+				data := inputs[random.IntN(min(2, len(inputs)))].Data
+				numbers := len(number.FindAll(data, -1))
+				data = number.ReplaceAllFunc(data, func(old []byte) []byte {
+					if random.IntN(2*numbers) >= 3 {
+						return old
+					}
+					return []byte(odd[random.IntN(len(odd))])
+				})
+				options.Stdin = bytes.NewReader(data)
+				checkFuzzed(t, options, known.Machines)
+			}
+		})
+	}
 }

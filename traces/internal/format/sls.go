@@ -58,10 +58,15 @@ func readSLS(r *Reading) error {
 			return cmp.Or(fault.In(s.readJob(job), job.At), r.Err())
 		})
 	})
+	if err == nil && s.nodes+s.hosts.nodes > cluster.MaxNodes {
+		err = fault.At(r.first.At(0), "num.nodes and the hosts of the tasks are more than %d nodes; give fewer", cluster.MaxNodes)
+	}
 	if err == nil {
 		err = s.repeated.each(s.addCopies, func() {})
 	}
-	s.stateCluster()
+	if err == nil {
+		s.stateCluster()
+	}
 	return err
 }
 
@@ -194,7 +199,6 @@ func (s *slsReader) addCopies(m *member[slsRepeat]) {
 func (s *slsReader) stateCluster() {
 	at, size := s.first.At(0), s.Options.SLS.node()
 	switch {
-	case s.Err() != nil:
 	case s.nodes == 0:
 		s.stateHosts(s.hosts)
 	case s.hosts.nodes == 0:

@@ -43,32 +43,50 @@ type synthTask struct {
 	count, time, memory, vcores sample
 }
 
+// A synthFile is one description. Its jobs are drawn once it is known that all of them are within the limits.
+type synthFile struct {
+	jobs      int
+	seed      uint64
+	workloads []synthWorkload
+	workload  choice
+}
+
 func readSynth(r *Reading) error {
 	r.Notes = append(r.Notes, "SYNTH jobs are drawn from rand_seed, but not as Java draws them; task times are milliseconds, as in Hadoop")
+	var files []synthFile
 	jobs, items := 0, 0
-	return r.eachObject(func(o object) {
-		count := o.whole("num_jobs", 0, 1, maxMadeJobs)
-		if count == 0 {
-			o.refuse("num_jobs", "how many jobs to draw")
-		}
-		if nodes := o.whole("num_nodes", 0, 1, cluster.MaxNodes); nodes > 0 {
-			racks := max(1, nodes/o.whole("nodes_per_rack", nodes, 1, cluster.MaxNodes))
-			r.newFleet().state().add(o.At, cluster.NodeGroup{Count: nodes, Racks: racks, Size: r.Options.SLS.node()})
-		}
-		var workloads []synthWorkload
-		for _, w := range o.children("workloads") {
-			workloads = append(workloads, readSynthWorkload(w))
-		}
-		which := choiceAmong(o, "workloads", "workload_weight")
-		if jobs, items = jobs+count, items+count*mostItems(workloads); jobs > maxMadeJobs || items > maxMadeItems {
+	err := r.eachObject(func(o object) {
+		file := readSynthFile(o)
+		if jobs, items = jobs+file.jobs, items+file.jobs*mostItems(file.workloads); jobs > maxMadeJobs || items > maxMadeItems {
 			o.refuse("num_jobs", fmt.Sprintf("fewer: the most is %d jobs with %d stages and dependencies in all", maxMadeJobs, maxMadeItems))
 		}
-		random := rand.New(rand.NewPCG(math.Float64bits(o.number("rand_seed", 0, math.MinInt64, math.MaxInt64)), 0))
-		for i := jobs - count; i < jobs && r.Err() == nil; i++ {
-			r.Rows++
-			workloads[which.draw(random)].addJob(r, "job_"+strconv.Itoa(i), random)
-		}
+		files = append(files, file)
 	})
+	for _, file := range files {
+		random := rand.New(rand.NewPCG(file.seed, 0))
+		for i := 0; i < file.jobs && err == nil; i++ {
+			file.workloads[file.workload.draw(random)].addJob(r, "job_"+strconv.Itoa(r.Rows), random)
+			r.Rows++
+			err = r.Err()
+		}
+	}
+	return err
+}
+
+func readSynthFile(o object) synthFile {
+	file := synthFile{jobs: o.whole("num_jobs", 0, 1, maxMadeJobs), seed: math.Float64bits(o.number("rand_seed", 0, math.MinInt64, math.MaxInt64))}
+	if file.jobs == 0 {
+		o.refuse("num_jobs", "how many jobs to draw")
+	}
+	if nodes := o.whole("num_nodes", 0, 1, cluster.MaxNodes); nodes > 0 {
+		racks := max(1, nodes/o.whole("nodes_per_rack", nodes, 1, cluster.MaxNodes))
+		o.r.newFleet().state().add(o.At, cluster.NodeGroup{Count: nodes, Racks: racks, Size: o.r.Options.SLS.node()})
+	}
+	for _, w := range o.children("workloads") {
+		file.workloads = append(file.workloads, readSynthWorkload(w))
+	}
+	file.workload = choiceAmong(o, "workloads", "workload_weight")
+	return file
 }
 
 // mostItems bounds the stages and dependencies of one job.
@@ -143,6 +161,7 @@ func (w *synthWorkload) addJob(r *Reading, id string, random *rand.Rand) {
 	job.Master.Size = r.Options.SLS.master()
 	seconds := class.duration.draw(random)
 	var before []string
+	named := map[string]bool{}
 	for _, task := range class.tasks {
 		if class.stream {
 			task.time, before = sample{Distribution: workload.Distribution[float64]{Mean: min(1000*seconds, maxSample)}}, nil
@@ -152,7 +171,10 @@ func (w *synthWorkload) addJob(r *Reading, id string, random *rand.Rand) {
 		if stages := task.draw(random); stages != nil {
 			before = nil
 			for _, stage := range stages {
-				stage.Name = freeName(job.Stages, stage.Name)
+				if named[stage.Name] {
+					stage.Name += "-" + strconv.Itoa(len(job.Stages)+1)
+				}
+				named[stage.Name] = true
 				job.Stages, before = append(job.Stages, stage), append(before, stage.Name)
 			}
 		}
@@ -167,14 +189,6 @@ func (w *synthWorkload) addJob(r *Reading, id string, random *rand.Rand) {
 		return
 	}
 	r.Add(&job, class.at)
-}
-
-// freeName returns name, with the new stage's number if it is taken.
-func freeName(stages []workload.Stage, name string) string {
-	if slices.ContainsFunc(stages, func(stage workload.Stage) bool { return stage.Name == name }) {
-		return name + "-" + strconv.Itoa(len(stages)+1)
-	}
-	return name
 }
 
 // draw returns the tasks of one job: a stage whose durations the run draws or, where those are discrete, a stage for each.
