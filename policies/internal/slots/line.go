@@ -81,6 +81,7 @@ type lineKey struct {
 	alone       *stage   // one with preferred places
 }
 
+//nolint:unused // sorted calls it, which the linter does not follow
 func (l *line) compare(other *line) int { return l.stages[0].compare(other.stages[0]) }
 
 func (s *scheduler) newJob(j *sim.Job, u *user) *job {

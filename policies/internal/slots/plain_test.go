@@ -112,7 +112,8 @@ func (p *plain) Schedule() {
 	}
 	for _, n := range p.engine.Nodes() {
 		if n.Open() {
-			for b := p.count(0); p.pick(n, 0, b); {
+			for b, more := p.count(0), true; more; {
+				more = p.pick(n, 0, b)
 			}
 			p.pick(n, 1, p.count(1))
 		}

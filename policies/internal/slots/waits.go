@@ -66,12 +66,12 @@ func (s *scheduler) Limit(r *sim.Request) *sim.Reason {
 	case accepted:
 		return st.job.user.whyUnstarted()
 	}
-	need := st.slots * r.Gang()
-	if limit := st.account.limit(need, 0); limit != nil {
+	p, need := st.pool, st.slots*r.Gang()
+	room, free := within(r, st.width.room), within(r, p.widths[0].room)
+	holdsAll := room < r.Gang() && st.account.used+need > p.total // so no higher limit would help its user
+	if limit := st.account.limit(need, 0); limit != nil && !holdsAll {
 		return limit
 	}
-	p := st.pool
-	room, free := within(r, st.width.room), within(r, p.widths[0].room)
 	switch {
 	case room >= r.Gang():
 		return nil
