@@ -175,8 +175,10 @@ func (s *Scheduler) masterBase(sh *share) resources {
 // queueMasterLimit counts idle room too under quirks, as much as there was when the leaf was last offered a node.
 func (s *Scheduler) queueMasterLimit(sh *share) resources {
 	base := s.masterBase(sh)
-	if s.Quirks && sh.partition.ID() == 0 && s.fits(&base, &sh.queue.lastLimit) {
-		base = sh.queue.lastLimit
+	if s.Quirks && sh.partition.ID() == 0 {
+		if last := s.on(&s.total).min(s.down(sh.maximum), sh.queue.lastLimit); s.fits(&base, &last) {
+			base = last
+		}
 	}
 	return s.part(base, sh.masterLimit.value)
 }
@@ -188,10 +190,4 @@ func (s *Scheduler) userMasterLimit(sh *share, u *user, ofQueue resources, users
 		fraction = s.times(s.times(fraction, due), factor)
 	}
 	return s.on(&s.total).min(s.part(s.masterBase(sh), fraction), ofQueue)
-}
-
-func (s *Scheduler) setLastLimit(leaf *queue, limit *resources) {
-	if s.Quirks {
-		leaf.lastLimit = s.on(&s.total).min(s.down(leaf.shares[0].maximum), *limit)
-	}
 }

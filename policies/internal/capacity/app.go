@@ -178,6 +178,8 @@ func (s *Scheduler) askedChanged(r *request, n int) {
 		} else if a.counts == 0 {
 			a.endAsking()
 		}
+	} else if n < 0 && s.mark == nil && r.Gang() == 1 {
+		return // one more of many: the job keeps its line
 	}
 	s.lineUp(a)
 }

@@ -142,6 +142,14 @@ func (s scale) sortShares(a *resources, shares *[cluster.MaxTypes]float64) {
 	}
 }
 
+// below is less for the hot paths.
+func (s scale) below(a, b *resources) bool {
+	if s.dominant {
+		return s.compare(a, b) < 0
+	}
+	return a[cluster.Memory] < b[cluster.Memory]
+}
+
 func (s scale) less(a, b resources) bool  { return s.compare(&a, &b) < 0 }
 func (s scale) positive(a resources) bool { return s.compare(&a, &none) > 0 }
 

@@ -39,12 +39,12 @@ type Fixpoint struct {
 	sim.BasePreemption
 	FixpointOptions
 	*calculator
-	s *Scheduler
+	s        *Scheduler
+	suspends bool
 
 	round    int
 	seen     int  // the scheduler's count of changes when the latest round began
 	pending  bool // that round has victims whose wait is not over
-	warnings map[*sim.Container]warning
 	observed int
 
 	budget  resources
@@ -56,16 +56,10 @@ type Fixpoint struct {
 	scratch
 }
 
-// A warning is what is known of a container that has been chosen.
-type warning struct {
-	date     cluster.Time // Never without a warning
-	chosenIn int          // the latest round
-}
-
 // NewFixpoint returns the policy.
 func NewFixpoint(options FixpointOptions) (sim.Preemption, error) {
-	f := &Fixpoint{FixpointOptions: options, warnings: map[*sim.Container]warning{}, seen: -1}
-	f.bidders.Before, f.holdsSeen = bidsBefore, map[*sim.Hold]bool{}
+	f := &Fixpoint{FixpointOptions: options, seen: -1}
+	f.bidders.Before, f.deferred.Before, f.holdsSeen = bidsBefore, isNewer, map[*sim.Hold]bool{}
 	if f.classic() && (f.Conservative || f.Gross || f.ClearHeld || f.Balance || f.Within) {
 		return nil, fault.Key("form", "the classic form has none of conservative, gross, clear_held, balance and within; turn them off, or use form current")
 	}
@@ -80,7 +74,7 @@ func (f *Fixpoint) Start(e *sim.Engine) error {
 	if !found {
 		return fault.Key("preemption", "fixpoint reads the queues of the capacity scheduler; set scheduler to capacity, or choose another preemption")
 	}
-	f.s, f.calculator = s, &s.calculator
+	f.s, f.calculator, f.suspends = s, &s.calculator, e.Action().Suspends()
 	if f.Balance && f.BalanceWait > 2*f.Wait+f.Interval {
 		e.Warn("preemption.balance never acts, as in Hadoop: a warning lapses after twice the wait (%v), before balance_wait (%v) is over", f.Wait, f.BalanceWait)
 	}
@@ -149,30 +143,22 @@ func (f *Fixpoint) act() {
 		if v.container == nil {
 			continue
 		}
-		w := f.warnings[v.container]
+		m := markOf(v.container)
 		switch f.pending = true; {
-		case w.date == cluster.Never || f.hasLapsed(w):
-			w.date = now
-		case w.date+v.wait < now || w.date+v.wait == now && !f.classic():
-			f.acted, w.date = append(f.acted, sim.Victim{Container: v.container, Wanted: v.wanted}), cluster.Never
+		case m.warned == cluster.Never || f.hasLapsed(m):
+			m.warned = now
+		case m.warned+v.wait < now || m.warned+v.wait == now && !f.classic():
+			f.acted, m.warned = append(f.acted, sim.Victim{Container: v.container, Wanted: v.wanted}), cluster.Never
 			f.s.yield(v.leaf)
 		}
-		f.warnings[v.container] = w
 	}
 }
 
 // hasLapsed reports whether the round before this one would have forgotten a warning, which is after twice the wait.
-func (f *Fixpoint) hasLapsed(w warning) bool {
+func (f *Fixpoint) hasLapsed(m *mark) bool {
 	e := f.s.engine
 	previous := (max(0, e.Now()-e.Step())).Down(f.Interval).Up(e.Step())
-	return w.date+2*f.Wait < previous
-}
-
-// Ended forgets a container.
-func (f *Fixpoint) Ended(c *sim.Container, _ sim.Outcome) {
-	if len(f.warnings) > 0 {
-		delete(f.warnings, c)
-	}
+	return m.warned+2*f.Wait < previous
 }
 
 // Figures tells how many containers a policy that only observes has chosen.

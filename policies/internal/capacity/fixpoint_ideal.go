@@ -79,7 +79,7 @@ func (f *Fixpoint) credit(take *resources, v victim) {
 }
 
 func (f *Fixpoint) divideBelow(parent *share, p pass) {
-	if !parent.exposed && !f.Within && !f.s.engine.Action().Suspends() {
+	if !parent.exposed && !f.Within && !f.suspends {
 		return
 	}
 	base := parent.ideal

@@ -41,7 +41,7 @@ func (f *Fixpoint) survey() (worthwhile bool) {
 // allAreContent reports whether no leaf lacks any of its guarantee and no queue is past its maximum. Hadoop goes on even then, and
 // its rounding may cost a container.
 func (f *Fixpoint) allAreContent() bool {
-	if f.s.Quirks || f.classic() || f.Balance || f.s.engine.Action().Suspends() {
+	if f.s.Quirks || f.classic() || f.Balance || f.suspends {
 		return false
 	}
 	for _, q := range f.leaves {

@@ -24,6 +24,7 @@ type scratch struct {
 	bidders   heartbeat.Ordered[bidder]
 	lowest    []bidder
 	tasks     []*sim.Container
+	deferred  heartbeat.Ordered[*sim.Container]
 	holdsSeen map[*sim.Hold]bool // in this round: whether it is a victim, or only to be dropped
 }
 
@@ -43,7 +44,7 @@ func (f *Fixpoint) takeFromLeaves(wait cluster.Time) {
 			continue
 		}
 		jobs := q.admitted.Items()
-		if f.classic() || f.s.engine.Action().Suspends() {
+		if f.classic() || f.suspends {
 			jobs = slices.SortedFunc(slices.Values(jobs), func(a, b *app) int { return a.number - b.number })
 		}
 		for i := len(jobs) - 1; i >= 0 && f.anyOpen(q); i-- {
@@ -90,54 +91,80 @@ func (h hunt) tryHolds(a *app) {
 	}
 }
 
-// tryTasks goes through a job's tasks, least urgent stage first and then newest first, until spared accepts one, if it is given.
+// tryTasks goes through a job's tasks in the order of victims, until spared accepts one, if it is given.
 func (h hunt) tryTasks(a *app, spared func(*sim.Container) bool) {
-	for requests := a.Requests(); len(requests) > 0 && h.anyOpen(a.leaf); {
-		first := len(requests) - 1
-		for first > 0 && h.takenTogether(requests[first-1], requests[first]) {
-			first--
-		}
-		for _, c := range h.inVictimOrder(requests[first:]) {
-			if h.isVictim(c) {
-				continue
-			}
-			if spared != nil && spared(c) || h.try(c) && !h.anyOpen(a.leaf) {
+	if !h.anyOpen(a.leaf) {
+		return
+	}
+	goesOn := func(c *sim.Container) bool {
+		return h.isVictim(c) || (spared == nil || !spared(c)) && (!h.try(c) || h.anyOpen(a.leaf))
+	}
+	if h.suspends || h.classic() {
+		for _, c := range h.sortedTasks(a) {
+			if !goesOn(c) {
 				return
 			}
 		}
-		requests = requests[:first]
+		return
+	}
+	for _, r := range slices.Backward(a.Requests()) {
+		if !r.IsMaster() && h.fitsBudget(r) && !h.newestFirst(r, goesOn) {
+			return
+		}
 	}
 }
 
-// takenTogether reports whether the tasks of two stages that are served in turn are in one order of victims.
-func (h hunt) takenTogether(a, b *sim.Request) bool {
-	return h.s.engine.Action().Suspends() || h.classic() && a.Priority() == b.Priority()
+// fitsBudget reports whether a stage is worth going through. Within a leaf even a task that does not fit may end the search.
+func (h hunt) fitsBudget(r *sim.Request) bool {
+	return h.Within || h.fits(&requestOf(r).size, &h.budget)
 }
 
-// inVictimOrder returns the tasks of some requests, newest first. Suspension takes those that hold most before that.
-func (h hunt) inVictimOrder(requests []*sim.Request) []*sim.Container {
+// newestFirst visits a stage's tasks for as long as the visit says so. One that came from a hold waits for its place in the order.
+func (h hunt) newestFirst(r *sim.Request, visit func(*sim.Container) bool) bool {
+	deferred := &h.deferred
+	defer deferred.Clear()
+	visitNewerThan := func(order int64) bool {
+		for deferred.Len() > 0 && deferred.Items()[0].Order() > order {
+			if !visit(deferred.TakeFirst()) {
+				return false
+			}
+		}
+		return true
+	}
+	for c := range r.Backward() {
+		if markOf(c).fromHold {
+			deferred.Insert(c)
+		} else if !visitNewerThan(c.Order()) || !visit(c) {
+			return false
+		}
+	}
+	return visitNewerThan(0)
+}
+
+func isNewer(a, b *sim.Container) bool { return a.Order() > b.Order() }
+
+// sortedTasks orders all of a job's tasks: under suspension those that hold most first, and in the classic form those of the least
+// urgent priority; then the newest.
+func (h hunt) sortedTasks(a *app) []*sim.Container {
 	h.tasks = h.tasks[:0]
-	for _, r := range requests {
+	for _, r := range a.Requests() {
 		if !r.IsMaster() {
-			h.tasks = slices.AppendSeq(h.tasks, r.Containers())
+			h.tasks = slices.AppendSeq(h.tasks, r.Backward())
 		}
 	}
-	slices.Reverse(h.tasks)
-	order := func(x, y *sim.Container) int { return cmp.Compare(y.Order(), x.Order()) }
-	if h.s.engine.Action().Suspends() {
-		order = func(x, y *sim.Container) int {
-			return cmp.Or(h.on(&h.s.total).compare(new(y.Held()), new(x.Held())), cmp.Compare(y.Order(), x.Order()))
+	slices.SortStableFunc(h.tasks, func(x, y *sim.Container) int {
+		first := cmp.Compare(y.Request().Priority(), x.Request().Priority())
+		if h.suspends {
+			first = h.on(&h.s.total).compare(new(y.Held()), new(x.Held()))
 		}
-	}
-	if !slices.IsSortedFunc(h.tasks, order) {
-		slices.SortStableFunc(h.tasks, order)
-	}
+		return cmp.Or(first, cmp.Compare(y.Order(), x.Order()))
+	})
 	return h.tasks
 }
 
 // tryMasters takes masters, but only while the leaf's hold more than their limit's part of the guarantee. Suspension takes none.
 func (h hunt) tryMasters(q *queue, jobs []*app) {
-	if !h.anyOpen(q) || h.s.engine.Action().Suspends() {
+	if !h.anyOpen(q) || h.suspends {
 		return
 	}
 	var masters []*sim.Container
@@ -162,22 +189,22 @@ func (h hunt) tryMasters(q *queue, jobs []*app) {
 
 func (f *Fixpoint) isVictim(c *sim.Container) bool {
 	mates := f.gangOf(c)
-	return f.warnings[c].chosenIn == f.round || mates != nil && mates.chosenIn == f.round
+	return markOf(c).chosenIn == f.round || mates != nil && mates.chosenIn == f.round
 }
 
 // gangOf returns the gang that ends with a container, if any does.
 func (f *Fixpoint) gangOf(c *sim.Container) *gang {
-	if mates, inGang := c.Tag.(*gang); inGang && !f.s.engine.Action().Suspends() {
-		return mates
+	if f.suspends {
+		return nil
 	}
-	return nil
+	return markOf(c).gang
 }
 
 // victimOf returns what choosing a container would come to.
 func (f *Fixpoint) victimOf(c *sim.Container, wait cluster.Time) victim {
 	a := appOf(c.Job())
 	v := victim{container: c, app: a, leaf: &a.leaf.shares[c.Node().Partition().ID()], wait: wait}
-	if action := f.s.engine.Action(); action.Suspends() && action.SuspendStep > 0 {
+	if f.suspends && f.s.engine.Action().SuspendStep > 0 {
 		n := int64(c.Count())
 		v.wanted = f.each(pos(v.leaf.take), func(amount int64) int64 { return (amount + n - 1) / n })
 		copy(v.wanted[f.types:], new(cluster.Unlimited())[f.types:])
@@ -236,11 +263,11 @@ func (f *Fixpoint) add(v victim) {
 	if mates := f.gangOf(v.container); mates != nil {
 		mates.chosenIn = f.round
 	}
-	w, known := f.warnings[v.container]
-	if !known {
-		w.date = cluster.Never
+	m := markOf(v.container)
+	if m.chosenIn == 0 {
+		m = &mark{gang: m.gang, fromHold: m.fromHold, warned: cluster.Never}
+		v.container.Tag = m
 		f.observed += v.container.Count()
 	}
-	w.chosenIn = f.round
-	f.warnings[v.container] = w
+	m.chosenIn = f.round
 }

@@ -35,7 +35,8 @@ func (s *Scheduler) refresh() {
 	for i := range s.partitions {
 		s.shareOutPartition(&s.partitions[i], s.partitions[i].Total())
 	}
-	s.handDown(s.partitions[0].root, s.total)
+	s.root.shares[0].limit = s.total
+	s.handDown(&s.root.shares[0])
 }
 
 func (s *Scheduler) shareOutPartition(p *partition, total resources) {
@@ -45,14 +46,16 @@ func (s *Scheduler) shareOutPartition(p *partition, total resources) {
 }
 
 // handDown gives each leaf its last limit and an admission pass.
-func (s *Scheduler) handDown(sh *share, limit resources) {
+func (s *Scheduler) handDown(sh *share) {
 	if q := sh.queue; q.isLeaf() && q.parent != nil {
 		s.publishGuarantee(q)
-		s.setLastLimit(q, &limit)
+		q.lastLimit = sh.limit
 		s.admit(q)
 	}
+	sh.kept = none
 	for _, child := range sh.queue.children {
-		s.handDown(&child.shares[0], s.limitOf(&child.shares[0], s.spare(sh, &limit)))
+		s.handLimit(&child.shares[0], s.tighter(&sh.limit, &sh.maximum))
+		s.handDown(&child.shares[0])
 	}
 }
 

@@ -15,7 +15,9 @@ func (s *Scheduler) serveHold(h *sim.Hold, p *partition) {
 	}
 	switch s.miss(r); {
 	case r.Fits(n):
+		s.mark = fromHold
 		s.engine.Grant(r.Request, sim.Spot{Node: n, Count: 1})
+		s.mark = nil
 	case s.guard.Blocks(r.Request) || s.isFutile(p):
 		s.engine.Drop(h)
 	default:

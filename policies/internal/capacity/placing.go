@@ -2,12 +2,6 @@ package capacity
 
 import "github.com/planstep/planstep/sim"
 
-// A gang is the containers that were granted together, and end together if one is killed.
-type gang struct {
-	size     int
-	chosenIn int // the latest round of preemption that took one of them
-}
-
 // placeAll is a step under a placer: the order and the limits are those of the heartbeats, but the turns have no node.
 func (s *Scheduler) placeAll() {
 	for before := -1; before != s.changes; {
@@ -23,7 +17,7 @@ func (s *Scheduler) placeAll() {
 // the guard keeps it from starving.
 func (s *Scheduler) tryAnywhere(r *request, excess *resources) next {
 	t, size := &s.turn, r.Gang()
-	if !excess.IsZero() {
+	if excess != nil {
 		return nextLine
 	}
 	if len(r.Partitions()) == 1 && size > 1 {
@@ -48,10 +42,10 @@ func (s *Scheduler) tryAnywhere(r *request, excess *resources) next {
 		return nextLine
 	}
 	if s.guard.Forget(r.Request); size > 1 {
-		s.gang = &gang{size: size}
+		s.mark = &mark{gang: &gang{size: size}}
 	}
 	s.engine.Grant(r.Request, spots...)
-	s.gang, t.result = nil, granted
+	s.mark, t.result = nil, granted
 	r.app.figureIsDue()
 	return stop
 }

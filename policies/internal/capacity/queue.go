@@ -60,6 +60,7 @@ type share struct {
 	guarantee, maximum    resources
 	used, reserved        resources // used includes what is reserved, the sizes of the requests for which nodes are held
 	wanting               int       // requests with a count, and suspended containers
+	limit, kept           resources // in the latest turn: what its parent allowed it, and what its children kept from each other
 	atMaximum             *sim.Reason
 
 	queueOrder

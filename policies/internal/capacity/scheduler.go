@@ -111,8 +111,8 @@ func (s *Scheduler) Asked(source *sim.Request, n int) {
 func (s *Scheduler) Started(c *sim.Container) {
 	s.changes++
 	r := requestOf(c.Request())
-	if s.gang != nil {
-		c.Tag = s.gang
+	if s.mark != nil {
+		c.Tag = s.mark
 	}
 	s.chargeContainers(c, 1)
 	s.askedChanged(r, -c.Count())

@@ -22,7 +22,7 @@ type stepState struct {
 	renewed  []*request // those whose renewals have risen
 	placed   []*app     // under size-based order, those that got a container for a stage with preferences
 	yielding []*share   // that come last in this step
-	gang     *gang      // that is being granted
+	mark     *mark      // for the containers that are being granted
 }
 
 // partitionStep is what the latest steps have shown of a partition.

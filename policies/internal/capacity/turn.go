@@ -1,6 +1,9 @@
 package capacity
 
 import (
+	"cmp"
+
+	"github.com/planstep/planstep/cluster"
 	"github.com/planstep/planstep/policies/internal/heartbeat"
 	"github.com/planstep/planstep/sim"
 )
@@ -17,6 +20,7 @@ type turn struct {
 	// In the leaf at hand.
 	leaf     *share
 	headroom resources
+	excess   resources
 	blocked  bool // the request that is next does not fit the headroom, which is therefore kept from other queues
 }
 
@@ -36,40 +40,42 @@ func (s *Scheduler) haveTurn(n *sim.Node, p *partition) result {
 	if s.Quirks && len(s.partitions) > 1 {
 		s.version++ // a leaf's last limit is that of the latest turn in any partition
 	}
-	var blocked resources
-	if s.offer(p.root, &p.total, &blocked); t.result == nothingProposed && !t.nodeBound {
+	p.root.limit = p.total
+	if s.offer(p.root); t.result == nothingProposed && !t.nodeBound {
 		p.barrenAt = s.state()
 	}
 	return t.result
 }
 
 // tighter returns the lower of two limits. Hadoop picks one whole vector, which may be the higher in some type.
-func (s *Scheduler) tighter(a, b *resources) resources {
-	switch {
-	case !s.Quirks:
-		return a.Min(*b)
-	case s.on(&s.total).compare(a, b) <= 0:
-		return *a
+func (s *Scheduler) tighter(a, b *resources) *resources {
+	if s.on(&s.total).below(b, a) {
+		return b
 	}
-	return *b
+	return a
 }
 
-// spare returns what a parent with a limit has left to hand out.
-func (s *Scheduler) spare(parent *share, limit *resources) resources {
-	spare := s.tighter(limit, &parent.maximum)
-	spare.Add(&parent.used, -1)
-	return spare
-}
-
-func (s *Scheduler) limitOf(child *share, spare resources) resources {
-	spare.Add(&child.used, 1)
-	return s.down(spare)
+// handLimit gives a child what it uses and what its parent has to spare below a ceiling, less the room that earlier children keep.
+// Without quirks that is within the child's maximum in every type.
+func (s *Scheduler) handLimit(child *share, ceiling *resources) {
+	parent := child.parent
+	for t := range s.types {
+		limit := ceiling[t] - parent.kept[t] - parent.used[t] + child.used[t]
+		if unit := s.unit[t]; limit > 0 && unit&(unit-1) == 0 {
+			limit &^= max(unit-1, 0)
+		} else if unit > 1 {
+			limit -= limit % unit
+		}
+		if child.limit[t] = limit; !s.Quirks {
+			child.limit[t] = min(limit, child.maximum[t])
+		}
+	}
 }
 
 // isOpen reports whether a share is below its ceiling. With look-on, what is reserved does not count.
 func (s *Scheduler) isOpen(sh *share, ceiling, reserved *resources) bool {
 	total := s.on(&s.total)
-	return total.compare(&sh.used, ceiling) < 0 || s.LookOn && total.less(sh.used.Minus(*reserved), *ceiling)
+	return total.below(&sh.used, ceiling) || s.LookOn && total.less(sh.used.Minus(*reserved), *ceiling)
 }
 
 // lookOnIn returns the partition whose holds look-on leaves out. In Hadoop that is always the unlabelled one.
@@ -80,52 +86,67 @@ func (s *Scheduler) lookOnIn(sh *share) int {
 	return sh.partition.ID()
 }
 
-// offer gives the turn to a queue. If nothing is proposed there, it adds to blocked the room that later queues must leave.
-func (s *Scheduler) offer(sh *share, limit, blocked *resources) {
-	var kept resources
-	ceiling := s.tighter(&sh.maximum, limit)
-	if sh.queue.isLeaf() {
-		if s.offerToLeaf(sh, limit, &ceiling); !s.turn.blocked {
+// offer gives the turn to a queue that has been handed its limit. If nothing is proposed there, the room that it keeps is kept
+// from its later siblings.
+func (s *Scheduler) offer(sh *share) {
+	t, ceiling, kept := &s.turn, &sh.limit, &sh.kept
+	if s.Quirks {
+		ceiling = s.tighter(&sh.maximum, &sh.limit)
+	}
+	if !sh.queue.isLeaf() {
+		if s.offerToChildren(sh, ceiling); t.result != nothingProposed {
 			return
 		}
-		if kept, sh.blockedIn = s.turn.headroom, s.step; !s.turn.anyBlocked {
-			s.turn.anyBlocked, sh.partition.blockedIn, sh.partition.firstBlocked = true, s.step, sh
-		}
-	} else {
-		reserved := sh.queue.shares[s.lookOnIn(sh)].reserved
-		if s.Quirks {
-			reserved = resources{reserved[0], reserved[1]}
-		}
-		if !s.isOpen(sh, &ceiling, &reserved) {
-			return
-		}
-		spare := s.spare(sh, limit)
-		for _, child := range s.childrenInOrder(sh) {
-			limit := s.limitOf(child, spare.Minus(kept))
-			if s.offer(child, &limit, &kept); s.turn.result != nothingProposed {
-				return
-			}
-		}
+	} else if s.offerToLeaf(sh, ceiling); !t.blocked {
+		return
+	} else if kept, sh.blockedIn = &t.headroom, s.step; !t.anyBlocked {
+		t.anyBlocked, sh.partition.blockedIn, sh.partition.firstBlocked = true, s.step, sh
 	}
-	if !s.Quirks {
-		kept = pos(kept)
-	}
-	if s.on(&s.total).compare(&kept, &none) >= 0 {
-		blocked.Add(&kept, 1)
+	switch {
+	case sh.parent == nil:
+	case !s.Quirks:
+		sh.parent.kept.Add(new(pos(*kept)), 1)
+	case !s.on(&s.total).below(kept, &none):
+		sh.parent.kept.Add(kept, 1)
 	}
 }
 
-func (s *Scheduler) offerToLeaf(sh *share, limit, ceiling *resources) {
+func (s *Scheduler) offerToChildren(sh *share, ceiling *resources) {
+	if sh.kept = none; !s.on(&s.total).below(&sh.used, ceiling) {
+		reserved := sh.queue.shares[s.lookOnIn(sh)].reserved
+		if s.Quirks {
+			clear(reserved[cluster.Vcores+1:])
+		}
+		if !s.isOpen(sh, ceiling, &reserved) {
+			return
+		}
+	}
+	if s.Quirks {
+		ceiling = s.tighter(&sh.limit, &sh.maximum) // which differs on a tie
+	}
+	for _, child := range s.childrenInOrder(sh) {
+		s.handLimit(child, ceiling)
+		if s.offer(child); s.turn.result != nothingProposed {
+			return
+		}
+	}
+}
+
+func (s *Scheduler) offerToLeaf(sh *share, ceiling *resources) {
 	t, leaf := &s.turn, sh.queue
-	t.leaf, t.blocked, t.headroom = sh, false, *ceiling
-	t.headroom.Add(&sh.used, -1)
-	s.updateFigures(leaf)
+	t.leaf, t.blocked = sh, false
+	for i := range s.types {
+		t.headroom[i] = ceiling[i] - sh.used[i]
+	}
+	if len(leaf.due) > 0 {
+		s.updateFigures(leaf)
+	}
 	if t.node != nil && len(t.node.Suspended()) > 0 && s.offerToSuspended() {
 		return
 	}
-	if s.isOpen(sh, ceiling, &none) {
+	if s.on(&s.total).below(&sh.used, ceiling) {
 		if leaf.admitted.Len() > 0 {
-			s.setLastLimit(leaf, limit)
+			leaf.lastLimit = sh.limit
 		}
 		sh.asking.walk(s.offerToJob)
 		return
@@ -138,7 +159,7 @@ func (s *Scheduler) offerToLeaf(sh *share, limit, ceiling *resources) {
 			}
 			continue
 		}
-		if s.setLastLimit(leaf, limit); a.parts[sh.partition.ID()].counts > 0 && s.offerToJob(a) == stop {
+		if leaf.lastLimit = sh.limit; a.parts[sh.partition.ID()].counts > 0 && s.offerToJob(a) == stop {
 			return
 		}
 	}
@@ -168,13 +189,15 @@ func (s *Scheduler) offerToSuspended() bool {
 // offerToJob tries the first of a job's requests that is for this partition, if its user and the headroom allow.
 func (s *Scheduler) offerToJob(a *app) next {
 	t := &s.turn
-	sh, excess := t.leaf, none
+	sh := t.leaf
+	var excess *resources // by which the user is over their limit
 	if used := &a.user.parts[sh.partition.ID()].used; s.isOver(sh, a.user, used) {
 		limit, lookOn := s.userLimit(sh, a.user), s.lookOnIn(sh)
 		if !s.LookOn || s.overScale(sh).less(limit, a.user.parts[lookOn].used.Minus(a.parts[lookOn].reserved)) {
 			return nextLine
 		}
-		excess = used.Minus(limit)
+		t.excess = used.Minus(limit)
+		excess = &t.excess
 	}
 	verdict := nextLine // as long as only the first request has been looked at
 	for _, source := range a.Requests() {
@@ -194,7 +217,7 @@ func (s *Scheduler) offerToJob(a *app) next {
 				t.blocked = true
 				return stop
 			case fits && sh.serves(source):
-				return min(verdict, s.try(r, &excess))
+				return min(verdict, s.try(r, excess))
 			}
 		}
 		verdict = nextJob
@@ -229,8 +252,8 @@ func (s *Scheduler) try(r *request, excess *resources) next {
 	}
 	var traded *sim.Hold
 	fits := r.Fits(t.node)
-	if short := s.shortfall(r, excess); !s.wantsMore(r) || s.LookOn && !s.fits(&short, &none) {
-		if len(r.Holds()) == 0 || !fits || !s.fits(&short, &r.size) {
+	if !s.wantsMore(r) || s.LookOn && !s.isShortWithin(r, excess, &none) {
+		if len(r.Holds()) == 0 || !fits || !s.isShortWithin(r, excess, &r.size) {
 			return nextLine
 		}
 		traded = r.Holds()[0]
@@ -240,7 +263,7 @@ func (s *Scheduler) try(r *request, excess *resources) next {
 	s.resetDelay(r, locality)
 	t.locality, t.reserves = locality, !fits
 	switch {
-	case s.isVoid(r, traded != nil, !excess.IsZero()):
+	case s.isVoid(r, traded != nil, excess != nil):
 		t.result = void
 	case !fits:
 		t.result = reserved
@@ -255,23 +278,22 @@ func (s *Scheduler) try(r *request, excess *resources) next {
 	return stop
 }
 
-// shortfall returns by how much a request is past its queue's or its user's limit.
-func (s *Scheduler) shortfall(r *request, excess *resources) resources {
-	if s.fits(&r.size, &s.turn.headroom) && excess.IsZero() {
-		return none
+// isShortWithin reports whether a request is past its queue's or its user's limit by no more than a bound.
+func (s *Scheduler) isShortWithin(r *request, excess, bound *resources) bool {
+	if excess == nil && s.fits(&r.size, &s.turn.headroom) {
+		return true
 	}
-	return s.on(&s.total).max(r.size.Minus(s.turn.headroom), *excess)
+	return s.fits(new(s.on(&s.total).max(r.size.Minus(s.turn.headroom), *cmp.Or(excess, &none))), bound)
 }
 
 // isVoid reports whether a proposal would leave the user over their limit, or take a queue past its maximum.
 func (s *Scheduler) isVoid(r *request, trades, userWasOver bool) bool {
 	sh, added := s.turn.leaf, &r.size
-	used := r.app.user.parts[sh.partition.ID()].used
 	if trades {
 		added = &none
-		used.Add(&r.size, -1)
 	}
-	return userWasOver && s.isOver(sh, r.app.user, &used) || s.pastMaximum(sh, added) != nil
+	u := r.app.user
+	return s.pastMaximum(sh, added) != nil || userWasOver && s.isOver(sh, u, new(u.parts[sh.partition.ID()].used.Plus(*added).Minus(r.size)))
 }
 
 // pastMaximum returns the first share from a leaf upwards that some more room would take past its maximum, or nil.

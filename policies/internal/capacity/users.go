@@ -156,7 +156,7 @@ func (s *Scheduler) isOver(sh *share, u *user, used *resources) bool {
 		return false
 	}
 	total, oneOrder := s.overScale(sh), !s.Quirks || !s.dominant || len(s.partitions) == 1
-	if sh.queue.minUserPercent.value == 100 && u.weight.value >= 1 && oneOrder && total.compare(&sh.most, used) >= 0 {
+	if sh.queue.minUserPercent.value == 100 && u.weight.value >= 1 && oneOrder && !total.below(&sh.most, used) {
 		return false // at 100% the limit grows with what the leaf uses, up to most
 	}
 	return total.less(s.userLimit(sh, u), *used)
