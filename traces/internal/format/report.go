@@ -48,14 +48,24 @@ func (t *Tally) add(at fault.Place, text string) {
 		i, t.Reasons = len(t.Reasons), append(t.Reasons, Reason{Text: text})
 	}
 	reason := &t.Reasons[i]
-	if reason.Rows++; len(reason.First) < placesKept {
-		reason.First = append(reason.First, at)
-	}
+	reason.Rows++
+	reason.keep(at)
 	// Records that share a line, as in JSON, are told apart only by a reason that repeats.
 	if at != t.last || reason.Rows > t.Rows {
 		t.Rows++
 	}
 	t.last = at
+}
+
+// keep notes a place if it is among the first. A reader that groups rows reports those of a file out of order.
+func (r *Reason) keep(at fault.Place) {
+	i := slices.IndexFunc(r.First, func(kept fault.Place) bool { return kept.File == at.File && kept.Line >= at.Line })
+	if i < 0 {
+		i = len(r.First)
+	}
+	if i < placesKept && !slices.Contains(r.First, at) {
+		r.First = slices.Insert(r.First[:min(len(r.First), placesKept-1)], i, at)
+	}
 }
 
 // String gives the reason with its count and first places, as in "no processors: 12 (day.swf:7, 9, 30, ...)".
