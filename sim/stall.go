@@ -80,7 +80,7 @@ func (e *Engine) describeStuck(j *Job, stopped string) string {
 		return fmt.Sprintf("%s: it waits with the cause %s", stopped, cause)
 	}
 	for i := range j.stages() {
-		if idle := &j.requests[i]; idle.running > 0 && idle.Blocked() {
+		if idle := &j.requests[i]; idle.running > 0 && idle.Blocked() && !r.Blocked() {
 			return fmt.Sprintf("%s: deadlock, as %s holds room while it waits for earlier tasks, and %s gets none (%s); preemption inside the application would free some",
 				stopped, idle.describe(), r.describe(), cause)
 		}

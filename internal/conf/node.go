@@ -173,7 +173,7 @@ func (n *Node) Set(path string, value *Node) error {
 				names[i] = strconv.Itoa(i)
 			}
 		}
-		return fault.At(value.At, "%s: %s", path, fault.Unknown("item", rest[0], names))
+		return fault.Under(fault.At(value.At, "%s", fault.Unknown("item", rest[0], names)), path)
 	}
 	node.Expand()
 	for _, key := range rest[:len(rest)-1] {

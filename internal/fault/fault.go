@@ -5,6 +5,7 @@
 package fault
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strconv"
@@ -37,10 +38,8 @@ func (e *Error) Error() string {
 	if e.Place.File != "" {
 		parts = append(parts, e.Place.String())
 	}
-	if e.Place.Name != "" {
-		parts = append(parts, e.Place.Name)
-	} else if e.Key != "" && !strings.HasSuffix(e.Place.File, " "+e.Key) { // as in --set KEY
-		parts = append(parts, e.Key)
+	if name := cmp.Or(e.Place.Name, e.Key); name != "" && !strings.HasSuffix(e.Place.File, " "+name) { // as in --set KEY
+		parts = append(parts, name)
 	}
 	return strings.Join(append(parts, e.Message), ": ")
 }

@@ -1,0 +1,23 @@
+package scenario_test
+
+import (
+	"path/filepath"
+	"testing"
+
+	"github.com/planstep/planstep/internal/scenario"
+	"github.com/planstep/planstep/internal/simtest"
+)
+
+func TestInputs(t *testing.T) { simtest.Golden(t, "testdata/inputs/*.txtar") }
+
+func TestExamplesAreValid(t *testing.T) {
+	paths, err := filepath.Glob("../../examples/*.yaml")
+	if err != nil || len(paths) == 0 {
+		t.Fatalf("no example found: %v", err)
+	}
+	for _, path := range paths {
+		if _, err := scenario.Parse(scenario.Inputs{File: path}); err != nil {
+			t.Error(err)
+		}
+	}
+}
