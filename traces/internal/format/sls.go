@@ -80,9 +80,6 @@ func (s *slsReader) readTask(task object) {
 		Delay:         max(0, task.time("container.request.delay", cluster.Millisecond)),
 		Opportunistic: opportunistic(task, "container.execution.type"),
 	}
-	if stage.Kind != "map" && stage.Kind != "reduce" {
-		stage.Kind = ""
-	}
 	stage.Size = s.hadoopSize(task, "container.", s.Options.SLS.container(),
 		"host", "type", "priority", "start.ms", "end.ms", "duration.ms", "request.delay", "execution.type", "allocation.id")
 	switch stage.Duration.Each = slsDuration(task); {
@@ -167,6 +164,8 @@ func (s *slsReader) slsStages(job object, submit cluster.Time) ([]workload.Stage
 		stage := &s.tasks.stages[i]
 		if master != "mapreduce" {
 			stage.Kind = ""
+		} else if stage.Kind != "map" && stage.Kind != "reduce" {
+			return nil, fault.New("a task of this job has container.type %s; give map or reduce, or another am.type", fault.Quote(stage.Kind))
 		}
 		if master == "stream" && span > 0 { // its master replaces each container until the job's time is up
 			stage.Duration = workload.Duration{Each: span}

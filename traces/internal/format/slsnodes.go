@@ -92,7 +92,7 @@ func (r *Reading) hadoopSize(o object, prefix string, base cluster.Size, others 
 	if unknown {
 		r.Repair(o.At, "key that is no declared resource type ignored")
 	}
-	return base
+	return slices.SortedFunc(slices.Values(base), func(a, b cluster.Amount) int { return strings.Compare(a.Type, b.Type) })
 }
 
 // hadoopQueue returns the path of a queue below the root.
