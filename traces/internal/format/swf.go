@@ -10,7 +10,6 @@ import (
 
 	"github.com/planstep/planstep/cluster"
 	"github.com/planstep/planstep/internal/ahead"
-	"github.com/planstep/planstep/internal/conf"
 	"github.com/planstep/planstep/internal/fault"
 	"github.com/planstep/planstep/internal/input"
 	"github.com/planstep/planstep/workload"
@@ -65,9 +64,7 @@ func readSWF(r *Reading) error {
 	s.job.Stages[0].Size = cluster.Size{{Type: "vcores", Value: 1}}
 	err := r.Each(s.readPart)
 	if processors := s.processors(); processors > 0 {
-		pool := conf.Defaults[cluster.Spec]()
-		pool.Nodes = []cluster.NodeGroup{{Count: 1, Size: cluster.Size{{Type: "vcores", Value: processors}}}}
-		r.Cluster = &pool
+		r.pool(int(processors))
 	}
 	return err
 }
@@ -133,10 +130,7 @@ func (s *swfReader) addRow(row *swfLine, at fault.Place) {
 // repairTimes returns the run time and the estimate of a batch job, such that it neither ends as it starts nor lacks
 // an estimate. A run time above the estimate stays: the engine cuts the job there.
 func (r *Reading) repairTimes(at fault.Place, run, estimate cluster.Time) (cluster.Time, cluster.Time) {
-	if run == 0 {
-		run = cluster.Second
-		r.Repair(at, "run time of 0 raised to 1 s")
-	}
+	run = r.lasting(at, run)
 	if estimate <= 0 {
 		estimate = run
 		r.Repair(at, "no estimate, so the run time stands in")
