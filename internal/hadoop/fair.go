@@ -19,7 +19,7 @@ type fairTranslator struct {
 	t       *Translation
 	plans   bool     // the reservation system is on
 	ignored []string // elements, with their lines
-	err     error    // the first
+	err     error
 }
 
 func translateFair(f *Files, t *Translation) error {
@@ -37,19 +37,26 @@ func translateFair(f *Files, t *Translation) error {
 	return x.err
 }
 
+// note keeps the error that comes first in its file, whatever the order of reading. It takes nil too.
+func (x *fairTranslator) note(err error) {
+	if err != nil && (x.err == nil || fault.From(err).Place.Line < fault.From(x.err).Place.Line) {
+		x.err = err
+	}
+}
+
 func (x *fairTranslator) fail(at fault.Place, format string, args ...any) {
-	x.err = cmp.Or(x.err, fault.At(at, format, args...))
+	x.note(fault.At(at, format, args...))
 }
 
 func (x *fairTranslator) truth(n *conf.Node) bool {
 	value, err := decode[bool](n)
-	x.err = cmp.Or(x.err, err)
+	x.note(err)
 	return value
 }
 
 func (x *fairTranslator) number(n *conf.Node) float64 {
 	value, err := decode[float64](n)
-	x.err = cmp.Or(x.err, err)
+	x.note(err)
 	return value
 }
 

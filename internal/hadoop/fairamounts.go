@@ -42,6 +42,18 @@ func (x *fairTranslator) maximum(e *element) *conf.Node {
 	return size
 }
 
+// largestContainer reads maxContainerAllocation. To max_allocation 0 is no limit, so it gets a number that rounds down to 0.
+func (x *fairTranslator) largestContainer(e *element) *conf.Node {
+	x.amounts(e)
+	size := x.maximum(e)
+	for _, amount := range size.Items {
+		if amount.Text == "0" {
+			amount.Text = "0.0001"
+		}
+	}
+	return size
+}
+
 func (x *fairTranslator) readAmounts(e *element) *conf.Node {
 	size, text := &conf.Node{Kind: conf.Map, At: e.value().At}, strings.ToLower(e.text)
 	find := func(name string, pattern *regexp.Regexp, unit string) {

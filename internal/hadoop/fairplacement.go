@@ -24,7 +24,13 @@ func (x *fairTranslator) translatePlacement(policy *element) *conf.Node {
 		return rules
 	}
 	rules := &conf.Node{Kind: conf.List, At: policy.value().At}
-	for _, e := range policy.children {
+	for i, e := range policy.children {
+		name, last := e.attributes["name"], i == len(policy.children)-1
+		if creates := !strings.EqualFold(e.attributes["create"], "false"); last && (name == "specified" || !creates && name != "reject") {
+			x.warn(e.at, "Hadoop would refuse the file, as a job can get past the last rule; here such a job is rejected")
+		} else if !last && creates && name == "default" {
+			x.warn(e.at, "Hadoop would refuse the file, as no job reaches the rules after this one")
+		}
 		if rule := x.translateRule(e); rule != nil {
 			rules.Items = append(rules.Items, rule)
 		}

@@ -18,8 +18,11 @@ func newQueueNode(name string, at fault.Place) *conf.Node {
 func (x *fairTranslator) translateTree(root *conf.Node, outermost []*element) *conf.Node {
 	top := &element{children: outermost}
 	for _, e := range outermost {
-		if !strings.EqualFold(strings.TrimSpace(e.attributes["name"]), "root") {
+		name := strings.TrimSpace(e.attributes["name"])
+		if !strings.EqualFold(name, "root") {
 			continue
+		} else if name != "root" {
+			x.warn(e.at, "queue %q is read as the root, whereas Hadoop would ignore the settings in it; name it root", name)
 		}
 		if top = e; len(outermost) > 1 {
 			x.fail(e.at, "other queues stand beside the queue root; move them into it")
@@ -92,7 +95,7 @@ func (x *fairTranslator) translateSetting(queue *conf.Node, e *element) {
 	case "maxChildResources":
 		put(queue, x.maximum(e), "child_max_capacity")
 	case "maxContainerAllocation":
-		put(queue, x.amounts(e), "max_allocation")
+		put(queue, x.largestContainer(e), "max_allocation")
 	case "maxRunningApps":
 		put(queue, e.value(), "max_running")
 	case "maxAMShare":

@@ -65,7 +65,13 @@ func (s *Scheduler) guardNextInTurn() {
 		return
 	}
 	s.offer, s.usedBefore = offer{kind: ofNothing, misfits: s.offer.misfits[:0]}, s.root.usage
-	if s.offerToRoot() != declined && (s.offer.taker.Gang() > 1 || s.engine.HasPlacer()) {
-		s.guard.Missed(s.offer.taker)
+	if s.offerToRoot() == declined || s.offer.taker.Gang() == 1 && !s.engine.HasPlacer() {
+		return
+	}
+	r := s.offer.taker
+	if leaf := jobOf(r.Job()).leaf; leaf.isReservation() && leaf.usage.Plus(r.Size().Times(r.Gang())).Fits(leaf.Guarantee()) {
+		s.guard.Owed(r)
+	} else {
+		s.guard.Missed(r)
 	}
 }

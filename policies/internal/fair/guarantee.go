@@ -40,6 +40,9 @@ func (s *Scheduler) guarantee(q *queue, steady cluster.Resources) {
 	}
 }
 
+// isReservation reports whether a leaf is that of a reservation. A plan's first leaf is for the other jobs.
+func (q *queue) isReservation() bool { return q.parent.Spec().Reservable && q != q.parent.children[0] }
+
 // PlanCapacity returns a reservable queue's steady share.
 func (s *Scheduler) PlanCapacity(reservable *sim.Queue) cluster.Resources {
 	s.renewGuarantees()

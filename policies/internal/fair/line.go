@@ -28,7 +28,8 @@ func (s *Scheduler) newMember() member {
 }
 
 // A line is the members of a queue that want something, in order. It is a treap, so that each subtree can keep the sum of
-// its members' appetites. The shape of the tree decides nothing.
+// its members' appetites. Unlike package treap it takes lists as keys, and renews a sum only when an offer is declined,
+// which keeps a grant cheap. The shape of the tree decides nothing.
 type line struct {
 	top   *member
 	width int // of the keys
