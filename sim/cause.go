@@ -13,7 +13,7 @@ const (
 	QueueMaximum      Cause = "queue_maximum"      // its queue, or one above, is at its maximum
 	UserLimit         Cause = "user_limit"         // its user holds all that they may
 	Label             Cause = "label"              // there is room, but not on the nodes with its label
-	ClusterFull       Cause = "cluster_full"       // the nodes that it may use have less free in all than one container needs
+	ClusterFull       Cause = "cluster_full"       // it finds no room, and its nodes have less free in all than one container, or than a tenth
 	GangTooLarge      Cause = "gang"               // some of its gang would fit, but the free room is too little for all
 	Fragmentation     Cause = "fragmentation"      // enough is free in all, but not on the same nodes
 	NotLocal          Cause = "locality"           // it waits for the places that it prefers
@@ -63,8 +63,11 @@ func (e *Engine) reasonFor(class *waitClass) *Reason {
 	}
 	lack := s.shortage
 	if s.byTotals >= gang {
-		if lack = &fragmentation; e.countRoom(s, gang) >= gang {
+		if e.countRoom(s, gang) >= gang {
 			return e.reasonDespiteRoom(class.first.waiting.request)
+		}
+		if lack != &clusterFull {
+			lack = &fragmentation
 		}
 	}
 	if s.label != "" && e.hasRoom(s.anywhere, gang) {
@@ -76,11 +79,14 @@ func (e *Engine) reasonFor(class *waitClass) *Reason {
 // judgeShape finds what holds back a gang of the shape for which even the sum of the free room is too little.
 func (e *Engine) judgeShape(s *shape) {
 	e.surveyFleet(s)
-	s.judged, s.shortage = e.roomVersion, &gangTooLarge
-	if e.countRoom(s, 1) == 0 {
-		if s.shortage = &fragmentation; s.byTotals == 0 {
-			s.shortage = &clusterFull
-		}
+	s.judged = e.roomVersion
+	switch fit := e.countRoom(s, 1); {
+	case s.byTotals == 0 || s.nearlyFull():
+		s.shortage = &clusterFull
+	case fit == 0:
+		s.shortage = &fragmentation
+	default:
+		s.shortage = &gangTooLarge
 	}
 	if s.label != "" && s.anywhere == nil {
 		s.anywhere, s.labelled = e.shapeOf(s.size, "*"), &Reason{Cause: Label, Setting: "label", Value: s.label}

@@ -21,6 +21,8 @@ type fleet struct {
 	deviceType int // the type that is packed by device, or -1
 
 	dirtyNodes   []*Node
+	gained       [512]*Node // a ring of the latest nodes to have gained room
+	gains        int
 	roomVersion  int // rises whenever free room changes
 	fleetVersion int // rises whenever a node opens, closes or leaves for good
 	nodeEvents   agenda[nodeEvent]
@@ -163,7 +165,10 @@ func (e *Engine) touchNode(n *Node) {
 func (e *Engine) refreshIndex() {
 	for _, n := range e.dirtyNodes {
 		n.dirty = false
-		n.partition.index.set(n.slot, &n.free, n.open)
+		if n.partition.index.set(n.slot, &n.free, n.open) {
+			e.gained[e.gains%len(e.gained)] = n
+			e.gains++
+		}
 		if e.cfg.Placer != nil {
 			e.cfg.Placer.RoomChanged(n)
 		}

@@ -24,18 +24,21 @@ func (x *roomIndex) init(nodes, types int) {
 	}
 }
 
-func (x *roomIndex) set(slot int, free *cluster.Resources, open bool) {
+// set records a node's room, and reports whether that has grown in any type.
+func (x *roomIndex) set(slot int, free *cluster.Resources, open bool) (gained bool) {
 	most, types := x.most, x.types
 	for t := range types {
 		i, room := x.leaves+slot, free[t]
 		if !open {
 			room = closed
 		}
+		gained = gained || room > most[i*types+t]
 		for ; i > 0 && most[i*types+t] != room; i /= 2 {
 			most[i*types+t] = room
 			room = max(room, most[(i^1)*types+t])
 		}
 	}
+	return gained
 }
 
 func (x *roomIndex) mayHold(i int, need *cluster.Resources) bool {

@@ -28,6 +28,9 @@ type shape struct {
 	roomVersion             int
 	byTotals, fit, searched int
 
+	// No node below noneBefore had room for it when the engine had counted gainsSeen gains.
+	noneBefore, gainsSeen int
+
 	// Why a gang waits that is larger than byTotals, as of the roomVersion in judged.
 	judged   int
 	shortage *Reason
@@ -151,20 +154,55 @@ func (e *Engine) searchRoom(s *shape, enough int) {
 func (e *Engine) isPool() bool { return len(e.nodes) == 1 && e.deviceType < 0 && e.nodes[0].open }
 
 // nextRoom returns the first node after the given one, or from the start, on which the shape fits.
-func (e *Engine) nextRoom(s *shape, after *Node) (first *Node) {
+func (e *Engine) nextRoom(s *shape, after *Node) *Node {
 	if len(e.dirtyNodes) > 0 {
 		e.refreshIndex()
 	}
+	if after != nil {
+		return e.roomFrom(s, after.id+1)
+	}
+	// A node that had no room for the shape has none until it gains some, so a search goes on where the last one ended.
+	if e.gains-s.gainsSeen > len(e.gained) {
+		s.noneBefore = 0
+	}
+	for i := s.gainsSeen; i < e.gains && s.noneBefore > 0; i++ {
+		if n := e.gained[i%len(e.gained)]; n.id < s.noneBefore && n.free.Holds(&s.need) {
+			s.noneBefore = n.id
+		}
+	}
+	first := e.roomFrom(s, s.noneBefore)
+	if s.gainsSeen, s.noneBefore = e.gains, len(e.nodes); first != nil {
+		s.noneBefore = first.id
+	}
+	return first
+}
+
+func (e *Engine) roomFrom(s *shape, id int) (first *Node) {
+	if id >= len(e.nodes) {
+		return nil
+	}
 	for _, p := range s.partitions {
-		from := 0
-		if after != nil && after.partition == p {
-			from = after.slot + 1
-		} else if after != nil {
-			from, _ = slices.BinarySearchFunc(p.nodes, after.id, func(n *Node, id int) int { return n.id - id })
+		from := e.nodes[id].slot
+		if e.nodes[id].partition != p {
+			from, _ = slices.BinarySearchFunc(p.nodes, id, func(n *Node, id int) int { return n.id - id })
 		}
 		if slot := p.index.next(from, &s.need); slot >= 0 && (first == nil || p.nodes[slot].id < first.id) {
 			first = p.nodes[slot]
 		}
 	}
 	return first
+}
+
+// nearlyFull reports whether the shape's nodes have less than a tenth free of some type that it needs.
+func (s *shape) nearlyFull() bool {
+	for _, t := range s.types {
+		var free, total int64
+		for _, p := range s.partitions {
+			free, total = free+p.free[t], total+p.total[t]
+		}
+		if free < (total+9)/10 {
+			return true
+		}
+	}
+	return false
 }
