@@ -34,9 +34,9 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func inputs(t *testing.T, text string, settings ...string) scenario.Inputs {
+func inputs(t *testing.T, settings ...string) scenario.Inputs {
 	t.Helper()
-	in, err := simtest.Unpack(t.TempDir(), &txtar.Archive{Files: []txtar.File{{Name: "scenario.yaml", Data: []byte(text)}}}, settings...)
+	in, err := simtest.Unpack(t.TempDir(), &txtar.Archive{Files: []txtar.File{{Name: "scenario.yaml", Data: []byte(queueing)}}}, settings...)
 	must(t, err)
 	return in
 }
@@ -57,7 +57,7 @@ func TestMeanWaitCoversErlangC(t *testing.T) {
 		blocked = load * blocked / (n + load*blocked)
 	}
 	want := servers * blocked / (servers - load*(1-blocked)) * service / (servers - load)
-	in := inputs(t, queueing, "workload.generate.jobs=10000", "results.warmup=1h", "results.containers=false")
+	in := inputs(t, "workload.generate.jobs=10000", "results.warmup=1h", "results.containers=false")
 	c, err := compare(t, experiment.Design{Inputs: in, Seeds: 20}, t.TempDir())
 	must(t, err)
 	got := c.Variants[0].Metrics["wait_s.mean"]
@@ -67,7 +67,7 @@ func TestMeanWaitCoversErlangC(t *testing.T) {
 }
 
 func TestVariantsOfOneSeedShareTheWorkload(t *testing.T) {
-	c, err := compare(t, experiment.Design{Inputs: inputs(t, queueing), Vary: []string{"placer=first-fit,random"}, Seeds: 3}, t.TempDir())
+	c, err := compare(t, experiment.Design{Inputs: inputs(t), Vary: []string{"placer=first-fit,random"}, Seeds: 3}, t.TempDir())
 	must(t, err)
 	if got := c.Variants[1].Metrics["wait_s.mean"]; got.Low == nil || *got.Difference.Mean != 0 || got.Difference.Low != nil {
 		t.Errorf("on equal nodes the waits must vary with the seed and not with the placer: %+v", got)
@@ -102,7 +102,7 @@ func init() {
 
 func TestFailedRunLosesNoOther(t *testing.T) {
 	dir := t.TempDir()
-	c, err := compare(t, experiment.Design{Inputs: inputs(t, queueing), Vary: []string{"scheduler=fragile,fifo"}, Seeds: 2}, dir)
+	c, err := compare(t, experiment.Design{Inputs: inputs(t), Vary: []string{"scheduler=fragile,fifo"}, Seeds: 2}, dir)
 	if err == nil || fault.Is(err) || !strings.Contains(err.Error(), `variant "fragile", seed 2: it broke`) {
 		t.Errorf("the error is %v", err)
 	}
@@ -116,7 +116,7 @@ func TestFailedRunLosesNoOther(t *testing.T) {
 }
 
 func TestOnlyMissingRunsAreDone(t *testing.T) {
-	dir, design := t.TempDir(), experiment.Design{Inputs: inputs(t, queueing), Seeds: 3}
+	dir, design := t.TempDir(), experiment.Design{Inputs: inputs(t), Seeds: 3}
 	first, err := compare(t, design, dir)
 	must(t, err)
 	runs, _ := filepath.Glob(filepath.Join(dir, "runs", "*"))
@@ -131,7 +131,7 @@ func TestOnlyMissingRunsAreDone(t *testing.T) {
 }
 
 func TestEditDuringTheExperimentIsNoticed(t *testing.T) {
-	design := experiment.Design{Inputs: inputs(t, queueing), Seeds: 2, Workers: 1}
+	design := experiment.Design{Inputs: inputs(t), Seeds: 2, Workers: 1}
 	design.Progress = func(int, int) { _ = os.WriteFile(design.Inputs.File, []byte(queueing+"until: 1m\n"), 0o600) }
 	if _, err := compare(t, design, t.TempDir()); err == nil || !strings.Contains(err.Error(), "seed 2: the scenario's files changed") {
 		t.Errorf("the error is %v", err)
