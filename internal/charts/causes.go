@@ -20,7 +20,7 @@ const barHeight = 15
 // causes add up the waits of the jobs that were submitted in the window.
 type causes struct {
 	*survey
-	groupOf result.ByJob[uint8]  // like the survey's, for those jobs only
+	groupOf result.ByKey[uint8]  // like the survey's, for those jobs only
 	seconds map[string][]float64 // by cause and group
 }
 

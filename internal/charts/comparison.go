@@ -98,7 +98,7 @@ func overlaid(c *result.Comparison, firsts []result.Trial, surveys []*survey) (*
 				return nil, err
 			}
 			err = run.EachJob(func(job *result.Job) {
-				if surveys[i].Selection.holds(job.Submit) && surveys[i].holdsQueue(job.Queue) {
+				if surveys[i].holds(job.Submit) && surveys[i].holdsQueue(job.Queue) {
 					pooled.add(job)
 				}
 			})
@@ -114,9 +114,9 @@ func overlaid(c *result.Comparison, firsts []result.Trial, surveys []*survey) (*
 // sideBySide has a row for each variant and a column for each resource, all on the same scales.
 func sideBySide(trials []result.Trial, surveys []*survey) *figure.Figure {
 	const mostColumns = 3
-	from, to, names := cluster.Never, cluster.Time(0), []string{}
+	from, to, cell, names := cluster.Never, cluster.Time(0), cluster.Time(0), []string{}
 	for _, s := range surveys {
-		from, to = min(from, s.grid.from), max(to, s.grid.to)
+		from, to, cell = min(from, s.grid.from), max(to, s.grid.to), max(cell, s.grid.width)
 		for _, t := range s.shownTypes() {
 			if name := s.Types[t].Name; len(names) < mostColumns && !slices.Contains(names, name) && (s.Resource == "" || s.Resource == name) {
 				names = append(names, name)
@@ -128,8 +128,9 @@ func sideBySide(trials []result.Trial, surveys []*survey) *figure.Figure {
 	}
 	f := &figure.Figure{
 		Name: "utilization", Title: "Utilization side by side", Columns: len(names), SharedX: true, PanelHeight: panelHeight(len(surveys)),
-		Caption: fmt.Sprintf("What each queue holds under each variant, with seed %d. The line of the capacity ends where the run does.", trials[0].Seed),
-		Legend:  surveys[0].groups.keys(),
+		Caption: fmt.Sprintf("What each queue holds under each variant, with seed %d, in means over at most %s. The line of the capacity ends with the run.",
+			trials[0].Seed, spell.Seconds(cell.Seconds())),
+		Legend: surveys[0].groups.keys(),
 	}
 	axis, clock := timeAxis(from, to)
 	f.Panels = make([]figure.Panel, len(surveys)*len(names))

@@ -2,6 +2,7 @@ package charts
 
 import (
 	"cmp"
+	"slices"
 
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
@@ -65,6 +66,19 @@ func intervalNote(c *result.Comparison) string {
 	return "There are no intervals, since each variant ran once."
 }
 
+// sharedMetrics leaves out the metrics that only one of several variants has.
+func sharedMetrics(c *result.Comparison) []result.Metric {
+	return slices.DeleteFunc(c.Headlines(), func(metric result.Metric) bool {
+		having := 0
+		for _, v := range c.Variants {
+			if v.Metrics[metric.Key].Mean != nil {
+				having++
+			}
+		}
+		return having < min(2, len(c.FirstRuns()))
+	})
+}
+
 func metricsFigure(c *result.Comparison) *figure.Figure {
 	variants, names := c.Variants[:min(mostListed, len(c.Variants))], []string{}
 	for _, v := range variants {
@@ -74,7 +88,7 @@ func metricsFigure(c *result.Comparison) *figure.Figure {
 		Name: "metrics", Title: "Metrics", Caption: intervalNote(c),
 		Columns: 3, Wraps: true, SharedY: true, PanelHeight: vg.Length(12 * len(variants)),
 	}
-	for _, metric := range c.Headlines() {
+	for _, metric := range sharedMetrics(c) {
 		s := newScale(metric, variants)
 		panel := figure.Panel{Title: s.Title, X: s.axis, Y: figure.RowAxis(names)}
 		for row, v := range variants {

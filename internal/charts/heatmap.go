@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/plot/vg"
 
 	"github.com/planstep/planstep/internal/figure"
+	"github.com/planstep/planstep/internal/result"
 )
 
 const mostHeatRows = 250
@@ -17,8 +18,8 @@ type heatMap struct {
 	*survey
 	names          []string // of the nodes that were ever up, in order
 	perRow         int
-	rowOf          map[int64]int // by a node's key
-	held, capacity []*level      // by row
+	rowOf          result.ByKey[int]
+	held, capacity []*level // by row
 }
 
 // newHeatMap returns nil if there are no nodes to tell apart.
@@ -27,14 +28,15 @@ func (s *survey) newHeatMap() *heatMap {
 	if len(distinct) < 2 {
 		return nil
 	}
-	h := &heatMap{survey: s, perRow: (len(distinct) + mostHeatRows - 1) / mostHeatRows, rowOf: map[int64]int{}}
+	h := &heatMap{survey: s, perRow: (len(distinct) + mostHeatRows - 1) / mostHeatRows}
 	for i, n := range distinct {
-		h.names, h.rowOf[int64(n.key)] = append(h.names, n.name), i/h.perRow
+		h.names = append(h.names, n.name)
+		h.rowOf.Set(n.key, i/h.perRow)
 	}
 	rows := (len(distinct) + h.perRow - 1) / h.perRow
 	h.held, h.capacity = s.grid.newLevels(rows), s.grid.newLevels(rows)
 	for _, n := range s.nodes {
-		h.capacity[h.rowOf[int64(n.key)]].add(n.start, n.end, n.capacity[s.lead])
+		h.capacity[h.rowOf.Get(n.key)].add(n.start, n.end, n.capacity[s.lead])
 	}
 	return h
 }
@@ -42,7 +44,7 @@ func (s *survey) newHeatMap() *heatMap {
 func (h *heatMap) add(c *containers) {
 	for row := 0; h != nil && row < len(c.node); row++ {
 		if c.group[row] >= 0 {
-			c.addTo(h.held[h.rowOf[c.node[row]]], row, h.lead)
+			c.addTo(h.held[h.rowOf.Get(int(c.node[row]))], row, h.lead)
 		}
 	}
 }

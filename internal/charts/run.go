@@ -17,7 +17,7 @@ func (s *survey) figures() (*Set, error) {
 	err = s.eachJob(func(job *result.Job, group int) {
 		backlog.add(job, group)
 		gantt.survey(job)
-		if s.Selection.holds(job.Submit) {
+		if s.holds(job.Submit) {
 			spread[group].add(job)
 			causes.groupOf.Set(job.Key, uint8(group+1))
 		}

@@ -62,7 +62,7 @@ type survey struct {
 
 	nodes    []node
 	capacity []*level            // by type
-	groupOf  result.ByJob[uint8] // one more than its group, and 0 for a job that is not shown
+	groupOf  result.ByKey[uint8] // one more than its group, and 0 for a job that is not shown
 
 	used, pending, guaranteed [][]*level // by type and group
 }

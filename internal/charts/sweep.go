@@ -102,6 +102,9 @@ func (s *sweep) figure(name string) *figure.Figure {
 		Name: name, Title: "Metrics against " + s.key, Caption: intervalNote(s.Comparison),
 		Columns: 3, Wraps: true, SharedX: true, PanelHeight: 85,
 	}
+	if len(s.labels) > 1 {
+		f.Caption += " The lines are set a little apart."
+	}
 	if len(s.labels) > mostOverlaid {
 		f.Caption += " Only the first " + spell.Counted(mostOverlaid, "line") + " are drawn."
 	}
@@ -110,8 +113,9 @@ func (s *sweep) figure(name string) *figure.Figure {
 	for _, metric := range s.Headlines() {
 		scale := newScale(metric, s.Variants)
 		panel := figure.Panel{Title: scale.Title, X: axis, Y: scale.axis}
-		for _, label := range labels {
-			panel.Marks = append(panel.Marks, s.line(label, scale, place)...)
+		for i, label := range labels {
+			aside := (float64(i) - float64(len(labels)-1)/2) * (axis.Max - axis.Min) / 70 // so that no interval hides another
+			panel.Marks = append(panel.Marks, s.line(label, scale, func(text string) float64 { return place(text) + aside })...)
 		}
 		f.Panels = append(f.Panels, panel)
 	}

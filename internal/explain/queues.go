@@ -47,7 +47,7 @@ const mostWorst = 50
 
 // Run explains all the waits of a run.
 func Run(run *result.Run) (*Overview, error) {
-	queues, queueOf := map[string]*Queue{}, result.ByJob[*Queue]{}
+	queues, queueOf := map[string]*Queue{}, result.ByKey[*Queue]{}
 	worst := result.Top[result.Job]{Most: mostWorst, Order: result.WorstServed}
 	err := run.EachJob(func(job *result.Job) {
 		q := queues[job.Queue]

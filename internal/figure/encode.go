@@ -51,7 +51,7 @@ func (l *layout) png() ([]byte, error) {
 	canvas := pngCanvas{vgimg.NewWith(vgimg.UseWH(l.width, l.height), vgimg.UseDPI(dpi))}
 	l.draw(canvas)
 	var file bytes.Buffer
-	err := png.Encode(&file, canvas.Image())
+	err := png.Encode(&file, indexed(canvas.Image().(*image.RGBA)))
 	return file.Bytes(), err
 }
 

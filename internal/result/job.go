@@ -88,21 +88,21 @@ func (r *Run) EachWait(visit func(job int, reason Reason, wait cluster.Time)) er
 	})
 }
 
-// ByJob holds a small value for each job, by its key. It is the zero value for a job that was given none.
-type ByJob[T any] []T
+// ByKey holds a small value for each job or node, by its key. It is the zero value for a key that was given none.
+type ByKey[T any] []T
 
-// Set gives a job its value.
-func (m *ByJob[T]) Set(job int, value T) {
-	if job >= len(*m) {
-		*m = append(*m, make([]T, job+1-len(*m))...)
+// Set gives a key its value.
+func (m *ByKey[T]) Set(key int, value T) {
+	if key >= len(*m) {
+		*m = append(*m, make([]T, key+1-len(*m))...)
 	}
-	(*m)[job] = value
+	(*m)[key] = value
 }
 
-// Get returns a job's value.
-func (m ByJob[T]) Get(job int) (value T) {
-	if uint(job) < uint(len(m)) {
-		return m[job]
+// Get returns a key's value.
+func (m ByKey[T]) Get(key int) (value T) {
+	if uint(key) < uint(len(m)) {
+		return m[key]
 	}
 	return value
 }
