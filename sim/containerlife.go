@@ -53,7 +53,7 @@ func (e *Engine) launch(r *Request, n *Node, count int, order int64) {
 
 func (e *Engine) admitContainer(c *Container) {
 	r, size := c.request, &c.request.shape.size
-	r.waiting -= c.count
+	r.addWaiting(-c.count)
 	r.running += c.count
 	r.containers.push(c, byRequest)
 	usage := e.book(r.job.queue)

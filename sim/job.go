@@ -24,6 +24,7 @@ type Job struct {
 	requests []Request  // the stages by index, then the master if there is one
 	master   *Request   // nil without one
 	served   []*Request // the guaranteed ones in the order of serving
+	asking   int        // of those, how many have tasks waiting
 	skip     int        // none of served[:skip] is waiting
 
 	stagesLeft int
@@ -117,8 +118,11 @@ func (j *Job) Used() cluster.Resources { return j.used }
 
 // Pending returns what the job has asked the scheduler for and not been granted.
 func (j *Job) Pending() (pending cluster.Resources) {
-	for _, r := range j.served[j.skip:] {
-		pending.Add(&r.shape.size, r.waiting)
+	for i, left := j.skip, j.asking; left > 0; i++ {
+		if r := j.served[i]; r.waiting > 0 {
+			pending.Add(&r.shape.size, r.waiting)
+			left--
+		}
 	}
 	return pending
 }
@@ -140,12 +144,13 @@ func (j *Job) Requests() []*Request { return j.served }
 
 // FirstWaiting returns the first of Requests with a task waiting, or nil.
 func (j *Job) FirstWaiting() *Request {
-	for ; j.skip < len(j.served); j.skip++ {
-		if r := j.served[j.skip]; r.waiting > 0 {
-			return r
-		}
+	if j.asking == 0 {
+		return nil
 	}
-	return nil
+	for j.served[j.skip].waiting == 0 {
+		j.skip++
+	}
+	return j.served[j.skip]
 }
 
 // Estimate returns how long the job is expected to take with all the room that it wants: the longest chain of its

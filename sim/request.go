@@ -20,6 +20,7 @@ type Request struct {
 	places *places // nil without preferences
 	family *family // nil for a stage that neither follows nor precedes another
 	index  int
+	place  int // in its job's order of serving
 	gang   int
 
 	waiting, running, finished int
@@ -89,6 +90,19 @@ func (r *Request) Count() int { return r.stage.Count }
 
 // Waiting returns how many containers are asked for and not granted.
 func (r *Request) Waiting() int { return r.waiting }
+
+func (r *Request) addWaiting(count int) {
+	was, j := r.waiting, r.job
+	switch r.waiting += count; {
+	case r.opportunistic:
+	case was == 0 && j.asking == 0:
+		j.asking, j.skip = 1, r.place
+	case was == 0:
+		j.asking, j.skip = j.asking+1, min(j.skip, r.place)
+	case r.waiting == 0:
+		j.asking--
+	}
+}
 
 // Running returns how many containers the request has.
 func (r *Request) Running() int { return r.running }

@@ -178,8 +178,7 @@ func (e *Engine) settleRequest(r *Request) {
 }
 
 func (e *Engine) ask(r *Request, count int) {
-	r.waiting += count
-	r.job.skip = 0
+	r.addWaiting(count)
 	e.book(r.job.queue).Pending.Add(&r.shape.size, count)
 	e.Regroup(r.job)
 	if r.opportunistic {

@@ -81,6 +81,9 @@ func (e *Engine) newJob(spec *workload.Job) *Job {
 	}
 	if len(j.served) > 1 {
 		slices.SortFunc(j.served, servingOrder)
+		for i, r := range j.served {
+			r.place = i
+		}
 	}
 	e.linkStages(j)
 	return j
