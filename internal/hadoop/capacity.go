@@ -65,7 +65,8 @@ func unlessNegative(n *conf.Node) *conf.Node {
 // translateAssignments also accepts the switches of other ways to schedule where they are set to the way that is modelled.
 func translateAssignments(f *Files, t *Translation) error {
 	for key, modelled := range map[string]string{"schedule-asynchronously.enable": "false", "multi-node-placement-enabled": "false",
-		"legacy-queue-mode.enabled": "true", "lazy-preemption-enabled": "false"} {
+		"legacy-queue-mode.enabled": "true", "lazy-preemption-enabled": "false", "application.fail-fast": "false",
+		"workflow-priority-mappings": "", "workflow-priority-mappings-override.enable": "false"} {
 		f.acceptIf(capacityPrefix+key, modelled)
 	}
 	several := f.or("true", capacityPrefix+"per-node-heartbeat.multiple-assignments-enabled")

@@ -48,13 +48,8 @@ func (g *guaranteeSums) add(sh *share, types, n int) {
 }
 
 func bidsBefore(a, b bidder) bool {
-	switch x, y := &a.rank, &b.rank; {
-	case x.tier != y.tier:
-		return x.tier < y.tier
-	case x.priority != y.priority:
-		return x.priority > y.priority
-	case x.load != y.load:
-		return x.load < y.load
+	if before, decided := a.rank.before(&b.rank); decided {
+		return before
 	}
 	return a.queue.number < b.queue.number
 }
@@ -154,6 +149,37 @@ func (d *division) start(parent *share) {
 			b.activeIn, d.f.active = d.f.round, append(d.f.active, b.share)
 		}
 	}
+	if !d.f.s.Quirks && d.guaranteed {
+		d.honourGuarantees()
+	}
+}
+
+// honourGuarantees gives the active children what they want of their guarantees at once, if there is enough for all. In Hadoop's
+// offers a child ranks as served when it has its guarantee of one type, and may stay short of another.
+func (d *division) honourGuarantees() {
+	owed := func(sh *share) resources { return pos(d.wanted(sh).Min(sh.guarantee.Min(sh.maximum).Minus(sh.ideal))) }
+	var all resources
+	for _, b := range d.active.Items() {
+		all = all.Plus(owed(b.share))
+	}
+	if !d.fits(&all, new(pos(d.left))) {
+		return
+	}
+	bidders := append(d.f.lowest[:0], d.active.Items()...)
+	d.active.Clear()
+	d.f.lowest, d.sums, d.left = bidders, guaranteeSums{}, d.left.Minus(all)
+	for _, b := range bidders {
+		b.ideal = b.ideal.Plus(owed(b.share))
+		d.activate(b.share)
+	}
+}
+
+// wanted returns what a child has and asks for beyond its ideal so far.
+func (d *division) wanted(sh *share) resources {
+	if d.gross {
+		return sh.used.Plus(sh.demand).Minus(sh.ideal)
+	}
+	return sh.used.Plus(sh.net).Minus(sh.ideal)
 }
 
 func (d *division) activate(sh *share) {
@@ -222,10 +248,7 @@ func (d *division) roundShare(amount int64, weight float64) int64 {
 
 // accept returns how much of an offer a child takes: no more than it has and wants, up to its maximum.
 func (d *division) accept(sh *share, offer resources) resources {
-	wanted, room := sh.used.Plus(sh.net).Minus(sh.ideal), pos(sh.maximum.Minus(sh.ideal))
-	if d.gross {
-		wanted = sh.used.Plus(sh.demand).Minus(sh.ideal)
-	}
+	wanted, room := d.wanted(sh), pos(sh.maximum.Minus(sh.ideal))
 	bounded := sh.queue.isLeaf() && !d.pastGuarantee
 	switch {
 	case d.f.classic():

@@ -24,6 +24,17 @@ type rank struct {
 	load, fraction float64
 }
 
+// before compares all but the fractions.
+func (r *rank) before(other *rank) (before, decided bool) {
+	switch {
+	case r.tier != other.tier:
+		return r.tier < other.tier, true
+	case r.priority != other.priority:
+		return r.priority > other.priority, true
+	}
+	return r.load < other.load, r.load != other.load
+}
+
 // touch notes that a share's use or wants have changed.
 func (sh *share) touch() {
 	if !sh.hasMoved && sh.parent != nil {
@@ -82,17 +93,13 @@ func (s *Scheduler) endYielding() {
 }
 
 func servedBefore(a, b *share) bool {
-	switch x, y := &a.rank, &b.rank; {
-	case x.tier != y.tier:
-		return x.tier < y.tier
-	case x.priority != y.priority:
-		return x.priority > y.priority
-	case x.load != y.load:
-		return x.load < y.load
+	switch before, decided := a.rank.before(&b.rank); {
+	case decided:
+		return before
 	case a.stated != b.stated:
 		return slices.Compare(a.stated[:], b.stated[:]) > 0
-	case x.fraction != y.fraction:
-		return x.fraction > y.fraction
+	case a.rank.fraction != b.rank.fraction:
+		return a.rank.fraction > b.rank.fraction
 	}
 	return a.queue.number < b.queue.number
 }

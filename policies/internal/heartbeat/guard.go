@@ -78,12 +78,23 @@ func (g *Guard) hopeful(r *sim.Request) bool {
 func Working(p *sim.Partition) bool {
 	for _, n := range p.Nodes() {
 		for c := range n.Containers() {
-			if task := c.Request(); !task.IsMaster() && !task.Blocked() && c.Held() == task.Size() {
+			if advances(c) {
 				return true
 			}
 		}
 	}
 	return false
+}
+
+// advances reports whether a container is a task that works, if only slowly.
+func advances(c *sim.Container) bool {
+	task, held := c.Request(), c.Held()
+	for t, size := range task.Size() {
+		if size > 0 && held[t] == 0 {
+			return false
+		}
+	}
+	return !task.IsMaster() && !task.Blocked()
 }
 
 // Kept returns the request for which room is kept, or nil.

@@ -1,0 +1,92 @@
+package capacity_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/planstep/planstep/internal/scenario"
+	"github.com/planstep/planstep/internal/simtest"
+	"github.com/planstep/planstep/policies/internal/capacity"
+	"github.com/planstep/planstep/sim"
+)
+
+func TestScenarios(t *testing.T) { simtest.Golden(t, "testdata/*.txtar") }
+
+func conformanceCase(t *testing.T, name string) string {
+	text, err := os.ReadFile(filepath.Join("..", "..", "..", "conformance", name+".txtar"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+// rerun runs a scenario, and then its resolved form without Hadoop's files.
+func rerun(t *testing.T, s *scenario.Scenario) {
+	text, err := s.Resolved().YAML()
+	if err != nil {
+		t.Fatal(err)
+	}
+	first, again := simtest.Run(t, s), simtest.Run(t, simtest.Load(t, string(text)))
+	if diff := cmp.Diff(first.Schedule(true)+first.Outcomes(), again.Schedule(true)+again.Outcomes()); diff != "" {
+		t.Errorf("(-with Hadoop's files +without):\n%s", diff)
+	}
+}
+
+func TestResolvedScenarioReruns(t *testing.T) {
+	for _, name := range []string{"capacity/mix-0102", "capacity/mix-0160", "capacity/queue-mappings", "capacity/gpu-maximum",
+		"preemption/labels-0067", "preemption/option-intra-0018", "preemption/shield-is-inherited"} {
+		t.Run(name, func(t *testing.T) { rerun(t, simtest.Load(t, conformanceCase(t, name))) })
+	}
+}
+
+func TestCorpusRunsAndReruns(t *testing.T) {
+	const text = `-- scenario.yaml --
+cluster: {nodes: [{count: 10, memory: 32Gi, vcores: 16}, {memory: 32Gi, vcores: 16, label: nvidia2080}]}
+workload: {jobs: [{queue: %s, master: {memory: 2Gi, vcores: 1}, stages: [{count: 5, memory: 2Gi, vcores: 1, duration: 10}]}]}
+-- conf.xml --
+%s`
+	for name, queue := range map[string]string{
+		"capacity-scheduler/dynoyarn.xml": "default", "capacity-scheduler/zhengxle-disable-preemption.xml": "azkaban",
+		"capacity-scheduler/hadoop-sls-reservable.xml": "sls_queue_1", "capacity-scheduler/yarn-docker-node-labels.xml": "gpu4",
+		"capacity-scheduler/submarine-absolute-gpu.xml": "dev", "capacity-scheduler/hadoop-default.xml": "default",
+		"capacity-scheduler/fs2cs-nested.xml": "default", "capacity-scheduler/queue-acls.xml": "Development",
+		"resource-types/node-resources-2.xml": "default", "resource-types/yarn-docker-gpu.xml": "default",
+		"resource-types/resource-types-4.xml": "default", "yarn-site/zhengxle-preemption.xml": "default",
+		"yarn-rest/scheduler-conf.json": "root.default",
+	} {
+		t.Run(name, func(t *testing.T) {
+			file, err := os.ReadFile(simtest.Corpus(t, name))
+			if err != nil {
+				t.Fatal(err)
+			}
+			s := simtest.Load(t, fmt.Sprintf(text, queue, file))
+			if job := simtest.Run(t, s).Jobs[0]; job.State != sim.Completed {
+				t.Errorf("the job is %v: %s", job.State, job.Reason)
+			}
+			rerun(t, s)
+		})
+	}
+}
+
+// The rounds are Hadoop's, but for the classic one, which is that of Hadoop 2.7.3. Each leaf has its ideal share and its take.
+func TestWorkedRounds(t *testing.T) {
+	for _, round := range []struct{ name, at, form, want string }{
+		{"defaults", "30", "current", "a 15360 410, b 5120 0"},
+		{"untouchable-share", "21", "current", "a 10240 0, b 6144 3072, c 4096 0"},
+		{"first-offer-only", "30", "current", "a 5120 0, b 5120 0, z 14336 4096"},
+		{"memory-above-vcores-below", "12", "current", "a 11264/24 8192/-14, b 9216/16 0/0"},
+		{"nothing-beyond-the-guarantee", "30", "current", "a 15360 0, b 5120 0"},
+		{"nothing-beyond-the-guarantee", "30", "classic", "a 14336 1024, b 6144 0"},
+	} {
+		s := simtest.Load(t, conformanceCase(t, "preemption/"+round.name), "until="+round.at+".5")
+		watcher := capacity.Watcher{LastForm: round.form, Until: s.Doc.Until}
+		simtest.Run(t, s, func(cfg *sim.Config) { cfg.Preemptions[0] = watcher.Of(cfg.Preemptions[0]) })
+		if watcher.Round != round.want {
+			t.Errorf("%s, %s form: %s; want %s", round.name, round.form, watcher.Round, round.want)
+		}
+	}
+}

@@ -1,0 +1,34 @@
+package heartbeat
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+func TestOrderedIsASortedSlice(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 1))
+	list, plain := Ordered[int]{Before: func(a, b int) bool { return a < b }}, []int{}
+	for range 20_000 {
+		item := r.IntN(200)
+		switch i, found := slices.BinarySearch(plain, item); {
+		case r.IntN(1000) == 0:
+			list.Clear()
+			plain = plain[:0]
+		case found && r.IntN(3) == 0:
+			if first := list.TakeFirst(); first != plain[0] {
+				t.Fatalf("the first is %d, not %d", plain[0], first)
+			}
+			plain = plain[1:]
+		case found:
+			list.Remove(item)
+			plain = slices.Delete(plain, i, i+1)
+		default:
+			list.Insert(item)
+			plain = slices.Insert(plain, i, item)
+		}
+		if !slices.Equal(list.Items(), plain) {
+			t.Fatalf("have %v, want %v", list.Items(), plain)
+		}
+	}
+}
