@@ -64,16 +64,16 @@ func TestFairElements(t *testing.T) {
 
 func TestFairRefusals(t *testing.T) {
 	for elements, want := range map[string]string{
-		`<queue name="a"><minResources>987</minResources></queue>`:                          `minResources: "987" does not state memory`,
-		`<queue name="a"><minResources>50%</minResources></queue>`:                          `"50%" is a percentage`,
-		`<queue name="a"><maxResources>memory-mb=5, vcores=5%</maxResources></queue>`:       "mixes percentages",
-		`<queue name="a"><maxResources>fpga=1</maxResources></queue>`:                       `"fpga" is no resource type`,
-		`<queue name="a"><weight>heavy</weight></queue>`:                                    `weight: "heavy" is not a number`,
-		`<queue name="a"><maxAMShare>-0.5</maxAMShare></queue>`:                             "would let no master start",
-		`<queue name="a" type="parent"><maxAMShare>0.5</maxAMShare></queue>`:                "only a leaf may have this",
+		`<queue name="a"><minResources>987</minResources></queue>`:                    `minResources: "987" does not state memory`,
+		`<queue name="a"><minResources>50%</minResources></queue>`:                    `"50%" is a percentage`,
+		`<queue name="a"><maxResources>memory-mb=5, vcores=5%</maxResources></queue>`: "mixes percentages",
+		`<queue name="a"><maxResources>fpga=1</maxResources></queue>`:                 `"fpga" is no resource type`,
+		`<queue name="a"><weight>heavy</weight></queue>`:                              `weight: "heavy" is not a number`,
+		`<queue name="a"><maxAMShare>-0.5</maxAMShare></queue>`:                       "would let no master start",
+		`<queue name="a" type="parent"><maxAMShare>0.5</maxAMShare></queue>`:          "only a leaf may have this",
 		`<queue name="a.b"/>`:                                                               `"a.b" is empty or has a dot`,
 		`<queue name="root"/><queue name="a"/>`:                                             "beside the queue root",
-		`<queuePlacementPolicy><rule name="specifed"/></queuePlacementPolicy>`:              `did you mean "specified"`,
+		`<queuePlacementPolicy><rule name="specific"/></queuePlacementPolicy>`:              `did you mean "specified"`,
 		`<queuePlacementPolicy><rule name="nestedUserQueue"></rule></queuePlacementPolicy>`: "has no rule inside",
 	} {
 		if _, err := translateAllocations(t, elements); err == nil || !strings.Contains(err.Error(), "fair.xml:2: ") || !strings.Contains(err.Error(), want) {

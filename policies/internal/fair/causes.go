@@ -74,8 +74,8 @@ func (s *Scheduler) noteCutShort(n *sim.Node, by *cutShort) {
 	}
 }
 
-// WaitGroup tells apart the leaves, their masters, their new requests, the users whose jobs are held, and each stage that
-// may be waiting for locality.
+// WaitGroup tells apart the users whose jobs are held, each stage that may be waiting for locality, each leaf's masters, the
+// tasks of each leaf below a maximum, and among all of these the new requests.
 func (s *Scheduler) WaitGroup(r *sim.Request) any {
 	j, group := jobOf(r.Job()), 0
 	switch {
@@ -88,6 +88,10 @@ func (s *Scheduler) WaitGroup(r *sim.Request) any {
 		return r
 	case r.IsMaster():
 		group = 2
+	case !j.leaf.capped && j.fresh:
+		return &s.freshJobs
+	case !j.leaf.capped:
+		return nil
 	}
 	if j.fresh {
 		group++

@@ -29,7 +29,7 @@ func jobOf(j *sim.Job) *job { return j.Tag.(*job) }
 // JobEntered admits a job, unless its user or a queue runs too many.
 func (s *Scheduler) JobEntered(sj *sim.Job) {
 	j := &job{member: s.newMember(), Job: sj, leaf: queueOf(sj.Queue())}
-	j.member.job, j.lastSatisfied, sj.Tag = j, sj.Entered(), j
+	j.job, j.lastSatisfied, sj.Tag = j, sj.Entered(), j
 	j.key.entered, j.key.number = sj.Entered(), sj.Number()
 	for _, r := range sj.Requests() {
 		r.Tag = nil

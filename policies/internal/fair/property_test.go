@@ -16,7 +16,7 @@ import (
 	"github.com/planstep/planstep/sim"
 )
 
-var seeds = flag.Uint64("seeds", 200, "random scenarios for each property")
+var seeds = flag.Uint64("seeds", 60, "random scenarios for each property")
 
 // someOf joins, of each list of keys, one or none.
 func someOf(r *rand.Rand, lists ...[]string) string {

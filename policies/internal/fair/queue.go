@@ -66,7 +66,7 @@ func (s *Scheduler) newQueue(sq *sim.Queue) (q *queue, err error) {
 	spec := sq.Spec()
 	q = &queue{Queue: sq}
 	q.member, sq.Tag = s.newMember(), q
-	q.member.queue = q
+	q.queue = q
 	if sq.Parent() != nil {
 		q.parent = queueOf(sq.Parent())
 	}
