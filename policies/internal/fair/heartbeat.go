@@ -11,6 +11,7 @@ type round struct {
 	offer      offer
 	usedBefore cluster.Resources // the root's usage when the heartbeat began
 	taught     []*queue          // whose appetite has been narrowed
+	step       cluster.Time      // of which the round is part
 	kept       bool              // the guard keeps all free room for one request
 	busy       bool              // something changed, so the next step will not repeat this one
 }
@@ -57,7 +58,10 @@ func (s *Scheduler) beginRound() {
 		q.taught = false
 		q.whet()
 	}
-	s.taught, s.busy, s.usedBefore = s.taught[:0], false, s.root.usage
+	s.taught, s.usedBefore = s.taught[:0], s.root.usage
+	if now := s.engine.Now(); now != s.step { // after containers of zero length, a step has a further round
+		s.step, s.busy = now, false
+	}
 	s.beginDelays()
 	s.beginCauses()
 }
