@@ -21,7 +21,7 @@ var meanings = map[sim.Cause]string{
 	sim.QueueMaximum:      "The queue, or one above it, was at its maximum. Raise the maximum.",
 	sim.UserLimit:         "The user held all that one user may. Raise the limit.",
 	sim.Label:             "There was room, but not on the nodes with the label. Label more nodes, or drop the label.",
-	sim.ClusterFull:       "Too little was free in all for one container. Add room; another order of service only moves this wait to other jobs.",
+	sim.ClusterFull:       "The nodes were full, or nearly so. Add room, or serve this work ahead of other work.",
 	sim.GangTooLarge:      "Part of the gang would have fitted, but not all of it. Make the gang smaller.",
 	sim.Fragmentation:     "Enough was free in all, but not in one place. Pack more tightly, or ask for smaller containers.",
 	sim.NotLocal:          "The job passed up room to wait for the places that it prefers. Let it go elsewhere sooner.",
@@ -49,6 +49,8 @@ func (w Wait) Behind() string {
 	text := cmp.Or(w.Hadoop, w.Setting)
 	if w.Value != "" {
 		text += " = " + w.Value
+	} else if w.Setting == "gang" || w.Setting == "reservation.arrival" {
+		text += " (each job's own)"
 	}
 	if w.Hadoop != "" {
 		text += " (" + w.Setting + ")"

@@ -182,7 +182,7 @@ func unfinishedJobs(run *result.Run) (*grid, error) {
 func (p *page) addInput(s *reports.Summary) {
 	note := "No trace was read, so no row was skipped or repaired."
 	if t := s.Trace; t.Rows > 0 {
-		note = fmt.Sprintf("Of the trace's %s, %s were skipped and %s repaired.", spell.Counted(t.Rows, "row"), spell.Count(float64(t.Skipped)), spell.Count(float64(t.Repaired)))
+		note = fmt.Sprintf("The trace has %s: %s skipped, %s repaired.", spell.Counted(t.Rows, "row"), spell.Count(float64(t.Skipped)), spell.Count(float64(t.Repaired)))
 	}
 	repairs := &grid{ID: "repairs", Title: "Skipped and repaired rows", Columns: []string{"Action", "Rows", "Reason"}}
 	for i, counts := range []map[string]int{s.Trace.SkippedByReason, s.Trace.RepairedByReason} {

@@ -54,8 +54,8 @@ workload:
           duration: {dist: exponential, mean: 8m, max: 30m}
           per_task: true
 variants:
-  # Hadoop 1: each node has fixed map and reduce slots, and a high-memory task takes several. The share of reduce slots
-  # is about that of the reduces in this workload.
+  # Hadoop 1: each node has fixed map and reduce slots, and a high-memory task takes several. Few slots are for reduces,
+  # since few tasks are.
   slots:
     scheduler: {name: slots, reduce_percent: 12}
   # YARN: containers of any size, and a queue below its guarantee wins room back by preemption.
