@@ -14,7 +14,7 @@ queues:
       - {name: reports, capacity: 1w, max_running: 1}
   - {name: adhoc, capacity: 30, min_user_percent: 50, job_order: fair}
 scheduler: capacity
-preemption: {name: fixpoint, wait: 15s, action: kill}
+preemption: fixpoint
 workload:
   jobs:
     - {id: explore, queue: adhoc, user: analyst, master: {}, stages: [{count: 300, duration: 20m}]}

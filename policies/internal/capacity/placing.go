@@ -7,7 +7,8 @@ func (s *Scheduler) placeAll() {
 	for before := -1; before != s.changes; {
 		before = s.changes
 		for i := range s.partitions {
-			for p := &s.partitions[i]; p.root.wanting > 0 && s.haveTurn(nil, p) == granted; {
+			for p, last := &s.partitions[i], granted; last == granted && p.root.wanting > 0; {
+				last = s.haveTurn(nil, p)
 			}
 		}
 	}

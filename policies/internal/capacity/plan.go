@@ -3,12 +3,13 @@ package capacity
 import (
 	"slices"
 
+	"github.com/planstep/planstep/cluster"
 	"github.com/planstep/planstep/sim"
 )
 
 // PlanCapacity returns a reservable queue's guarantee among the unlabelled nodes. Plans are Hadoop's even without quirks, so a
 // ratio is rounded as there.
-func (s *Scheduler) PlanCapacity(reservable *sim.Queue) (capacity resources) {
+func (s *Scheduler) PlanCapacity(reservable *sim.Queue) (capacity cluster.Resources) {
 	s.refresh()
 	sh := &queueOf(reservable).shares[0]
 	if s.Quirks || sh.byAmounts() {

@@ -3,6 +3,7 @@ package capacity
 import (
 	"slices"
 
+	"github.com/planstep/planstep/cluster"
 	"github.com/planstep/planstep/sim"
 )
 
@@ -222,7 +223,7 @@ func (s *Scheduler) userReason(sh *share, u *user, used *resources) *sim.Reason 
 
 // Headroom returns what the ResourceManager would tell a job's master: the room that is left under the job's user and queue
 // limits and in the cluster, in the partition of its first waiting request.
-func (s *Scheduler) Headroom(j *sim.Job) resources {
+func (s *Scheduler) Headroom(j *sim.Job) cluster.Resources {
 	a, partition := appOf(j), 0
 	if r := j.FirstWaiting(); r != nil {
 		partition = requestOf(r).home
