@@ -164,8 +164,9 @@ func (s *Scheduler) resize() {
 	s.nodesChanged, s.guaranteesStale, s.total = false, true, s.engine.Total()
 	s.shareVersion++
 	s.resizeQueue(s.root, s.total)
-	s.mostHolds = s.holdsAmong(s.engine.NodesUp())
-	resized := s.judgeSizes()
+	mostHolds := s.holdsAmong(s.engine.NodesUp())
+	resized := s.judgeSizes() || s.mostHolds == 0 && mostHolds > 0 // then even a job without holds was at its limit
+	s.mostHolds = mostHolds
 	for _, leaf := range s.leaves {
 		s.moveLeaf(leaf)
 		for m := leaf.line.first(); m != nil; m = m.next() {
