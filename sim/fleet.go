@@ -53,7 +53,8 @@ func (e *Engine) buildFleet() {
 		n := &storage[i]
 		n.id, n.spec, n.free = i, &specs[i], specs[i].Capacity
 		label := n.spec.Group.Label
-		if e.rules.IgnoreLabels {
+		if e.rules.IgnoreLabels && label != "" {
+			e.Warn("node %s has the label %q, but this scheduler knows no labels and lets any request run on any node", n.Name(), label)
 			label = ""
 		}
 		if partitions[label] == nil {

@@ -199,6 +199,7 @@ func (e *Engine) endEarly(j *Job, state State, reason string) {
 	case gated:
 	case entered:
 		e.checkTurn(j, "ends a job")
+		j.cuts().cause = byRule
 		e.endAttempt(j, Killed)
 		e.endedEarly = true
 	default:

@@ -34,12 +34,21 @@ type cutLedger struct {
 	preempted     int
 	preemptedRoom cluster.Resources
 	suspended     cluster.Resources // now
-	byPreemption  bool              // whether the latest cut was one
-	lost          [2][cluster.MaxTypes]float64
+	cause         cutCause          // of the latest cut
+	lost          [cutCauses][cluster.MaxTypes]float64
 	sinceProgress int // instants with a cut
 	lastCut       cluster.Time
 	extraHeld     [cluster.MaxTypes]float64 // resource-ms held at less than full size
 }
+
+type cutCause uint8
+
+const (
+	byNodeLoss cutCause = iota
+	byPreemption
+	byRule // that ends the job, so that nothing is done again
+	cutCauses
+)
 
 func (j *Job) cuts() *cutLedger {
 	if j.ledger.cuts == nil {
@@ -50,12 +59,8 @@ func (j *Job) cuts() *cutLedger {
 
 // lose books ms of one container's time as lost, to the cause of the latest cut.
 func (l *cutLedger) lose(r *Request, ms float64) {
-	cause := 0
-	if l.byPreemption {
-		cause = 1
-	}
 	for t, size := range r.shape.size {
-		l.lost[cause][t] += ms * float64(size)
+		l.lost[l.cause][t] += ms * float64(size)
 	}
 }
 
@@ -99,7 +104,9 @@ func (e *Engine) Preempt(victims []Victim) {
 func (e *Engine) cut(c *Container, outcome Outcome, keep bool) {
 	r, ledger := c.request, c.Job().cuts()
 	if r.job.phase != restarting {
-		ledger.byPreemption = outcome != Lost
+		if ledger.cause = byPreemption; outcome == Lost {
+			ledger.cause = byNodeLoss
+		}
 	}
 	if ledger.lastCut != e.now {
 		ledger.lastCut = e.now

@@ -131,6 +131,9 @@ func (e *Engine) recordContainer(c *Container, outcome Outcome, done, lost clust
 		Start: c.since, End: e.now, Work: done - c.doneSince, Lost: lost, Outcome: outcome,
 		Opportunistic: r.opportunistic, Prefers: r.places != nil, Locality: r.Locality(c.node), Room: &r.shape.size,
 	}
+	if record.Work > 0 {
+		e.noteWork(r.job)
+	}
 	ms := float64(e.now-c.since) * float64(c.count)
 	if c.taken == nil {
 		r.heldMS += ms
@@ -166,7 +169,7 @@ func (e *Engine) retire(j *Job, state State, reason string) {
 	}
 	if cuts := j.ledger.cuts; cuts != nil {
 		record.Preempted, record.PreemptedRoom = cuts.preempted, cuts.preemptedRoom
-		record.HeldMS, record.LostMS, record.PreemptedMS = cuts.extraHeld, cuts.lost[0], cuts.lost[1]
+		record.HeldMS, record.LostMS, record.PreemptedMS = cuts.extraHeld, cuts.lost[byNodeLoss], cuts.lost[byPreemption]
 	}
 	for i := range j.requests {
 		record.addRequest(&j.requests[i], len(e.types))

@@ -55,6 +55,10 @@ func (e *Engine) normalize(r *Request, container *workload.Container) (problem s
 		r.shape = e.shapeOf(asked, label)
 		return e.describeExcess(asked, most, queue)
 	}
+	if asked[cluster.Memory] == 0 && asked[cluster.Vcores] > 0 && e.enforced[cluster.Memory] && !e.enforced[cluster.Vcores] {
+		e.Warn("job %q asks for vcores and no memory, but this scheduler counts memory alone, so a node runs as many such containers as it has "+
+			"minimum allocations of memory; set scheduler.calculator to dominant to count vcores", r.job.ID())
+	}
 	step := c.Increment
 	if e.rules.RoundToMinimum {
 		if step = c.Min; !r.IsMaster() {

@@ -7,18 +7,24 @@ import (
 	"github.com/planstep/planstep/cluster"
 )
 
-// stallWatch ends a run that can make no more progress. Progress is an arrival, or a task that finishes beyond what
-// any earlier attempt of its job had finished.
+// stallWatch ends a run that can make no more progress. Progress is an arrival, or work on a task, unless its job has been cut
+// short many times since it last finished more tasks than ever before.
 type stallWatch struct {
 	lastProgress cluster.Time
 	lastStated   cluster.Time // of the node changes and timers that are known ahead
 	nextCheck    cluster.Time
 }
 
-// manyCuts is how often a job must have been cut short without progress before its running tasks count for nothing.
+// manyCuts is how often a job must have been cut short without progress before its work counts for nothing.
 const manyCuts = 20
 
 func (e *Engine) noteProgress() { e.lastProgress = e.now }
+
+func (e *Engine) noteWork(j *Job) {
+	if !j.oftenCut() {
+		e.noteProgress()
+	}
+}
 
 func (e *Engine) noteJobProgress(j *Job) {
 	e.noteProgress()
@@ -42,7 +48,11 @@ func (e *Engine) stalled(next cluster.Time) string {
 		return ""
 	}
 	for j := e.firstJob; j != nil; j = j.next {
-		if j.working() && !j.oftenCut() {
+		startedBy := e.now
+		if j.oftenCut() { // only a task that has outlived the cuts counts
+			startedBy -= e.cfg.StallLimit
+		}
+		if j.working(startedBy) {
 			return ""
 		}
 	}
@@ -51,11 +61,11 @@ func (e *Engine) stalled(next cluster.Time) string {
 
 func (j *Job) oftenCut() bool { return j.ledger.cuts != nil && j.ledger.cuts.sinceProgress >= manyCuts }
 
-// working reports whether any of the job's tasks is on its way to an end.
-func (j *Job) working() bool {
+// working reports whether a task of the job that had started by a time is on its way to an end.
+func (j *Job) working(startedBy cluster.Time) bool {
 	for i := range j.requests {
 		for c := range j.requests[i].Containers() {
-			if c.end < cluster.Never {
+			if c.end < cluster.Never && c.start <= startedBy {
 				return true
 			}
 		}

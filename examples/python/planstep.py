@@ -176,21 +176,30 @@ class Cluster:
         self._reply.setdefault("grant", []).append({"request": request.number, "nodes": nodes})
 
     def preempt(self, container: Container) -> None:
-        """Take back a container of an earlier step. Its room is free at once; its tasks wait again from the next step."""
+        """Take back a container of an earlier step. Its room is free at once; its tasks wait again from the next step.
+
+        Taking a master restarts its job, which then has nothing waiting until the next step.
+        """
         if container.number is None:
             raise ValueError("a container cannot be preempted in the step of its grant")
         self._take(self._containers.pop(container.number), -1)
+        if container.request.stage < 0:
+            self._withdraw(container.request.job)
         self._reply.setdefault("preempt", []).append(container.number)
 
     def reject(self, job: Job, reason: str) -> None:
         """End a job that has not started."""
-        for request in job.requests:
-            self._waiting.pop(request.number, None)
+        self._withdraw(job)
         self._reply.setdefault("reject", []).append({"job": job.number, "reason": reason})
 
     def wake_at(self, time: int) -> None:
         """Ask for a step at a time, if none comes earlier."""
         self._reply["wake_ms"] = min(time, self._reply.get("wake_ms", time))
+
+    def _withdraw(self, job: Job) -> None:
+        for request in job.requests:
+            request.waiting = 0
+            self._waiting.pop(request.number, None)
 
     def _take(self, container: Container, sign: int) -> None:
         free = container.node.free

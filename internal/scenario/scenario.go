@@ -122,8 +122,9 @@ func (s *Scenario) choosePolicies() (err error) {
 	} else if err == nil && scheduler.Rules().OffersNodes {
 		placer = "heartbeat"
 	}
-	if s.Inputs.External != "" && s.Doc.Scheduler.Name() != name && !slices.Contains(s.switched, registry.Scheduler) {
-		s.warn("--external is not used, as the scenario's scheduler is %s; add --scheduler external", s.Doc.Scheduler.Name())
+	compared := slices.ContainsFunc(s.Inputs.Settings, func(set Setting) bool { return strings.HasPrefix(set.Value.At.File, "--vary") })
+	if s.Inputs.External != "" && s.Doc.Scheduler.Name() != name && !compared && s.Doc.Variants == nil {
+		s.warn("--external is not used, as the scheduler is %s; give --scheduler external", s.Doc.Scheduler.Name())
 	}
 	choose(registry.Placer, &s.Doc.Placer, placer, nil)
 	choose(registry.Preemption, &s.Doc.Preemption, "none", &s.action)

@@ -17,7 +17,7 @@ import (
 type Options struct {
 	Order          string  `default:"arrival" doc:"the order of the line: arrival, shortest, smallest-area, wfp3, priority, or a formula whose lowest value comes first"`
 	EventOrder     string  `default:"per-step" oneof:"per-step,per-event" doc:"one pass a step, or one for each arrival and completion, as behind the published results of the pyss simulator"`
-	MaxMasterShare float64 `default:"0.5" min:"0" max:"1" doc:"the most of the cluster that masters may hold, so that room is left for their tasks; one master may always run"`
+	MaxMasterShare float64 `default:"0.5" min:"0" max:"1" doc:"the most of a partition that masters may hold, so that room is left for their tasks; one master may always run, and 1 is no limit"`
 }
 
 // BackfillOptions are those of the schedulers that let later jobs fill gaps.
@@ -67,6 +67,7 @@ type scheduler struct {
 	submitted   []*entry
 	completions []completion
 	unreleased  cluster.Resources // per-event: room of completions whose turn has not come
+	tasks       int               // that run
 	fleetMoved  bool
 }
 
@@ -93,7 +94,7 @@ func (s *scheduler) findBackfillOrder(o BackfillOptions) (*Order, error) {
 func (*scheduler) Rules() sim.Rules { return sim.Rules{ForgetsJobs: true} }
 
 func (s *scheduler) Start(e *sim.Engine) error {
-	s.engine, s.shape = e, -1
+	s.engine, s.shape, s.masters.lobbies = e, -1, make([]lobby, len(e.Partitions()))
 	return nil
 }
 
@@ -166,19 +167,25 @@ func (s *scheduler) Asked(r *sim.Request, n int) {
 		s.method.submit(e, false)
 		s.fleetMoved = true // what it blocked may start
 	case r.IsMaster():
-		s.masters.line = append(s.masters.line, e)
+		s.masters.add(e)
 	default:
 		s.submitted = append(s.submitted, e)
 	}
 }
 
 func (s *scheduler) Started(c *sim.Container) {
+	if !c.Request().IsMaster() {
+		s.tasks += c.Count()
+	}
 	if s.foresees {
 		c.Tag = s.running.add(c)
 	}
 }
 
 func (s *scheduler) Ended(c *sim.Container, _ sim.Outcome) {
+	if !c.Request().IsMaster() {
+		s.tasks -= c.Count()
+	}
 	if s.restless && (len(s.moved) == 0 || s.moved[len(s.moved)-1] != c.Job()) {
 		s.moved = append(s.moved, c.Job())
 	}
@@ -194,7 +201,7 @@ func (s *scheduler) Schedule() {
 	if s.restless {
 		s.rerank()
 	}
-	if len(s.masters.line) > 0 {
+	if s.masters.waiting > 0 {
 		s.submitted = s.masters.admit(s.engine, s.submitted)
 	}
 	if len(s.submitted) > 1 {

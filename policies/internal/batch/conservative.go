@@ -186,6 +186,7 @@ func (c *conservative) startDue() {
 		}
 		granted := c.engine.Fill(e.request, b.count)
 		if granted == 0 {
+			c.engine.Warn("job %q found no node when its booking was due at %v; conservative books totals, so on fragmented nodes later jobs can delay a booking", e.request.Job().ID(), now)
 			c.stale = true
 			return false
 		}

@@ -1,6 +1,8 @@
 package batch
 
 import (
+	"math"
+
 	"github.com/planstep/planstep/sim"
 )
 
@@ -71,6 +73,9 @@ func (s *strict) pass() {
 	if s.blocked != nil && s.backfillOrder != nil {
 		s.shadow.begin(s.blocked)
 		s.fillers.scan(s, s.shadow.widest())
+	}
+	if s.blocked != nil && s.tasks == 0 && s.unreleased.IsZero() { // masters alone block it, and they end only when their tasks have run
+		s.line.scan(whateverFits{&s.scheduler}, math.MaxInt)
 	}
 }
 

@@ -49,16 +49,19 @@ func (f *fifo) complete(_ completion, alone bool) {
 // act makes a pass in every step, since one that is not due finds no room.
 func (f *fifo) act(bool) { f.pass() }
 
-func (f *fifo) pass() { f.line.scan(f, math.MaxInt) }
+func (f *fifo) pass() { f.line.scan(whateverFits{&f.scheduler}, math.MaxInt) }
 
-func (f *fifo) eligible(l *lane) *laneNode {
+// whateverFits serves every entry that has room.
+type whateverFits struct{ *scheduler }
+
+func (f whateverFits) eligible(l *lane) *laneNode {
 	if f.fits(l.request()) {
 		return l.first
 	}
 	return nil
 }
 
-func (f *fifo) serve(e *entry) bool {
+func (f whateverFits) serve(e *entry) bool {
 	granted := f.fill(e.request)
 	f.update(e)
 	return granted

@@ -2,6 +2,7 @@ package batch
 
 import (
 	"math"
+	"sort"
 
 	"github.com/planstep/planstep/cluster"
 	"github.com/planstep/planstep/sim"
@@ -109,9 +110,24 @@ func (s *shadow) place(r *sim.Request) (spots []sim.Spot, cost int) {
 		}
 	}
 	if cost > s.extra {
-		return nil, 0
+		return s.placeAside(r), 0
 	}
 	return spots, cost
+}
+
+// placeAside overrules the placer: it returns room for a request's next gang that costs the head nothing, or nil.
+func (s *shadow) placeAside(r *sim.Request) (spots []sim.Spot) {
+	left := r.Gang()
+	for n := s.engine.NextNode(r, nil); n != nil && !s.alike; n = s.engine.NextNode(r, n) {
+		count := sort.Search(min(left, r.RoomOn(n)), func(i int) bool { return s.effect(n, r.Size().Times(-i-1)) < 0 })
+		if count > 0 {
+			spots, left = append(spots, sim.Spot{Node: n, Count: count}), left-count
+		}
+		if left == 0 {
+			return spots
+		}
+	}
+	return nil
 }
 
 // spares reports whether a gang of the lane could run past the shadow time without delaying the head.

@@ -117,6 +117,8 @@ func (m *mirror) news() *changes {
 		}
 		if r.HasEstimate() {
 			state.Estimate = int64(r.Estimate())
+		} else if !r.IsMaster() {
+			m.engine.Warn("job %q has a stage without an estimate, so the program gets none; if it needs them, give estimates or set workload.estimates to perfect", r.Job().ID())
 		}
 		if r.Strict() {
 			for _, n := range m.engine.Nodes() {

@@ -22,7 +22,7 @@ func python(t *testing.T, name string, s *scenario.Scenario) *scenario.Scenario 
 func compare(t *testing.T, name string, load func(settings ...string) *scenario.Scenario) {
 	t.Helper()
 	external := python(t, name, load("scheduler=external"))
-	got, want := simtest.Run(t, external), simtest.Run(t, load("scheduler="+name, "scheduler.max_master_share=1"))
+	got, want := simtest.Run(t, external), simtest.Run(t, load("scheduler="+name))
 	if got.Schedule(false) != want.Schedule(false) {
 		t.Fatalf("%s.py gives\n%.2000s\nand the built-in\n%.2000s", name, got.Schedule(false), want.Schedule(false))
 	}
@@ -36,15 +36,14 @@ func TestPythonEASYOnKTH(t *testing.T) {
 	})
 }
 
-func TestPythonExamplesOnRandomScenarios(t *testing.T) {
+func TestPythonFCFSOnRandomScenarios(t *testing.T) {
 	t.Parallel()
-	// The examples do not know that a container has no length, nor pass over what the open nodes could never hold.
-	features, noLength := simtest.Features{Labels: true, GPUs: true, Gangs: true, DAGs: true, NoMasters: true}, regexp.MustCompile(`duration: (0|\[[^\]]*\])([,}])`)
-	for seed := range uint64(16) {
-		text := noLength.ReplaceAllString(simtest.Random(seed, features), "duration: 3$2")
-		compare(t, []string{"fcfs", "easy"}[seed%2], func(settings ...string) *scenario.Scenario {
-			return simtest.Load(t, text, append(settings, "workload.estimates=perfect")...)
-		})
+	// The example does not know that a container has no length, and never passes over a request, whatever blocks it.
+	features := simtest.Features{Labels: true, GPUs: true, Gangs: true, DAGs: true}
+	noLength, master := regexp.MustCompile(`duration: (0|\[[^\]]*\])([,}])`), regexp.MustCompile(`master: \{[^}]*\}`)
+	for seed := range uint64(12) {
+		text := master.ReplaceAllString(noLength.ReplaceAllString(simtest.Random(seed, features), "duration: 3$2"), "master: null")
+		compare(t, "fcfs", func(settings ...string) *scenario.Scenario { return simtest.Load(t, text, settings...) })
 	}
 }
 
