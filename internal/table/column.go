@@ -2,10 +2,12 @@ package table
 
 import (
 	"math"
-	"slices"
+	"math/bits"
 	"unicode/utf8"
 
 	"github.com/apache/arrow/go/v15/arrow"
+	"github.com/apache/arrow/go/v15/arrow/array"
+	"github.com/apache/arrow/go/v15/arrow/memory"
 
 	"github.com/planstep/planstep/cluster"
 )
@@ -17,8 +19,8 @@ const Null = int64(cluster.Never)
 type column interface {
 	// swap exchanges the two and returns how many values had been added.
 	swap() int
-	// encode adds the set that is to be written to a batch.
-	encode(*body)
+	// data presents the set that is to be written.
+	data() arrow.ArrayData
 }
 
 // twin is a buffer that is being filled, and its fellow that is being written.
@@ -29,34 +31,19 @@ func (t *twin[T]) swap() int {
 	return len(t.full)
 }
 
-// ones returns a bitmap with the bit of each row set. It is good until the next call.
-func (b *body) ones(rows int) []byte {
-	b.bitmap = slices.Grow(b.bitmap[:0], (rows+7)/8)[:(rows+7)/8]
-	for i := range b.bitmap {
-		b.bitmap[i] = 0xFF
+// validity returns Arrow's bitmap of the rows that are not null, and the number of the others.
+func validity(rows int, valid func(from, to int) uint8) (*memory.Buffer, int) {
+	bitmap, nulls := make([]byte, (rows+7)/8), rows
+	for i := range bitmap {
+		bitmap[i] = valid(8*i, min(8*i+8, rows))
+		nulls -= bits.OnesCount8(bitmap[i])
 	}
-	return b.bitmap
+	return memory.NewBufferBytes(bitmap), nulls
 }
 
-// words adds a column of 64-bit values, in which one bit pattern is null.
-func (b *body) words(data []byte, null int64) {
-	values, valid, nulls := arrow.Int64Traits.CastFromBytes(data), b.ones(len(data)/8), 0
-	if !repeats(data, 8) {
-		for i, v := range values {
-			if v == null {
-				valid[i>>3] &^= 1 << (i & 7)
-				nulls++
-			}
-		}
-	} else if values[0] == null {
-		clear(valid)
-		nulls = len(values)
-	}
-	b.node(len(values), nulls, valid)
-	b.buffer(data, 8)
+func flatData(t arrow.DataType, rows int, valid *memory.Buffer, nulls int, values []byte) arrow.ArrayData {
+	return array.NewData(t, rows, []*memory.Buffer{valid, memory.NewBufferBytes(values)}, nil, nulls, 0)
 }
-
-func (b *body) int32s(values []int32) { b.buffer(arrow.Int32Traits.CastToBytes(values), 4) }
 
 // An Int64 is a column of integers, in which [Null] is null.
 type Int64 struct{ twin[int64] }
@@ -67,7 +54,18 @@ func (c *Int64) Add(v int64) { c.filling = append(c.filling, v) }
 // AddTime sets the current row's value to milliseconds, or to null for cluster.Never.
 func (c *Int64) AddTime(t cluster.Time) { c.Add(int64(t)) }
 
-func (c *Int64) encode(b *body) { b.words(arrow.Int64Traits.CastToBytes(c.full), Null) }
+func (c *Int64) data() arrow.ArrayData {
+	valid, nulls := validity(len(c.full), func(from, to int) uint8 {
+		mask := uint8(1<<(to-from) - 1)
+		for i, v := range c.full[from:to] {
+			if v == Null {
+				mask &^= 1 << i
+			}
+		}
+		return mask
+	})
+	return flatData(arrow.PrimitiveTypes.Int64, len(c.full), valid, nulls, arrow.Int64Traits.CastToBytes(c.full))
+}
 
 // An Int32 is a column of small integers without nulls.
 type Int32 struct{ twin[int32] }
@@ -75,26 +73,29 @@ type Int32 struct{ twin[int32] }
 // Add sets the current row's value.
 func (c *Int32) Add(v int) { c.filling = append(c.filling, int32(v)) }
 
-func (c *Int32) encode(b *body) {
-	b.node(len(c.full), 0, nil)
-	b.int32s(c.full)
+func (c *Int32) data() arrow.ArrayData { return int32Data(c.full) }
+
+func int32Data(values []int32) arrow.ArrayData {
+	return flatData(arrow.PrimitiveTypes.Int32, len(values), nil, 0, arrow.Int32Traits.CastToBytes(values))
 }
 
 // A Float is a column of float64, in which NaN is null.
 type Float struct{ twin[float64] }
 
 // Add sets the current row's value.
-func (c *Float) Add(v float64) {
-	if math.IsNaN(v) {
-		v = math.NaN() // of its many bit patterns
-	}
-	c.add(v)
-}
+func (c *Float) Add(v float64) { c.filling = append(c.filling, v) }
 
-func (c *Float) add(number float64) { c.filling = append(c.filling, number) }
-
-func (c *Float) encode(b *body) {
-	b.words(arrow.Float64Traits.CastToBytes(c.full), int64(math.Float64bits(math.NaN())))
+func (c *Float) data() arrow.ArrayData {
+	valid, nulls := validity(len(c.full), func(from, to int) uint8 {
+		mask := uint8(1<<(to-from) - 1)
+		for i, v := range c.full[from:to] {
+			if math.IsNaN(v) {
+				mask &^= 1 << i
+			}
+		}
+		return mask
+	})
+	return flatData(arrow.PrimitiveTypes.Float64, len(c.full), valid, nulls, arrow.Float64Traits.CastToBytes(c.full))
 }
 
 // A Bool is a column of truth values without nulls.
@@ -103,16 +104,14 @@ type Bool struct{ twin[bool] }
 // Add sets the current row's value.
 func (c *Bool) Add(v bool) { c.filling = append(c.filling, v) }
 
-func (c *Bool) encode(b *body) {
-	bitmap := b.ones(len(c.full))
-	clear(bitmap)
+func (c *Bool) data() arrow.ArrayData {
+	bitmap := make([]byte, (len(c.full)+7)/8)
 	for i, v := range c.full {
 		if v {
-			bitmap[i>>3] |= 1 << (i & 7)
+			bitmap[i/8] |= 1 << (i % 8)
 		}
 	}
-	b.node(len(c.full), 0, nil)
-	b.buffer(bitmap, 1)
+	return flatData(arrow.FixedWidthTypes.Boolean, len(c.full), nil, 0, bitmap)
 }
 
 // ragged holds rows of varying length: their items, and where each row starts.
@@ -131,6 +130,10 @@ func (r *ragged[T]) swap() int {
 	return r.starts.swap() - 1
 }
 
+func (r *ragged[T]) offsets() *memory.Buffer {
+	return memory.NewBufferBytes(arrow.Int32Traits.CastToBytes(r.starts.full))
+}
+
 // A Text is a column of strings, in which the empty string is null. Bytes that are not UTF-8 become question marks.
 type Text struct{ ragged[byte] }
 
@@ -142,44 +145,26 @@ func (c *Text) Add(v string) {
 	}
 }
 
-func (c *Text) encode(b *body) {
+func (c *Text) data() arrow.ArrayData {
 	starts, text := c.starts.full, c.items.full
-	rows := len(starts) - 1
-	valid, nulls, whole := b.ones(rows), 0, utf8.Valid(text)
-	if len(text) == 0 {
-		clear(valid)
-		nulls = rows
-	}
-	for i := 0; i < rows && len(text) > 0; i++ {
-		if start := starts[i]; start == starts[i+1] {
-			valid[i>>3] &^= 1 << (i & 7)
-			nulls++
-		} else if !utf8.RuneStart(text[start]) {
-			whole = false
+	rows, whole := len(starts)-1, utf8.Valid(text)
+	valid, nulls := validity(rows, func(from, to int) (mask uint8) {
+		if starts[from] == starts[to] {
+			return 0
 		}
-	}
+		for i := from; i < to; i++ {
+			if starts[i] < starts[i+1] {
+				mask |= 1 << (i - from)
+				whole = whole && utf8.RuneStart(text[starts[i]])
+			}
+		}
+		return mask
+	})
 	for i := 0; !whole && i < rows; i++ {
 		mend(text[starts[i]:starts[i+1]])
 	}
-	b.node(rows, nulls, valid)
-	b.int32s(starts)
-	b.buffer(text, usualLength(starts))
-}
-
-// usualLength returns the length that most rows have, if there is one, by a majority vote among a sample of them.
-func usualLength(starts []int32) int {
-	const sample = 64
-	usual, lead := int32(1), 0
-	for i := 1; i < len(starts); i += 1 + len(starts)/sample {
-		switch length := starts[i] - starts[i-1]; {
-		case length == 0:
-		case lead == 0 || length == usual:
-			usual, lead = length, lead+1
-		default:
-			lead--
-		}
-	}
-	return int(usual)
+	buffers := []*memory.Buffer{valid, c.offsets(), memory.NewBufferBytes(text)}
+	return array.NewData(arrow.BinaryTypes.String, rows, buffers, nil, nulls, 0)
 }
 
 // mend makes text valid UTF-8 of the same length.
@@ -196,6 +181,8 @@ func mend(text []byte) {
 // A List is a column of lists of small integers.
 type List struct{ ragged[int32] }
 
+var listType = arrow.ListOf(arrow.PrimitiveTypes.Int32)
+
 // Add sets the current row's value.
 func (c *List) Add(values []int) {
 	c.startRow()
@@ -204,33 +191,31 @@ func (c *List) Add(values []int) {
 	}
 }
 
-func (c *List) encode(b *body) {
-	b.node(len(c.starts.full)-1, 0, nil)
-	b.int32s(c.starts.full)
-	b.node(len(c.items.full), 0, nil)
-	b.int32s(c.items.full)
+func (c *List) data() arrow.ArrayData {
+	children := []arrow.ArrayData{int32Data(c.items.full)}
+	return array.NewData(listType, len(c.starts.full)-1, []*memory.Buffer{nil, c.offsets()}, children, 0, 0)
 }
 
 // Resources is one float64 column for each of a cluster's resource types.
-type Resources struct{ columns []scaled }
-
-type scaled struct {
-	Float
-	scale float64
+type Resources struct {
+	columns []*Float
+	scales  []float64
 }
 
 // Add sets the current row's values to r, in each type's unit.
 func (c *Resources) Add(r *cluster.Resources) {
-	for t, amount := range r[:len(c.columns)] {
-		column := &c.columns[t]
-		column.add(float64(amount) / column.scale)
+	for t, column := range c.columns {
+		if v := float64(r[t]); c.scales[t] == 1 {
+			column.Add(v)
+		} else {
+			column.Add(v / c.scales[t])
+		}
 	}
 }
 
 // AddOver sets the current row's values to amounts on the scale of cluster.Resources, each divided by the divisor.
 func (c *Resources) AddOver(amounts []float64, divisor float64) {
-	for t, amount := range amounts[:len(c.columns)] {
-		column := &c.columns[t]
-		column.Add(amount / (column.scale * divisor))
+	for t, column := range c.columns {
+		column.Add(amounts[t] / (c.scales[t] * divisor))
 	}
 }

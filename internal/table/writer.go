@@ -4,12 +4,16 @@
 package table
 
 import (
+	"bufio"
 	"cmp"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 
-	flatbuffers "github.com/google/flatbuffers/go"
+	"github.com/apache/arrow/go/v15/arrow"
+	"github.com/apache/arrow/go/v15/arrow/array"
+	"github.com/apache/arrow/go/v15/arrow/ipc"
 
 	"github.com/planstep/planstep/cluster"
 )
@@ -27,7 +31,7 @@ const (
 )
 
 // batchRows keeps a batch in the processor's cache while it is compressed.
-const batchRows = 4096
+const batchRows = 8192
 
 // A Writer makes one compressed Arrow file. Declare its columns, then for each row add one value to each and call EndRow.
 // Full batches are compressed and written on another goroutine, and the bytes depend on the rows alone.
@@ -38,17 +42,16 @@ type Writer struct {
 	Failed func(error)
 
 	path    string
-	fields  []field
+	fields  []arrow.Field
 	columns []column
 	rows    int
 	idle    chan struct{} // holds a token while no batch is being written; its holder owns the fields below
 
-	file     *os.File
-	written  int64
-	batches  []int64 // for the footer
-	metadata builder
-	body     body
-	err      error
+	file   *sink
+	schema *arrow.Schema
+	out    *ipc.FileWriter
+	memory recycler
+	err    error
 }
 
 // NewWriter returns a table without columns. The file is made when there is something to write.
@@ -58,38 +61,47 @@ func NewWriter(path string) *Writer {
 	return w
 }
 
-func declare[C column](w *Writer, f field, c C) C {
-	if slices.ContainsFunc(w.fields, func(other field) bool { return other.name == f.name }) {
-		w.err = fmt.Errorf("a table would have two columns named %q; rename the resource type or key of that name", f.name)
+func declare[C column](w *Writer, name string, t arrow.DataType, c C) C {
+	if slices.ContainsFunc(w.fields, func(f arrow.Field) bool { return f.Name == name }) {
+		w.err = fmt.Errorf("a table would have two columns named %q; rename the resource type or key of that name", name)
 	}
-	w.fields, w.columns = append(w.fields, f), append(w.columns, c)
+	w.fields, w.columns = append(w.fields, arrow.Field{Name: name, Type: t, Nullable: true}), append(w.columns, c)
 	return c
 }
 
 // Int64 declares a column.
-func (w *Writer) Int64(name string) *Int64 { return declare(w, field{name, intKind, 64}, new(Int64)) }
+func (w *Writer) Int64(name string) *Int64 {
+	return declare(w, name, arrow.PrimitiveTypes.Int64, new(Int64))
+}
 
 // Int32 declares a column.
-func (w *Writer) Int32(name string) *Int32 { return declare(w, field{name, intKind, 32}, new(Int32)) }
+func (w *Writer) Int32(name string) *Int32 {
+	return declare(w, name, arrow.PrimitiveTypes.Int32, new(Int32))
+}
 
 // Float declares a column.
-func (w *Writer) Float(name string) *Float { return declare(w, field{name, floatKind, 0}, new(Float)) }
+func (w *Writer) Float(name string) *Float {
+	return declare(w, name, arrow.PrimitiveTypes.Float64, new(Float))
+}
 
 // Bool declares a column.
-func (w *Writer) Bool(name string) *Bool { return declare(w, field{name, boolKind, 0}, new(Bool)) }
+func (w *Writer) Bool(name string) *Bool {
+	return declare(w, name, arrow.FixedWidthTypes.Boolean, new(Bool))
+}
 
 // Text declares a column.
-func (w *Writer) Text(name string) *Text { return declare(w, field{name, textKind, 0}, new(Text)) }
+func (w *Writer) Text(name string) *Text {
+	return declare(w, name, arrow.BinaryTypes.String, new(Text))
+}
 
 // List declares a column.
-func (w *Writer) List(name string) *List { return declare(w, field{name, listKind, 0}, new(List)) }
+func (w *Writer) List(name string) *List { return declare(w, name, listType, new(List)) }
 
 // Resources declares a column for each type, named by the type's column between prefix and suffix.
 func (w *Writer) Resources(types cluster.Types, prefix, suffix string) *Resources {
-	r := &Resources{make([]scaled, len(types))}
-	for i, t := range types {
-		r.columns[i].scale = float64(t.Scale())
-		declare(w, field{prefix + t.Column() + suffix, floatKind, 0}, &r.columns[i].Float)
+	r := new(Resources)
+	for _, t := range types {
+		r.columns, r.scales = append(r.columns, w.Float(prefix+t.Column()+suffix)), append(r.scales, float64(t.Scale()))
 	}
 	return r
 }
@@ -107,12 +119,12 @@ func (w *Writer) flush() {
 	w.rows = 0
 	for i, c := range w.columns {
 		if values := c.swap(); values != rows {
-			w.err = cmp.Or(w.err, fmt.Errorf("column %s of %s has %d values for %d rows", w.fields[i].name, w.path, values, rows))
+			w.err = cmp.Or(w.err, fmt.Errorf("column %s of %s has %d values for %d rows", w.fields[i].Name, w.path, values, rows))
 		}
 	}
 	go func() {
 		if w.err == nil {
-			w.write(rows)
+			w.err = w.write(rows)
 		}
 		if w.err != nil && w.Failed != nil {
 			w.Failed(w.err)
@@ -121,32 +133,37 @@ func (w *Writer) flush() {
 	}()
 }
 
-// put appends to the file, unless there has been an error.
-func (w *Writer) put(data []byte) {
-	if w.err == nil {
-		_, w.err = w.file.Write(data)
-		w.written += int64(len(data))
+func (w *Writer) open() error {
+	file, err := os.Create(w.path)
+	if err != nil {
+		return err
 	}
+	w.file = &sink{file: file, buffer: bufio.NewWriterSize(file, 32<<10)}
+	keys := slices.Sorted(maps.Keys(w.Metadata))
+	var values []string
+	for _, key := range keys {
+		values = append(values, w.Metadata[key])
+	}
+	w.schema = arrow.NewSchema(w.fields, new(arrow.NewMetadata(keys, values)))
+	w.out, err = ipc.NewFileWriter(w.file, ipc.WithSchema(w.schema), ipc.WithLZ4(), ipc.WithAllocator(&w.memory))
+	return err
 }
 
-func (w *Writer) write(rows int) {
+func (w *Writer) write(rows int) error {
 	if w.file == nil {
-		w.file, w.err = os.Create(w.path)
-		w.metadata = builder{flatbuffers.NewBuilder(4 << 10)}
-		w.put(w.metadata.opening(w.fields, w.Metadata))
+		if err := w.open(); err != nil {
+			return err
+		}
 	}
 	if rows == 0 {
-		return
+		return nil
 	}
-	b := &w.body
-	b.data, b.nodes, b.buffers = b.data[:0], b.nodes[:0], b.buffers[:0]
-	for _, c := range w.columns {
-		c.encode(b)
+	arrays := make([]arrow.Array, len(w.columns))
+	for i, c := range w.columns {
+		arrays[i] = array.MakeFromData(c.data())
 	}
-	message := w.metadata.batch(rows, b)
-	w.batches = append(w.batches, w.written, int64(len(message)), int64(len(b.data)))
-	w.put(message)
-	w.put(b.data)
+	err := w.out.Write(array.NewRecord(w.schema, arrays, int64(rows)))
+	return cmp.Or(w.file.err, err)
 }
 
 // Close writes what is left, and returns the first error that the table met. Call it once.
@@ -156,6 +173,24 @@ func (w *Writer) Close() error {
 	if w.file == nil {
 		return w.err
 	}
-	w.put(w.metadata.closing(w.fields, w.Metadata, w.batches))
-	return cmp.Or(w.err, w.file.Close())
+	if w.err == nil {
+		w.err = w.out.Close()
+	}
+	return cmp.Or(w.file.buffer.Flush(), w.err, w.file.file.Close())
 }
+
+// A sink buffers a file for Arrow's writer, which seeks only to ask where it is.
+type sink struct {
+	file    *os.File
+	buffer  *bufio.Writer
+	written int64
+	err     error // as the system gave it
+}
+
+func (s *sink) Write(p []byte) (n int, err error) {
+	n, s.err = s.buffer.Write(p)
+	s.written += int64(n)
+	return n, s.err
+}
+
+func (s *sink) Seek(int64, int) (int64, error) { return s.written, nil }
