@@ -21,7 +21,7 @@ var native = Format{
 
 // A nativeHeader is the optional first line of a native trace.
 type nativeHeader struct {
-	Version int           `default:"1"`
+	Version int `default:"1"`
 	Cluster *cluster.Spec
 }
 
