@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"io"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -101,6 +102,11 @@ func setupTraceGenerate(flags *pflag.FlagSet) func(context.Context, *console, []
 			sample, _ := scenario.ParseSetting("the sample generator,", sampleGenerator) // a test reads it
 			in.Settings = slices.Insert(in.Settings, 0, sample)
 		}
+		if settings, err := scenario.Settings(in); err != nil {
+			return err
+		} else if settings.Find("workload.generate") == nil {
+			return fault.At(fault.Place{File: in.File}, "the scenario has no generator; add one under workload.generate, or write its jobs with trace convert")
+		}
 		if flags.Changed("jobs") {
 			limit, err := scenario.ParseSetting("--jobs, which sets", "workload.generate.0.jobs="+*jobs)
 			if err != nil {
@@ -127,10 +133,16 @@ func addTraceOutput(flags *pflag.FlagSet) *traceOutput {
 	return o
 }
 
+// tableExtension matches a name that promises a format which is not written.
+var tableExtension = regexp.MustCompile(`(?i)\.(csv|tsv|psv|arrow|feather|parquet|xlsx?|ya?ml|xml)(\.gz|\.zst)?$`)
+
 func (o *traceOutput) write(ctx context.Context, con *console, in scenario.Inputs) error {
 	format := strings.ToLower(o.format)
 	if format != "" && format != "native" && format != "swf" {
 		return fault.At(fault.Place{File: "--to"}, "%s", fault.Unknown("format", o.format, []string{"native", "swf"}))
+	}
+	if extension := tableExtension.FindStringSubmatch(o.path); format == "" && extension != nil {
+		return fault.At(fault.Place{File: o.path}, "a trace cannot be written as %s; end the name in .jsonl or .swf, or choose the format with --to", extension[1])
 	}
 	write := func(w io.Writer) error {
 		s, err := scenario.Load(ctx, in)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 	"unicode"
 
 	"github.com/planstep/planstep/cluster"
@@ -116,12 +117,21 @@ func runTime(duration, start, end cluster.Time) (run cluster.Time, skipped strin
 	return end - start, ""
 }
 
-// noteSerialDates warns where every submit time could be the number of days that a spreadsheet keeps for a date.
+// noteSerialDates warns where every submit time could be a date: the number of days that a spreadsheet keeps, or 20240331.
 func (r *Reading) noteSerialDates() {
 	const year2000, year2050 = 36526 * cluster.Second, 54789 * cluster.Second
 	if r.Survey.First >= year2000 && r.Survey.Last < year2050 {
 		r.Notes = append(r.Notes, "the submit times are read as seconds, but look like a spreadsheet's day numbers; if they are, format them as dates and save again")
 	}
+	if spellsDate(r.Survey.First) && spellsDate(r.Survey.Last) {
+		r.Notes = append(r.Notes, "the submit times are read as seconds, but look like dates without hyphens; if they are, write them as in 2024-03-31")
+	}
+}
+
+// spellsDate reports whether the digits of a time's seconds are a year near ours, a month and a day.
+func spellsDate(t cluster.Time) bool {
+	date, err := time.Parse("20060102", strconv.FormatFloat(t.Seconds(), 'f', -1, 64))
+	return err == nil && date.Year() >= 1970 && date.Year() < 2100
 }
 
 // setTimes gives a stage its run time and, if the log has a column of them, its estimate.

@@ -3,6 +3,7 @@
 package format
 
 import (
+	"context"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -58,6 +59,21 @@ func named(name string) (Format, error) {
 	return Format{}, fault.Key("format", "%s", fault.Unknown("format", name, names(false)))
 }
 
+// open opens a part, unless it is an archive, whose members' text a reader could take for rows.
+func open(ctx context.Context, path string, options input.Options) (*input.File, error) {
+	const tarMark = 257
+	f, err := input.Open(ctx, path, options)
+	if err != nil {
+		return nil, err
+	}
+	mark := f.Head[min(tarMark, len(f.Head)):]
+	if strings.HasPrefix(f.Head, "PK\x03\x04") || strings.HasPrefix(f.Head, "\xfd7zXZ") || strings.HasPrefix(mark, "ustar\x00") || strings.HasPrefix(mark, "ustar  \x00") {
+		f.Close()
+		return nil, fault.At(f.At(0), "this is a zip, xz or tar archive, or a workbook; unpack it, or save the sheet as CSV")
+	}
+	return f, nil
+}
+
 // detect recognizes a file. The wanted kind only words the refusal, since a file of the other must not be misread.
 func detect(f *input.File, machines bool) (Format, error) {
 	for _, format := range All() {
@@ -69,8 +85,6 @@ func detect(f *input.File, machines bool) (Format, error) {
 	switch {
 	case first == "":
 		return Format{}, fault.At(f.At(0), "the file is empty; give one with at least one row")
-	case strings.HasPrefix(f.Head, "PK\x03\x04"), strings.HasPrefix(f.Head, "\xfd7zXZ"), strings.Index(f.Head, "ustar") == 257:
-		return Format{}, fault.At(f.At(0), "this is a zip, xz or tar archive, or a workbook; unpack it, or save the sheet as CSV")
 	case strings.HasPrefix(f.Head, "PAR1"):
 		return Format{}, fault.At(f.At(0), "this is a Parquet file; save the table as Arrow (Feather) or CSV")
 	case strings.HasPrefix(first, "version https://git-lfs"):

@@ -46,7 +46,7 @@ func Read(ctx context.Context, paths []string, options Options, machines bool) (
 	r.ctx, r.fail = context.WithCancelCause(ctx)
 	defer r.fail(nil)
 	var err error
-	if r.first, err = input.Open(r.ctx, paths[0], options.Options); err != nil {
+	if r.first, err = open(r.ctx, paths[0], options.Options); err != nil {
 		return nil, err
 	}
 	defer r.first.Close()
@@ -123,7 +123,7 @@ func (r *Reading) openPart(path string) (*input.File, error) {
 	if slices.ContainsFunc(r.Inputs, func(earlier Input) bool { return earlier.Path == path }) {
 		return nil, fault.At(fault.Place{File: path}, "this part is given twice; remove one")
 	}
-	f, err := input.Open(r.ctx, path, r.Options.Options)
+	f, err := open(r.ctx, path, r.Options.Options)
 	if err != nil || r.Options.Format != "" || r.format.Detect(f) {
 		return f, err
 	}

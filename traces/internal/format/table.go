@@ -116,6 +116,10 @@ func (t *tableReader) readRow(row *row) (skipped string) {
 	if overflows(row.Cells, len(row.Names)) {
 		return tooManyFields
 	}
+	if isTotal(row.Cell(0)) || isTotal(row.text(fieldID)) {
+		return "a row of totals"
+	}
+	t.checkClocks(row)
 	job := workload.Job{ID: row.text(fieldID), Submit: t.submit(row), Queue: hadoopQueue(row.text(fieldQueue)), User: row.text(fieldUser)}
 	job.Deadline = max(0, row.instant(fieldDeadline, t.units[fieldDeadline]))
 	duration, start, end := row.span(fieldDuration, t.units[fieldDuration]), absent, absent
@@ -156,11 +160,27 @@ func (t *tableReader) readRow(row *row) (skipped string) {
 	return ""
 }
 
+// isTotal reports whether a cell is the label that a spreadsheet gives to a row of sums.
+func isTotal(cell string) bool {
+	cell = strings.TrimSuffix(cell, ":")
+	return slices.ContainsFunc([]string{"total", "totals", "subtotal", "grand total"}, func(label string) bool { return strings.EqualFold(cell, label) })
+}
+
+// checkClocks refuses an instant such as 10:00, which may be a time of day or minutes and seconds.
+func (t *tableReader) checkClocks(row *row) {
+	for _, field := range [...]int{fieldSubmit, fieldStart, fieldEnd, fieldDeadline} {
+		if text := row.text(field); strings.Count(text, ":") == 1 && clock.MatchString(text) {
+			t.fail(fault.At(row.Place(), "%s may be hours and minutes, or minutes and seconds; write hh:mm:ss, or a date with the time", fault.Quote(text)))
+		}
+	}
+}
+
 // submit refuses a number that is too large for its unit, since that of all the rows is then wrong.
 func (t *tableReader) submit(row *row) cluster.Time {
 	submit := row.instant(fieldSubmit, t.units[fieldSubmit])
 	if text := row.text(fieldSubmit); row.bad && input.IsNumber(text) {
-		t.fail(cmp.Or(row.Err(), fault.At(row.Place(), "submit time %s is more than 200 years; give its unit with --set workload.table.time_unit=ms, us or ns", fault.Quote(text))))
+		t.fail(cmp.Or(row.Err(), fault.At(row.Place(), "submit time %s is more than 200 years; "+
+			"end the column's name in its unit, as in submit_time_ms, or use --set workload.table.time_unit=ms, us or ns, which scales the durations too", fault.Quote(text))))
 	}
 	return submit
 }

@@ -20,7 +20,9 @@ type Survey struct {
 	First, Last  cluster.Time // submit times
 	Reservations int
 	Programs     int
-	Unsized      bool // some container states no amount, and so takes a profile or the default size
+	Overdue      int    // jobs whose deadline is not after their submit time
+	FirstOverdue string // the id of one
+	Unsized      bool   // some container states no amount, and so takes a profile or the default size
 
 	Queues     Uses // a job that names none uses default
 	Profiles   Uses
@@ -63,6 +65,11 @@ func (s *Survey) Add(job *workload.Job, at fault.Place) {
 	if queue := cmp.Or(job.Queue, "default"); queue != s.lastQueue {
 		s.lastQueue = queue
 		s.Queues.add(queue, at)
+	}
+	if job.Deadline > 0 && job.Deadline <= job.Submit {
+		if s.Overdue++; s.Overdue == 1 {
+			s.FirstOverdue = strings.Clone(job.ID)
+		}
 	}
 	if job.Reservation != nil {
 		s.Reservations++
