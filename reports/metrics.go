@@ -24,7 +24,7 @@ type survey struct {
 func (r *recorder) summarize(result *sim.Result) *Summary {
 	s := r.newSurvey(result.End)
 	summary := &Summary{
-		Resources: r.types.Names(), Stopped: result.Stopped, Warnings: result.Warnings,
+		Resources: r.types.Names(), Stopped: result.Stopped, Warnings: slices.Concat(result.Warnings, r.tally.outcomes.Lines("")),
 		Settings: r.tally.settings(), Programs: r.tally.programs, Queues: map[string]Metrics{},
 	}
 	var slowdowns moments

@@ -85,7 +85,7 @@ func TestWarmUpAndCoolDown(t *testing.T) {
 		"utilization.vcores": (40 + 20 + 2) / 80.0, "makespan_s": 100,
 	})
 	summary, _ = record(t, byHand, "results.warmup=1h")
-	if wantMetrics(t, summary.Metrics, reports.Metrics{"wait_s.mean": null, "utilization.vcores": null}); len(summary.Warnings) != 1 {
+	if wantMetrics(t, summary.Metrics, reports.Metrics{"wait_s.mean": null, "utilization.vcores": null}); len(summary.Warnings) != 2 || !strings.HasPrefix(summary.Warnings[1], "results.warmup") {
 		t.Errorf("with nothing left to measure, the warnings are %q", summary.Warnings)
 	}
 }

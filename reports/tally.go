@@ -2,6 +2,7 @@ package reports
 
 import (
 	"github.com/planstep/planstep/cluster"
+	"github.com/planstep/planstep/internal/outcome"
 	"github.com/planstep/planstep/sim"
 )
 
@@ -15,6 +16,7 @@ type tally struct {
 	byName   map[string]*queueTally
 	latest   *queueTally
 	programs []Program
+	outcomes outcome.Tally
 	users    map[string]int32
 	// locality counts, for live jobs with preferences, the containers that ended at each distance.
 	locality map[int]*[len(localityNames)]int
@@ -97,6 +99,7 @@ func (t *tally) addContainers(c *sim.ContainerRecord) {
 func (t *tally) addJob(j *sim.JobRecord, pending cluster.Time) {
 	q := t.queue(j.Queue)
 	q.states[j.State]++
+	t.outcomes.Add(j.ID, j.State.String(), j.Reason)
 	q.containers += j.Containers
 	q.preempted += j.Preempted
 	for i := range t.types {

@@ -8,6 +8,7 @@ import (
 	"github.com/planstep/planstep/internal/conf"
 	"github.com/planstep/planstep/internal/fault"
 	"github.com/planstep/planstep/internal/hadoop"
+	"github.com/planstep/planstep/internal/registry"
 	"github.com/planstep/planstep/internal/scenario"
 )
 
@@ -149,7 +150,8 @@ func splitList(text string) (items []string) {
 // namedVariants reads the scenario's `variants`, or returns nil.
 func namedVariants(in scenario.Inputs) (variants []variant, err error) {
 	const form = "as in variants: {plain: {}, backfill: {scheduler: easy}}"
-	section, err := scenario.Variants(in)
+	base, err := scenario.Settings(in)
+	section := base.Get("variants")
 	if err != nil || section == nil {
 		return nil, err
 	}
@@ -165,9 +167,23 @@ func namedVariants(in scenario.Inputs) (variants []variant, err error) {
 			if slices.Contains(strings.Split(key, "."), "") || hadoop.IsKey(key) && settings.Items[k].Kind != conf.Scalar {
 				return nil, fault.At(settings.Items[k].At, "%s is not a setting that --set would take; write it %s", fault.Quote(key), form)
 			}
-			v.settings = append(v.settings, scenario.Setting{Key: key, Value: settings.Items[k]})
+			v.settings = append(v.settings, leaves(base, key, settings.Items[k])...)
 		}
 		variants = append(variants, v)
 	}
 	return variants, nil
+}
+
+// leaves breaks a map into a setting for each of its keys, so that it changes only those in the base. A policy with its name
+// and a distribution with its kind stay whole, since the options of the old one mean nothing to the new.
+func leaves(base *conf.Node, key string, value *conf.Node) (settings []scenario.Setting) {
+	old, isPolicy := base.Find(key), slices.Contains(registry.Seams, registry.Seam(key))
+	plain := old != nil && old.Kind == conf.Scalar && !isPolicy && !strings.HasSuffix(key, "."+old.Text) // and not short for a name
+	if value.Kind != conf.Map || isPolicy && value.Get("name") != nil || value.Get("dist") != nil || plain || old == nil && len(value.Keys) == 0 {
+		return []scenario.Setting{{Key: key, Value: value}}
+	}
+	for i, name := range value.Keys {
+		settings = append(settings, leaves(base, key+"."+name, value.Items[i])...)
+	}
+	return settings
 }

@@ -20,16 +20,19 @@ import (
 type Experiment struct {
 	Warnings []string // of the variants, each once
 
-	design    Design
-	variants  []variant
-	baseline  int
-	firstSeed int64
-	files     scenario.Files // variants share the traces that they read alike
-	program   string         // see programHash
+	design     Design
+	variants   []variant
+	baseline   int
+	firstSeed  int64
+	files      *scenario.Files // variants share the traces that they read alike
+	program    string          // see programHash
+	metricFlag string          // that named the design's metrics, if not --metric
 
 	mu      sync.Mutex // guards the fields below, and calls of Progress
 	done    int
 	metrics map[string]bool // the names that some run has
+	inputs  map[string]bool // the files of the variants
+	open    map[string]bool // words in the names of metrics that one run may have and another lack
 }
 
 // Open checks every variant of a design, and runs none.
@@ -60,9 +63,24 @@ func newExperiment(design Design, variants int) (e *Experiment, err error) {
 	if design.Workers < 0 {
 		return nil, fault.At(fault.Place{File: "--workers"}, "%d is negative; give 1 or more, or 0 for all cores", design.Workers)
 	}
-	e = &Experiment{design: design, metrics: map[string]bool{}}
+	e = blank(design, &scenario.Files{})
 	e.program, err = programHash(design.Inputs.External)
 	return e, err
+}
+
+func blank(design Design, files *scenario.Files) *Experiment {
+	return &Experiment{design: design, files: files, metrics: map[string]bool{}, inputs: map[string]bool{}, open: map[string]bool{}}
+}
+
+// CheckVariants checks a scenario's named variants, if it has any, and returns their warnings. It reads through files.
+func CheckVariants(ctx context.Context, in scenario.Inputs, files *scenario.Files) ([]string, error) {
+	variants, err := namedVariants(in)
+	if err = cmp.Or(err, checkVariants(variants)); err != nil || variants == nil {
+		return nil, err
+	}
+	e := blank(Design{Inputs: in}, files)
+	err = e.validate(ctx, variants)
+	return e.Warnings, err
 }
 
 // Close removes what the traces keep on disk.
@@ -100,7 +118,7 @@ func (e *Experiment) load(ctx context.Context, v *variant, more ...scenario.Sett
 	if err != nil {
 		return nil, err
 	}
-	s.Share(&e.files)
+	s.Share(e.files)
 	return s, s.Resolve(ctx)
 }
 
@@ -132,8 +150,15 @@ func (e *Experiment) screen(ctx context.Context, v *variant) (seed int64, warnin
 	if v.inputs, err = s.Fingerprint(); err != nil {
 		return 0, nil, err
 	}
-	warnings, err = s.Screen(ctx)
-	return s.Doc.Seed, slices.Concat(s.Warnings, warnings), err
+	screening, err := s.Screen(ctx)
+	files := s.InputFiles()
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	for _, path := range files {
+		e.inputs[path] = true
+	}
+	e.noteOpenMetrics(s.Cluster.Types, screening.Figures)
+	return s.Doc.Seed, slices.Concat(s.Warnings, screening.Warnings), err
 }
 
 // mergeWarnings lists each warning once, and says whose it is unless all variants have it.
@@ -155,7 +180,7 @@ func mergeWarnings(variants []variant, warnings [][]string) (merged []string) {
 		}
 	}
 	if len(merged) > most {
-		merged = append(merged[:most], fmt.Sprintf("and %d more warnings; simulate check shows those of one variant", len(merged)-most))
+		merged = append(merged[:most], fmt.Sprintf("and %d more warnings; each run's summary.json has its own", len(merged)-most))
 	}
 	return merged
 }

@@ -3,11 +3,11 @@ package experiment
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 
-	"github.com/planstep/planstep/internal/fault"
 	"github.com/planstep/planstep/internal/folder"
 	"github.com/planstep/planstep/internal/table"
 )
@@ -15,8 +15,8 @@ import (
 // Prepare makes a folder ready for an experiment's runs. One that an experiment made is resumed, unless force asks for a
 // fresh start. Several shards may call it at once.
 func (e *Experiment) Prepare(dir string, force bool) error {
-	if e.design.liesIn(dir) {
-		return fault.At(fault.Place{File: dir}, "the folder holds the scenario, which the comparison could overwrite; choose another --out")
+	if err := e.Spare(dir); err != nil {
+		return err
 	}
 	entries, _ := os.ReadDir(dir) // whatever is wrong with it shows below
 	if !slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return !folder.IsDraft(entry.Name()) }) {
@@ -38,6 +38,11 @@ func (e *Experiment) Prepare(dir string, force bool) error {
 	return draft.Commit()
 }
 
+// Spare refuses a folder that holds an input of some variant.
+func (e *Experiment) Spare(dir string) error {
+	return folder.Spare(dir, slices.Sorted(maps.Keys(e.inputs)))
+}
+
 func mark(dir string) error {
 	return save(dir, folder.ExperimentFile, fmt.Appendf(nil, "{\"program\": %q, \"format_version\": %d}\n", folder.Program, table.FormatVersion))
 }
@@ -56,13 +61,6 @@ const (
 	scenarioFile = "scenario.yaml"
 	sizeFile     = "size.json"
 )
-
-// liesIn reports whether the scenario file is in a folder.
-func (d *Design) liesIn(dir string) bool {
-	parent, _ := os.Stat(filepath.Dir(d.Inputs.File))
-	target, _ := os.Stat(dir)
-	return d.Inputs.File != "" && os.SameFile(parent, target)
-}
 
 // withdraw removes what an earlier command concluded, which might otherwise pass for the outcome of one that was interrupted.
 func withdraw(dir string) (err error) {

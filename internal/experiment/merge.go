@@ -5,12 +5,12 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/planstep/planstep/internal/fault"
 	"github.com/planstep/planstep/internal/folder"
+	"github.com/planstep/planstep/internal/scenario"
 	"github.com/planstep/planstep/internal/spell"
 	"github.com/planstep/planstep/internal/version"
 	"github.com/planstep/planstep/reports"
@@ -26,7 +26,7 @@ func (e *Experiment) Compare(ctx context.Context, dir string) (*reports.Comparis
 	if err := e.execute(ctx, dir, runs, len(runs)); err != nil {
 		return nil, err
 	}
-	if err := e.checkMetrics("--metric"); err != nil {
+	if err := e.checkMetrics(); err != nil {
 		return nil, fmt.Errorf("%w\nThe runs are kept in %s", err, dir)
 	}
 	comparison, err := e.merge(ctx, dir, runs)
@@ -126,7 +126,7 @@ func (e *Experiment) saveComparison(dir string, c *reports.Comparison) error {
 	if err != nil {
 		return err
 	}
-	if base, missing := os.ReadFile(e.design.Inputs.File); missing == nil {
+	if base, missing := scenario.Portable(e.design.Inputs.File); missing == nil {
 		err = save(dir, scenarioFile, base)
 	}
 	err = cmp.Or(err, save(dir, markdownFile, []byte(Markdown.Format(c, e.design.Metrics))), save(dir, latexFile, []byte(LaTeX.Format(c, e.design.Metrics))))

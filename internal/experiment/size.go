@@ -68,6 +68,7 @@ func OpenSearch(ctx context.Context, design Design, goal Goal) (*Search, error) 
 	if s.Experiment, err = newExperiment(design, 1); err != nil {
 		return nil, err
 	}
+	s.metricFlag = "--target"
 	if err := s.check(ctx); err != nil {
 		s.Close()
 		return nil, err
@@ -150,7 +151,7 @@ func (s *Search) try(ctx context.Context, sizes ...int) error {
 		variants = append(variants, sized(nodes))
 	}
 	runs := s.runsOf(variants)
-	if err := cmp.Or(s.execute(ctx, s.dir, runs, 0), s.checkMetrics("--target")); err != nil {
+	if err := cmp.Or(s.execute(ctx, s.dir, runs, 0), s.checkMetrics()); err != nil {
 		return err
 	}
 	for i, nodes := range sizes {

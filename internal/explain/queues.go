@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/planstep/planstep/cluster"
+	"github.com/planstep/planstep/internal/outcome"
 	"github.com/planstep/planstep/internal/result"
 )
 
@@ -16,6 +17,8 @@ type Overview struct {
 	Queues   []Queue   `json:"queues"` // those with jobs, the one that was pending longest first
 	Worst    []Waiter  `json:"worst_served"`
 	Repeated []Setback `json:"repeated_preemption"` // the greatest loss first
+	// Unfinished tells the commonest reasons for which jobs were rejected, failed or got stuck.
+	Unfinished []string `json:"unfinished,omitempty"`
 	// NoContainers tells that containers were preempted, but that the table which shows whose they were was left out.
 	NoContainers bool `json:"no_containers,omitempty"`
 }
@@ -49,7 +52,9 @@ const mostWorst = 50
 func Run(run *result.Run) (*Overview, error) {
 	queues, queueOf := map[string]*Queue{}, result.ByKey[*Queue]{}
 	worst := result.Top[result.Job]{Most: mostWorst, Order: result.WorstServed}
+	var outcomes outcome.Tally
 	err := run.EachJob(func(job *result.Job) {
+		outcomes.Add(job.ID, job.State, job.Reason)
 		q := queues[job.Queue]
 		if q == nil {
 			q = &Queue{Name: job.Queue, ledger: ledger{}}
@@ -79,6 +84,7 @@ func Run(run *result.Run) (*Overview, error) {
 		return nil, err
 	}
 	o := newOverview(run, queues)
+	o.Unfinished = outcomes.Lines("")
 	for _, job := range worst.Items() {
 		o.Worst = append(o.Worst, newWaiter(run, job, byJob[job.Key]))
 	}

@@ -66,6 +66,9 @@ func printMeanings(w io.Writer, waits []Wait) {
 func (o *Overview) Text(mostQueues int) string {
 	const mostJobs = 5
 	return aligned(func(w io.Writer) {
+		if len(o.Unfinished) > 0 {
+			fmt.Fprintf(w, "Not every job finished:\n  %s\n\n", strings.Join(o.Unfinished, "\n  "))
+		}
 		if o.Pending == 0 {
 			fmt.Fprint(w, "No job had to wait.\n")
 		} else {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/planstep/planstep/cluster"
 	"github.com/planstep/planstep/internal/conf"
+	"github.com/planstep/planstep/internal/folder"
 	"github.com/planstep/planstep/internal/report"
 	"github.com/planstep/planstep/internal/version"
 	"github.com/planstep/planstep/reports"
@@ -34,6 +35,11 @@ type Recording struct {
 
 // Record runs the scenario into a result folder. The summary's warnings start with the scenario's own.
 func (s *Scenario) Record(ctx context.Context, how Recording) (*reports.Summary, error) {
+	if how.Force {
+		if err := folder.Spare(how.Dir, s.InputFiles()); err != nil {
+			return nil, err
+		}
+	}
 	cfg, err := s.Config()
 	if err != nil {
 		return nil, err
@@ -67,13 +73,13 @@ func (s *Scenario) variant() *conf.Node {
 	return resolved
 }
 
-// Variants returns the section of that name, or nil. The rest need not be a whole scenario without them.
-func Variants(in Inputs) (*conf.Node, error) {
+// Settings returns the inputs as one tree, which need not be a whole scenario.
+func Settings(in Inputs) (*conf.Node, error) {
 	s := &Scenario{Inputs: in}
 	if err := s.merge(); err != nil {
 		return nil, err
 	}
-	return s.Tree.Get("variants"), nil
+	return s.Tree, nil
 }
 
 // Fingerprint returns a text that changes with the scenario file and Hadoop's files.

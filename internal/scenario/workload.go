@@ -7,6 +7,7 @@ import (
 
 	"github.com/planstep/planstep/cluster"
 	"github.com/planstep/planstep/internal/fault"
+	"github.com/planstep/planstep/internal/spell"
 	"github.com/planstep/planstep/traces"
 	"github.com/planstep/planstep/workload"
 )
@@ -107,6 +108,10 @@ func (s *Scenario) checkWorkload(ctx context.Context) error {
 		if s.Cluster.Types.Index(name) < 0 {
 			s.warn("%v: no node has %s, so the jobs that ask for it are rejected", s.firstUse(func(u *traces.Survey) fault.Place { return u.Types[name] }), name)
 		}
+	}
+	if survey := &s.workload.survey; survey.Overdue > 0 {
+		s.warn("the deadline is not after the submit time in %s, first in %q; a deadline is a point in time, and does not count from the submit",
+			spell.Counted(survey.Overdue, "job"), survey.FirstOverdue)
 	}
 	if s.Doc.Workload.Load == nil {
 		return nil

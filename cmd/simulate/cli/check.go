@@ -3,9 +3,12 @@ package cli
 import (
 	"context"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/spf13/pflag"
 
+	"github.com/planstep/planstep/internal/experiment"
 	"github.com/planstep/planstep/internal/scenario"
 )
 
@@ -28,17 +31,21 @@ func init() {
 }
 
 func check(ctx context.Context, con *console, in scenario.Inputs, printResolved bool) error {
-	s, err := scenario.Load(ctx, in)
+	s, err := scenario.Parse(in)
 	if err != nil {
 		return err
 	}
-	defer s.Close()
+	var files scenario.Files
+	defer files.Close()
+	s.Share(&files)
+	if err := s.Resolve(ctx); err != nil {
+		return err
+	}
 	con.warn(s.Warnings...)
-	warnings, err := s.Screen(ctx)
-	if err != nil {
+	warnings, err := screen(ctx, s, &files)
+	if con.warn(warnings...); err != nil {
 		return err
 	}
-	con.warn(warnings...)
 	if printResolved {
 		text, err := s.Resolved().YAML()
 		if err == nil {
@@ -49,4 +56,17 @@ func check(ctx context.Context, con *console, in scenario.Inputs, printResolved 
 	_, err = fmt.Fprintf(con.out, "The scenario is valid. Scheduler: %s. Nodes: %d. Warnings: %d.\n",
 		s.Doc.Scheduler.Name(), len(s.Cluster.Nodes), len(s.Warnings)+len(warnings))
 	return err
+}
+
+// screen returns the warnings of the scenario's policies, and those that only its variants have.
+func screen(ctx context.Context, s *scenario.Scenario, files *scenario.Files) ([]string, error) {
+	screening, err := s.Screen(ctx)
+	if err != nil {
+		return nil, err
+	}
+	told := slices.Concat(s.Warnings, screening.Warnings)
+	more, err := experiment.CheckVariants(ctx, s.Inputs, files)
+	return append(screening.Warnings, slices.DeleteFunc(more, func(warning string) bool {
+		return slices.ContainsFunc(told, func(own string) bool { return strings.HasSuffix(warning, own) })
+	})...), err
 }

@@ -41,6 +41,9 @@ func (x *experimentFlags) size(ctx context.Context, con *console, goal experimen
 	}
 	defer search.Close()
 	con.warn(search.Warnings...)
+	if err := search.Spare(x.out.folder()); err != nil {
+		return err
+	}
 	draft, err := folder.Begin(x.out.folder(), x.out.force)
 	if err != nil {
 		return err
