@@ -107,7 +107,10 @@ func (l *containerList) remove(c *Container, by int) {
 
 func (l *containerList) all(by int) iter.Seq[*Container] {
 	return func(yield func(*Container) bool) {
-		for c := l.first; c != nil && yield(c); c = c.links[by].next {
+		for c := l.first; c != nil; c = c.links[by].next {
+			if !yield(c) {
+				return
+			}
 		}
 	}
 }
