@@ -149,13 +149,14 @@ func (d *division) start(parent *share) {
 			b.activeIn, d.f.active = d.f.round, append(d.f.active, b.share)
 		}
 	}
-	if !d.f.s.Quirks && d.guaranteed {
+	if !d.f.s.Quirks && d.guaranteed && d.f.suspends && d.f.s.engine.Action().SuspendStep > 0 {
 		d.honourGuarantees()
 	}
 }
 
 // honourGuarantees gives the active children what they want of their guarantees at once, if there is enough for all. In Hadoop's
-// offers a child ranks as served when it has its guarantee of one type, and may stay short of another.
+// offers a child ranks as served when it has its guarantee of one type, and may stay short of another, so that suspension
+// in steps never frees a whole container. Under other actions this would only take room that the scheduler hands straight back.
 func (d *division) honourGuarantees() {
 	owed := func(sh *share) resources { return pos(d.wanted(sh).Min(sh.guarantee.Min(sh.maximum).Minus(sh.ideal))) }
 	var all resources

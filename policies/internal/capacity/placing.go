@@ -58,10 +58,11 @@ func (s *Scheduler) worthWaitingWithin(r *request, all *resources) bool {
 	return s.fits(new(all.Plus(sh.masters)), &sh.maximum) && s.working(sh.partition) && s.engine.CouldFit(r.Request)
 }
 
-// gangOverLimit reports whether the last of n containers would find its user over their limit.
+// gangOverLimit reports whether the last of n containers would find its user over their limit. While no task runs a gang
+// counts as one container, since users who all wait for gangs would otherwise keep each other's limits low for ever.
 func (s *Scheduler) gangOverLimit(r *request, sh *share, n int) bool {
 	a, partition := r.app, sh.partition.ID()
-	if !s.limitsUsers(a.leaf) {
+	if !s.limitsUsers(a.leaf) || !s.working(sh.partition) {
 		return false
 	}
 	a.user.charge(sh, &r.size, n-1)
