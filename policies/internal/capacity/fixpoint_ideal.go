@@ -63,6 +63,7 @@ func (f *Fixpoint) findTakes(p pass) {
 	}
 	for _, v := range f.victims {
 		f.credit(&v.leaf.take, v)
+		v.leaf.firstTake = v.leaf.take
 	}
 }
 

@@ -8,7 +8,7 @@ type claim struct {
 	ideal       resources
 	excess      resources
 	take        resources // what is still to be taken from a leaf
-	firstTake   resources // that, before any victim
+	firstTake   resources // that, before the latest pass chose any victim
 	exposed     bool      // it is a leaf from which something may be taken, or has one below it
 	activeIn    int       // the latest round in which it wanted more than it started with
 	busy        []*share  // the children that use or want anything
