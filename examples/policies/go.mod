@@ -1,6 +1,6 @@
 module example.com/policies
 
-go 1.26.8
+go 1.26.0
 
 require github.com/planstep/planstep v0.0.0
 
