@@ -3,22 +3,12 @@ package traces_test
 import (
 	"errors"
 	"io"
-	"os"
-	"path/filepath"
 	"testing"
 
+	"github.com/planstep/planstep/internal/simtest"
 	"github.com/planstep/planstep/traces"
 	"github.com/planstep/planstep/workload"
 )
-
-func corpusFile(t testing.TB, name string) string {
-	t.Helper()
-	root := os.Getenv("PLANSTEP_CORPUS")
-	if root == "" {
-		t.Skip("PLANSTEP_CORPUS does not name the folder of public traces")
-	}
-	return filepath.Join(root, name)
-}
 
 func each(t testing.TB, source workload.Source, visit func(*workload.Job)) {
 	t.Helper()
@@ -53,7 +43,7 @@ func TestSWFCorpusTotals(t *testing.T) {
 		{"CEA-Curie-sample", 29998, 0, 0, 0, 0, 43603464, 45607600, 117397237330, 93312},
 	} {
 		t.Run(want.file, func(t *testing.T) {
-			path, options := corpusFile(t, "swf/"+want.file+".swf.gz"), traces.DefaultOptions()
+			path, options := simtest.Corpus(t, "swf/"+want.file+".swf.gz"), traces.DefaultOptions()
 			options.SWF.Width = "allocated"
 			trace, err := traces.Load(t.Context(), []string{path}, options)
 			if err != nil {
@@ -98,7 +88,7 @@ func TestSWIMCorpusTotals(t *testing.T) {
 	} {
 		options := traces.DefaultOptions()
 		options.Strict = true
-		trace, err := traces.Load(t.Context(), []string{corpusFile(t, "swim/"+want.file)}, options)
+		trace, err := traces.Load(t.Context(), []string{simtest.Corpus(t, "swim/"+want.file)}, options)
 		if err != nil {
 			t.Fatal(err)
 		}
