@@ -117,7 +117,7 @@ func FuzzRoundTrip(f *testing.F) {
 			}
 			return
 		}
-		written, _ := Encode(first).YAML()
+		written := Encode(first).YAML()
 		second, err := decodeText(string(written))
 		if diff := cmp.Diff(Encode(first).String(), Encode(second).String()); err != nil || diff != "" {
 			t.Fatalf("%s\nreads as %v\n%s", written, err, diff)

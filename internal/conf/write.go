@@ -8,11 +8,11 @@ import (
 )
 
 // YAML writes n as a document. Below the top two levels, each collection of scalars has one line.
-func (n *Node) YAML() ([]byte, error) {
+func (n *Node) YAML() []byte {
 	if n.isFlat(0) {
-		return append(n.appendFlow(nil), '\n'), nil
+		return append(n.appendFlow(nil), '\n')
 	}
-	return n.appendBlock(nil, 0, 0), nil
+	return n.appendBlock(nil, 0, 0)
 }
 
 // String writes n on one line.

@@ -136,11 +136,10 @@ func (e *Experiment) identify(r *run, s *scenario.Scenario) error {
 	} else if r.variant.inputs != "" && inputs != r.variant.inputs {
 		return errors.New("the scenario's files changed while the experiment ran; repeat the command")
 	}
-	text, err := s.Text()
 	hash := sha256.New()
-	fmt.Fprintf(hash, "%s\n%s\n%s", e.program, s.WorkloadHashes(), text)
+	fmt.Fprintf(hash, "%s\n%s\n%s", e.program, s.WorkloadHashes(), s.Text())
 	copy(r.key[:], hash.Sum(nil))
-	return err
+	return nil
 }
 
 // programHash identifies this build and an external scheduler: its command, and the files that the command names.

@@ -125,10 +125,7 @@ func TestFairRerunsWithoutXML(t *testing.T) {
 			t.Fatal(err)
 		}
 		s := simtest.Load(t, string(text))
-		resolved, err := s.Resolved().YAML()
-		if err != nil {
-			t.Fatal(err)
-		}
+		resolved := s.Resolved().YAML()
 		first, again := simtest.Run(t, s), simtest.Run(t, simtest.Load(t, string(resolved)))
 		if diff := cmp.Diff(first.Schedule(true)+first.Outcomes(), again.Schedule(true)+again.Outcomes()); diff != "" {
 			t.Errorf("%s (-with XML +without):\n%s", path, diff)

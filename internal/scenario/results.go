@@ -45,11 +45,8 @@ func (s *Scenario) Record(ctx context.Context, how Recording) (*reports.Summary,
 		return nil, err
 	}
 	cfg.Progress = how.Progress
-	out := reports.Output{Dir: how.Dir, Force: how.Force, Options: s.Doc.Results}
 	resolved := s.variant()
-	if out.Scenario, err = resolved.YAML(); err != nil {
-		return nil, err
-	}
+	out := reports.Output{Dir: how.Dir, Force: how.Force, Options: s.Doc.Results, Scenario: resolved.YAML()}
 	if how.Charts {
 		out.Decorate = func(dir string) error { return report.Run(ctx, dir) }
 	}
@@ -65,7 +62,7 @@ func (s *Scenario) Record(ctx context.Context, how Recording) (*reports.Summary,
 }
 
 // Text returns a result's scenario.yaml, which reruns this one variant.
-func (s *Scenario) Text() ([]byte, error) { return s.variant().YAML() }
+func (s *Scenario) Text() []byte { return s.variant().YAML() }
 
 func (s *Scenario) variant() *conf.Node {
 	resolved := s.Resolved()

@@ -39,7 +39,7 @@ func Portable(path string) ([]byte, error) {
 		return nil, err
 	}
 	if anchor(tree, "", dir) {
-		return tree.YAML()
+		return tree.YAML(), nil
 	}
 	return os.ReadFile(path)
 }

@@ -47,10 +47,7 @@ func check(ctx context.Context, con *console, in scenario.Inputs, printResolved 
 		return err
 	}
 	if printResolved {
-		text, err := s.Resolved().YAML()
-		if err == nil {
-			_, err = con.out.Write(text)
-		}
+		_, err := con.out.Write(s.Resolved().YAML())
 		return err
 	}
 	_, err = fmt.Fprintf(con.out, "The scenario is valid. Scheduler: %s. Nodes: %d. Warnings: %d.\n",

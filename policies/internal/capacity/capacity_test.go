@@ -26,10 +26,7 @@ func conformanceCase(t *testing.T, name string) string {
 
 // rerun runs a scenario, and then its resolved form without Hadoop's files.
 func rerun(t *testing.T, s *scenario.Scenario) {
-	text, err := s.Resolved().YAML()
-	if err != nil {
-		t.Fatal(err)
-	}
+	text := s.Resolved().YAML()
 	first, again := simtest.Run(t, s), simtest.Run(t, simtest.Load(t, string(text)))
 	if diff := cmp.Diff(first.Schedule(true)+first.Outcomes(), again.Schedule(true)+again.Outcomes()); diff != "" {
 		t.Errorf("(-with Hadoop's files +without):\n%s", diff)
