@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/planstep/planstep/cluster"
+	"github.com/planstep/planstep/internal/fault"
 )
 
 // Encode returns the tree that decodes to settings. It states every key that has a default, so that the tree means
@@ -17,7 +18,7 @@ func encode(v reflect.Value) *Node {
 	case t == nodeType:
 		return v.Interface().(*Node)
 	case t == sizeType:
-		node := &Node{Kind: Map}
+		node := newCollection(Map, v.Len(), fault.Place{})
 		for _, amount := range v.Interface().(cluster.Size) {
 			node.Put(amount.Type, &Node{Kind: Scalar, Text: amount.String()})
 		}
@@ -27,17 +28,17 @@ func encode(v reflect.Value) *Node {
 	case t.Kind() == reflect.Pointer:
 		return encode(v.Elem())
 	case t.Kind() == reflect.Slice:
-		node := &Node{Kind: List}
+		node := newCollection(List, v.Len(), fault.Place{})
 		for i := range v.Len() {
 			node.Items = append(node.Items, encode(v.Index(i)))
 		}
 		return node
 	case t.Kind() == reflect.Map:
-		node := &Node{Kind: Map}
+		node := newCollection(Map, v.Len(), fault.Place{})
 		keys := v.MapKeys()
 		slices.SortFunc(keys, func(a, b reflect.Value) int { return strings.Compare(a.String(), b.String()) })
 		for _, key := range keys {
-			node.Keys, node.Items = append(node.Keys, key.String()), append(node.Items, encode(v.MapIndex(key)))
+			node.add(key.String(), encode(v.MapIndex(key)))
 		}
 		return node
 	}
@@ -49,7 +50,7 @@ func encodeStruct(v reflect.Value) *Node {
 	if l.list != nil && !v.FieldByIndex(l.list.index).IsZero() {
 		return encode(v.FieldByIndex(l.list.index))
 	}
-	node := &Node{Kind: Map}
+	node := newCollection(Map, min(len(l.keyed), 8), fault.Place{}) // few structs state more
 	for _, field := range l.keyed {
 		value := v.FieldByIndex(field.index)
 		nothing := value.Kind() == reflect.Pointer && value.IsNil()

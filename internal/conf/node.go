@@ -37,8 +37,8 @@ const (
 // A Node is one value of a document.
 type Node struct {
 	Kind   Kind
-	Text   string   // of a Scalar
 	Quoted bool     // the Scalar is text, even if it looks like a number
+	Text   string   // of a Scalar
 	Keys   []string // of a Map, in order
 	Items  []*Node  // of a List, or the values of a Map
 	At     fault.Place
@@ -46,6 +46,20 @@ type Node struct {
 
 // NewScalar returns a Scalar.
 func NewScalar(text string, at fault.Place) *Node { return &Node{Kind: Scalar, Text: text, At: at} }
+
+// newCollection returns an empty List or Map with room for some items.
+func newCollection(kind Kind, items int, at fault.Place) *Node {
+	n := &Node{Kind: kind, Items: make([]*Node, 0, items), At: at}
+	if kind == Map {
+		n.Keys = make([]string, 0, items)
+	}
+	return n
+}
+
+// add appends a key that the Map does not have yet.
+func (n *Node) add(key string, value *Node) {
+	n.Keys, n.Items = append(n.Keys, key), append(n.Items, value)
+}
 
 // Get returns the value of a key of a Map, or nil.
 func (n *Node) Get(key string) *Node {
@@ -63,7 +77,7 @@ func (n *Node) Put(key string, value *Node) {
 		n.Items[i] = value
 		return
 	}
-	n.Keys, n.Items = append(n.Keys, key), append(n.Items, value)
+	n.add(key, value)
 }
 
 // Delete removes a key from a Map.

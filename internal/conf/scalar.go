@@ -88,12 +88,14 @@ func bound(text string, t reflect.Type) float64 {
 
 func formatScalar(v reflect.Value) *Node {
 	node := &Node{Kind: Scalar}
-	switch self, ok := v.Interface().(encoding.TextMarshaler); {
+	switch self, ok := reflect.TypeAssert[encoding.TextMarshaler](v); {
 	case ok:
 		text, _ := self.MarshalText() // a value that was read can be written
 		node.Text = string(text)
 	case v.CanFloat():
 		node.Text = strconv.FormatFloat(v.Float(), 'f', -1, v.Type().Bits())
+	case v.CanInt():
+		node.Text = strconv.FormatInt(v.Int(), 10)
 	case v.Kind() == reflect.String:
 		node.Text, node.Quoted = v.String(), true
 	default:

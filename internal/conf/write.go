@@ -1,7 +1,6 @@
 package conf
 
 import (
-	"bytes"
 	"slices"
 	"strconv"
 	"strings"
@@ -31,7 +30,7 @@ func (n *Node) isFlat(depth int) bool {
 func (n *Node) appendBlock(out []byte, depth, indent int) []byte {
 	for i, item := range n.Items {
 		if i > 0 {
-			out = append(out, bytes.Repeat([]byte(" "), indent)...)
+			out = append(out, strings.Repeat(" ", indent)...)
 		}
 		if n.Kind == Map {
 			out = append(appendScalar(out, n.Keys[i], true), ':')
@@ -42,7 +41,7 @@ func (n *Node) appendBlock(out []byte, depth, indent int) []byte {
 		case item.isFlat(depth + 1):
 			out = append(item.appendFlow(append(out, ' ')), '\n')
 		case n.Kind == Map:
-			out = item.appendBlock(append(append(out, '\n'), bytes.Repeat([]byte(" "), indent+2)...), depth+1, indent+2)
+			out = item.appendBlock(append(append(out, '\n'), strings.Repeat(" ", indent+2)...), depth+1, indent+2)
 		default:
 			out = item.appendBlock(append(out, ' '), depth+1, indent+2)
 		}
@@ -75,13 +74,25 @@ func (n *Node) appendFlow(out []byte) []byte {
 
 // appendScalar quotes whatever any YAML reader could take for something else. Go's escapes are YAML's too.
 func appendScalar(out []byte, text string, isText bool) []byte {
-	letter := func(r rune) bool { return r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' || r == '/' }
-	odd := func(r rune) bool { return !letter(r) && (r < '0' || r > '9') && !strings.ContainsRune("_.-%", r) }
-	_, isTruth := truths[strings.ToLower(text)]
-	switch {
-	case text == "" || text == "-" || text[0] == '%' || strings.ContainsFunc(text, odd) || strings.EqualFold(text, "null"),
-		isText && (isTruth || !letter(rune(text[0]))):
+	if !isWord(text) || isText && (!isLetter(text[0]) || isTruth(text)) {
 		return strconv.AppendQuote(out, text)
 	}
 	return append(out, text...)
+}
+
+// isWord reports whether a text without quotes is one scalar, and not null.
+func isWord(text string) bool {
+	for _, c := range []byte(text) {
+		if !isLetter(c) && (c < '0' || c > '9') && c != '_' && c != '.' && c != '-' && c != '%' {
+			return false
+		}
+	}
+	return text != "" && text != "-" && text[0] != '%' && !strings.EqualFold(text, "null")
+}
+
+func isLetter(c byte) bool { return c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z' || c == '/' }
+
+func isTruth(text string) bool {
+	_, known := truths[strings.ToLower(text)]
+	return known
 }

@@ -73,27 +73,26 @@ type yamlReader struct {
 }
 
 func (r *yamlReader) convert(y *yaml.Node, depth int, inAlias bool) (*Node, error) {
-	node := &Node{At: fault.Place{File: r.file, Line: y.Line}}
+	at := fault.Place{File: r.file, Line: y.Line}
 	if inAlias {
 		r.aliased++
 	}
 	switch {
 	case depth > MaxDepth:
-		return nil, fault.At(node.At, "values nest more than %d deep; flatten them", MaxDepth)
+		return nil, fault.At(at, "values nest more than %d deep; flatten them", MaxDepth)
 	case r.aliased > maxAliased:
-		return nil, fault.At(node.At, "aliases expand to more than %d values; use a trace or a generator for so many", maxAliased)
+		return nil, fault.At(at, "aliases expand to more than %d values; use a trace or a generator for so many", maxAliased)
 	case y.Kind == yaml.AliasNode:
 		return r.convert(y.Alias, depth+1, true)
+	case y.Kind == yaml.ScalarNode && y.Tag == "!!null":
+		return &Node{At: at}, nil
 	case y.Kind == yaml.ScalarNode:
-		if y.Tag != "!!null" {
-			node.Kind, node.Text, node.Quoted = Scalar, y.Value, y.Tag == "!!str"
-		}
-		return node, nil
+		return &Node{Kind: Scalar, Text: y.Value, Quoted: y.Tag == "!!str", At: at}, nil
 	case y.Kind == yaml.MappingNode:
-		node.Kind = Map
+		node := newCollection(Map, len(y.Content)/2, at)
 		return node, r.fillMap(node, y, depth, inAlias)
 	}
-	node.Kind = List
+	node := newCollection(List, len(y.Content), at)
 	for _, item := range y.Content {
 		child, err := r.convert(item, depth+1, inAlias)
 		if err != nil {
@@ -123,7 +122,7 @@ func (r *yamlReader) fillMap(node *Node, y *yaml.Node, depth int, inAlias bool) 
 			return fault.At(value.At, "key %s is given twice; remove one", fault.Quote(key.Value))
 		default:
 			seen[key.Value] = true
-			node.Keys, node.Items = append(node.Keys, key.Value), append(node.Items, value)
+			node.add(key.Value, value)
 		}
 	}
 	for _, base := range merged {
@@ -133,7 +132,7 @@ func (r *yamlReader) fillMap(node *Node, y *yaml.Node, depth int, inAlias bool) 
 		for i, key := range base.Keys {
 			if !seen[key] {
 				seen[key] = true
-				node.Keys, node.Items = append(node.Keys, key), append(node.Items, base.Items[i])
+				node.add(key, base.Items[i])
 			}
 		}
 	}
