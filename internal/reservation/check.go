@@ -81,7 +81,7 @@ func (d *draft) checkAverage() (refusal string) {
 	defer pencil(-1)
 	var loads []change
 	for stretch, load := range mine.over(b.Arrival-length, end+length) {
-		loads = append(loads, change{stretch.start, load})
+		loads = append(loads, change{stretch.start, *load})
 	}
 	loads = append(loads, change{at: end + length})
 	for t := range p.types {

@@ -19,7 +19,7 @@ type draft struct {
 	base   []sim.Stretch // the booking's window without any piece, and with the master's room set aside
 	view   []sim.Stretch
 	spare  []sim.Stretch
-	own    *timeline
+	own    timeline
 	pieces [][]piece // by stage
 	breach string    // the first rule that the planner broke
 
@@ -37,8 +37,8 @@ type piece struct {
 // begin readies the draft for a booking. The plan must be laid out up to reach.
 func (d *draft) begin(p *plan, b *booking, request sim.PlanRequest, reach cluster.Time) {
 	d.plan, d.booking, d.request, d.checked = p, b, request, false
-	d.reach = reach
-	d.own, d.pieces, d.breach, d.base = newTimeline(), make([][]piece, len(request.Stages)), "", d.base[:0]
+	d.own.reset()
+	d.reach, d.pieces, d.breach, d.base = reach, make([][]piece, len(request.Stages)), "", d.base[:0]
 	offer := p.capacity.Minus(b.master.size)
 	for stretch, load := range p.load.over(b.Arrival, b.Deadline) {
 		left := offer.Minus(*load)
@@ -46,7 +46,7 @@ func (d *draft) begin(p *plan, b *booking, request sim.PlanRequest, reach cluste
 	}
 	for shift := range b.shifts(reach) {
 		if shift > 0 {
-			d.bound(p.capacity, p.load, shift)
+			d.bound(p.capacity, &p.load, shift)
 		}
 		if p.sharing != nil {
 			d.bound(p.part(p.sharing.Instantaneous), p.loadOf(b.User), shift)
@@ -87,7 +87,7 @@ func overlay(out, stretches []sim.Stretch, window interval, load *timeline, shif
 // Stretches implements [sim.Draft].
 func (d *draft) Stretches(from, to cluster.Time) []sim.Stretch {
 	window := interval{max(from, d.request.From), min(to, d.request.To)}
-	d.view = overlay(d.view[:0], d.base, window, d.own, 0, func(s *sim.Stretch, own *cluster.Resources) {
+	d.view = overlay(d.view[:0], d.base, window, &d.own, 0, func(s *sim.Stretch, own *cluster.Resources) {
 		if own != &nothing {
 			s.Load.Add(own, 1)
 			s.Free.Add(own, -1)
@@ -168,13 +168,11 @@ func (d *draft) broke(format string, args ...any) {
 
 // intervals returns what the booking would hold: its pieces, and around and between them its master.
 func (d *draft) intervals() []sim.PlanInterval {
-	first, found := d.own.changes.Min()
-	if !found {
+	if d.own.changes == 0 {
 		return nil
 	}
-	last, _ := d.own.changes.Max()
-	master, intervals := &d.booking.master, make([]sim.PlanInterval, 0, d.own.changes.Len()-1)
-	for stretch, own := range d.own.over(first.at-master.lead, last.at+master.linger) {
+	master, span, intervals := &d.booking.master, d.own.span(), make([]sim.PlanInterval, 0, d.own.changes-1)
+	for stretch, own := range d.own.over(span.start-master.lead, span.end+master.linger) {
 		if amount := own.Plus(master.size); !amount.IsZero() {
 			intervals = append(intervals, sim.PlanInterval{Start: stretch.start, End: stretch.end, Amount: amount})
 		}

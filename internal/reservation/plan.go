@@ -19,7 +19,7 @@ type plan struct {
 	maxPeriod cluster.Time
 	capacity  cluster.Resources // now; it counts as lasting for ever
 
-	load     *timeline
+	load     timeline
 	byUser   map[string]*timeline // kept only under sharing
 	periodic []*booking
 	latest   cluster.Time // the latest deadline that was accepted; of a periodic reservation, the first
@@ -29,7 +29,7 @@ type plan struct {
 func newPlan(types cluster.Types, dominant bool, settings *cluster.PlanSettings) *plan {
 	return &plan{
 		types: types, dominant: dominant, sharing: settings.Sharing, maxPeriod: valueOr(settings.MaxPeriod, cluster.Day),
-		load: newTimeline(), byUser: map[string]*timeline{},
+		byUser: map[string]*timeline{},
 	}
 }
 
@@ -72,7 +72,7 @@ func (p *plan) shares(x *cluster.Resources, shares []float64) []float64 {
 func (p *plan) loadOf(user string) *timeline {
 	mine := p.byUser[user]
 	if mine == nil {
-		mine = newTimeline()
+		mine = &timeline{}
 		p.byUser[user] = mine
 	}
 	mine.forget(p.load.floor)
@@ -135,7 +135,7 @@ func (p *plan) layOut(until cluster.Time) error {
 // checkReach refuses to look at more occurrences of a periodic reservation than a plan can hold.
 func (p *plan) checkReach(b *booking, until cluster.Time) error {
 	occurrences := int((until-b.Arrival)/b.Period) - b.laidOut
-	if float64(occurrences)*float64(len(b.Plan)+1) <= float64(maxChanges-p.load.changes.Len()) {
+	if float64(occurrences)*float64(len(b.Plan)+1) <= float64(maxChanges-p.load.changes) {
 		return nil
 	}
 	return fault.Key("workload.reservations."+b.ID+".period", "it repeats every %v and the plan reaches to %v, which makes more than %d intervals; lengthen the period, or shorten max_period or the latest deadline",

@@ -2,55 +2,84 @@ package reservation
 
 import (
 	"iter"
-
-	"github.com/google/btree"
+	"slices"
+	"sort"
 
 	"github.com/planstep/planstep/cluster"
 )
 
-// A timeline is a run-length encoded load: it keeps only the instants at which the load changes.
+// A timeline is a run-length encoded load: it keeps only the instants at which the load changes. The zero value has no load.
 type timeline struct {
-	changes *btree.BTreeG[change]
+	blocks  [][]change // in order, none empty; they are short so that an insertion moves little
+	changes int
 	floor   cluster.Time // what lies before is forgotten
 }
 
 // A change sets the load until the next one.
 type change struct {
 	at   cluster.Time
-	load *cluster.Resources
+	load cluster.Resources
 }
+
+// longestBlock is the most changes that a block holds.
+const longestBlock = 32
 
 // nothing is the load before a timeline's first change. It is only ever read.
 var nothing cluster.Resources
 
-func newTimeline() *timeline {
-	const degree = 16
-	return &timeline{changes: btree.NewG(degree, func(a, b change) bool { return a.at < b.at })}
+// A mark is the place of a change. The index is -1 before the first.
+type mark struct{ block, index int }
+
+// find returns the last change that is not after an instant.
+func (l *timeline) find(t cluster.Time) mark {
+	b := sort.Search(len(l.blocks), func(b int) bool { return l.blocks[b][0].at > t }) - 1
+	if b < 0 {
+		return mark{0, -1}
+	}
+	block := l.blocks[b]
+	return mark{b, sort.Search(len(block), func(i int) bool { return block[i].at > t }) - 1}
 }
 
-// at returns the load at an instant. Do not change it.
-func (l *timeline) at(t cluster.Time) *cluster.Resources {
-	load := &nothing
-	l.changes.DescendLessOrEqual(change{at: t}, func(c change) bool {
-		load = c.load
-		return false
-	})
-	return load
+// next moves a mark to the following change and returns that, or nil at the end.
+func (l *timeline) next(m *mark) *change {
+	if m.index++; m.block < len(l.blocks) && m.index == len(l.blocks[m.block]) {
+		*m = mark{m.block + 1, 0}
+	}
+	if m.block == len(l.blocks) {
+		return nil
+	}
+	return &l.blocks[m.block][m.index]
+}
+
+func (l *timeline) loadAt(m mark) *cluster.Resources {
+	if m.index < 0 {
+		return &nothing
+	}
+	return &l.blocks[m.block][m.index].load
 }
 
 // An interval is the half-open time from start to end.
 type interval struct{ start, end cluster.Time }
 
-// over yields the stretches of constant load that make up [from, to).
+// span returns the time from the first change to the last. There must be one.
+func (l *timeline) span() interval {
+	last := l.blocks[len(l.blocks)-1]
+	return interval{l.blocks[0][0].at, last[len(last)-1].at}
+}
+
+// over yields the stretches of constant load that make up [from, to). A load is good until the timeline changes.
 func (l *timeline) over(from, to cluster.Time) iter.Seq2[interval, *cluster.Resources] {
 	return func(yield func(interval, *cluster.Resources) bool) {
-		last, more := change{from, l.at(from)}, from < to
-		l.changes.AscendRange(change{at: from + 1}, change{at: to}, func(c change) bool {
-			more, last = yield(interval{last.at, c.at}, last.load), c
-			return more
-		})
-		if more {
-			yield(interval{last.at, to}, last.load)
+		m := l.find(from)
+		for start, load := from, l.loadAt(m); start < to; {
+			end, following := to, &nothing
+			if c := l.next(&m); c != nil {
+				end, following = min(c.at, to), &c.load
+			}
+			if !yield(interval{start, end}, load) {
+				return
+			}
+			start, load = end, following
 		}
 	}
 }
@@ -60,26 +89,44 @@ func (l *timeline) add(from, to cluster.Time, amount *cluster.Resources, n int) 
 	if from = max(from, l.floor); from >= to {
 		return
 	}
-	before, after := l.at(from-1), *l.at(to)
-	first := l.at(from)
-	if first == before {
-		first = new(*before)
-		l.changes.ReplaceOrInsert(change{from, first})
+	l.cut(from)
+	l.cut(to)
+	for _, load := range l.over(from, to) {
+		load.Add(amount, n)
 	}
-	last := first
-	l.changes.AscendRange(change{at: from}, change{at: to}, func(c change) bool {
-		c.load.Add(amount, n)
-		last = c.load
-		return true
-	})
-	if *last == after {
-		l.changes.Delete(change{at: to})
-	} else {
-		l.changes.ReplaceOrInsert(change{to, new(after)})
+	l.mend(from)
+	l.mend(to)
+}
+
+// cut sees to it that there is a change at an instant, if only to the same load.
+func (l *timeline) cut(t cluster.Time) {
+	m := l.find(t)
+	if m.index >= 0 && l.blocks[m.block][m.index].at == t {
+		return
 	}
-	if *first == *before {
-		l.changes.Delete(change{at: from})
+	if len(l.blocks) == 0 {
+		l.blocks = slices.Grow(l.blocks, 1)[:1] // with the memory of an earlier first block, if there was one
+		l.blocks[0] = l.blocks[0][:0]
 	}
+	block := slices.Insert(l.blocks[m.block], m.index+1, change{t, *l.loadAt(m)})
+	if half := len(block) / 2; len(block) == longestBlock {
+		l.blocks = slices.Insert(l.blocks, m.block+1, append(make([]change, 0, longestBlock), block[half:]...))
+		block = block[:half]
+	}
+	l.blocks[m.block] = block
+	l.changes++
+}
+
+// mend takes out the change at an instant if it changes nothing.
+func (l *timeline) mend(t cluster.Time) {
+	m := l.find(t - 1)
+	if before := l.loadAt(m); *before != l.next(&m).load {
+		return
+	}
+	if l.blocks[m.block] = slices.Delete(l.blocks[m.block], m.index, m.index+1); len(l.blocks[m.block]) == 0 {
+		l.blocks = slices.Delete(l.blocks, m.block, m.block+1)
+	}
+	l.changes--
 }
 
 // forget drops what lies before an instant.
@@ -88,15 +135,19 @@ func (l *timeline) forget(before cluster.Time) {
 		return
 	}
 	l.floor = before
-	first, found := l.changes.Min()
-	if !found || first.at >= before {
-		return
+	l.cut(before)
+	m := l.find(before)
+	for _, block := range l.blocks[:m.block] {
+		l.changes -= len(block)
 	}
-	load := l.at(before)
-	for ; found && first.at <= before; first, found = l.changes.Min() {
-		l.changes.DeleteMin()
-	}
-	if !load.IsZero() {
-		l.changes.ReplaceOrInsert(change{before, load})
-	}
+	clear(l.blocks[:m.block])
+	l.blocks = l.blocks[m.block:]
+	l.blocks[0] = slices.Delete(l.blocks[0], 0, m.index)
+	l.changes -= m.index
+	l.mend(before)
+}
+
+// reset empties the timeline, and keeps some of its memory.
+func (l *timeline) reset() {
+	l.blocks, l.changes, l.floor = l.blocks[:0], 0, 0
 }

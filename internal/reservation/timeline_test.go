@@ -2,23 +2,24 @@ package reservation
 
 import (
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/planstep/planstep/cluster"
 )
 
 func TestTimelineAgreesWithAnArray(t *testing.T) {
-	const length = 60
-	for seed := range uint64(200) {
-		random, line, plain := rand.New(rand.NewPCG(seed, 0)), newTimeline(), [length]int64{}
-		for range 40 {
+	const length = 300
+	for seed := range uint64(50) {
+		random, line, plain := rand.New(rand.NewPCG(seed, 0)), &timeline{}, [length]int64{}
+		for range 200 {
 			from := random.IntN(length)
 			to, n := from+random.IntN(length-from), random.IntN(5)-2
 			line.add(cluster.Time(from), cluster.Time(to), &cluster.Resources{1}, n)
 			for i := from; i < to; i++ {
 				plain[i] += int64(n)
 			}
-			if random.IntN(8) == 0 {
+			if random.IntN(40) == 0 {
 				line.forget(cluster.Time(random.IntN(length / 2)))
 			}
 			next, before := line.floor, int64(-1000)
@@ -31,6 +32,9 @@ func TestTimelineAgreesWithAnArray(t *testing.T) {
 						t.Fatalf("seed %d: the load at %d is %d, not %d", seed, next, load[0], plain[next])
 					}
 				}
+			}
+			if held := len(slices.Concat(line.blocks...)); held != line.changes {
+				t.Fatalf("seed %d: %d changes are counted as %d", seed, held, line.changes)
 			}
 			if next != length {
 				t.Fatalf("seed %d: the stretches end at %d", seed, next)
@@ -48,7 +52,7 @@ func TestFirstAboveAgreesWithEveryWindow(t *testing.T) {
 		var plain []int64
 		for len(plain) < 40 {
 			load := random.Int64N(10)
-			loads = append(loads, change{cluster.Time(len(plain)), &cluster.Resources{load}})
+			loads = append(loads, change{cluster.Time(len(plain)), cluster.Resources{load}})
 			for range 1 + random.IntN(8) {
 				plain = append(plain, load)
 			}

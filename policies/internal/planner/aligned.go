@@ -41,7 +41,7 @@ func (a *Aligned) place(t *task) ([]piece, outcome) {
 	}
 	slots := &slotHeap{task: t, calculator: newCalculator(t.request, &t.Size)}
 	slots.cut()
-	var used []*slot
+	used := make([]*slot, 0, slots.Len())
 	left, round := t.Gangs, t.round(a.Smoothness)
 	for left > 0 && slots.Len() > 0 {
 		s := slots.cheapest()
@@ -95,6 +95,9 @@ func (h *slotHeap) cut() {
 	if h.late {
 		start += spare
 	}
+	most := min(int((h.to-start)/h.Duration), 2*len(h.stretches)) // a stretch begins at most one run and one single place
+	h.slots = make([]*slot, 0, most)
+	storage := make([]slot, most)
 	for rest := h.stretches; start+h.Duration <= h.to; {
 		for rest[0].End <= start {
 			rest = rest[1:]
@@ -103,7 +106,8 @@ func (h *slotHeap) cut() {
 		for rest[n-1].End < start+h.Duration {
 			n++
 		}
-		s := &slot{start: start, places: max(1, (rest[0].End-start)/h.Duration), stretches: rest[:n]}
+		s := &storage[len(h.slots)]
+		*s = slot{start: start, places: max(1, (rest[0].End-start)/h.Duration), stretches: rest[:n]}
 		if h.measure(s); s.fit > 0 {
 			h.slots = append(h.slots, s)
 		}
