@@ -16,7 +16,7 @@ func TestImportsRunOneWay(t *testing.T) {
 		"traces":   {"cluster", "workload"},
 		"sim":      {"cluster", "workload"},
 		"policies": {"cluster", "workload", "sim"},
-		"reports":  {"cluster", "workload", "sim"},
+		"reports":  {"cluster"},
 	}
 	for name, below := range allowed {
 		out, err := exec.Command("go", "list", "-deps", "./"+name).Output()

@@ -62,7 +62,7 @@ func (s Spec) Types() (Types, error) {
 	if Types(declared).Index("gpu") < 0 && slices.ContainsFunc(sizes, hasGPU) {
 		declared = append(slices.Clone(declared), Type{Name: "gpu"})
 	}
-	types, err := NewTypes(declared)
+	types, err := newTypes(declared)
 	return types, fault.Under(err, "resources")
 }
 

@@ -68,8 +68,8 @@ type Types []Type
 var takenNames = strings.Fields(`after attempt count delay drain duration end_ms estimate gang id job join label leave
 	locality memory_mb name node nodes opportunistic outcome priority profile queue rack racks ready_ms stage start_ms state task user work_ms`)
 
-// NewTypes returns memory, vcores and the declared types. Declaring one of the first two changes how it is counted.
-func NewTypes(declared []Type) (Types, error) {
+// newTypes returns memory, vcores and the declared types. Declaring one of the first two changes how it is counted.
+func newTypes(declared []Type) (Types, error) {
 	types := Types{{Name: "memory"}, {Name: "vcores"}}
 	for i, t := range declared {
 		_, knownUnit := unitFactors[t.Unit]

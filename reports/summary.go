@@ -1,3 +1,5 @@
+// Package reports reads the figures of result folders: the [Summary] of a run, and the [Comparison] of several. The tables
+// beside them are plain Arrow files.
 package reports
 
 import (
@@ -62,21 +64,6 @@ type Program struct {
 	Heaps     string   `json:"heaps_mb"`    // the driver's, and then each block's
 	Estimated *float64 `json:"estimated_s"` // on the empty cluster; nil if it cannot run
 	Simulated *float64 `json:"simulated_s"` // from submit to end; nil if it did not finish
-}
-
-// addFigures takes in the policies' figures. One named queues.PATH.NAME belongs to that queue.
-func (s *Summary) addFigures(figures map[string]float64) {
-	for name, value := range figures {
-		metrics, key := s.Metrics, name
-		if rest, ok := strings.CutPrefix(name, "queues."); ok {
-			for i, c := range rest {
-				if queue := s.Queues[rest[:i]]; c == '.' && queue != nil {
-					metrics, key = queue, rest[i+1:]
-				}
-			}
-		}
-		metrics[key] = value
-	}
 }
 
 type object = map[string]any

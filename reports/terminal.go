@@ -71,7 +71,7 @@ func (s *Summary) printTotals(w io.Writer) {
 
 // mainCauses names the causes with the largest shares of all pending time.
 func mainCauses(m Metrics) string {
-	const most = 3
+	const most, causesPrefix = 3, "pending_by_cause_s."
 	names := slices.DeleteFunc(slices.Sorted(maps.Keys(m)), func(name string) bool { return !strings.HasPrefix(name, causesPrefix) })
 	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(m[b], m[a]) })
 	total := 0.0
@@ -86,13 +86,13 @@ func mainCauses(m Metrics) string {
 
 func (s *Summary) printDistributions(w io.Writer) {
 	fmt.Fprintf(w, "%s measured, %s left out\tmean\tp50\tp95\tp99\tmax\n", spell.Count(s.Metrics["measured.jobs"]), spell.Count(s.Metrics["measured.left_out"]))
-	for i, label := range []string{"Wait", "Pending", "Turnaround", "Bounded slowdown"} {
-		format := spell.Seconds
-		if i == slowdownMetric {
+	for _, row := range [][2]string{{"Wait", "wait_s"}, {"Pending", "pending_s"}, {"Turnaround", "turnaround_s"}, {"Bounded slowdown", "bounded_slowdown"}} {
+		label, metric, format := row[0], row[1], spell.Seconds
+		if !strings.HasSuffix(metric, "_s") {
 			format = spell.Number
 		}
 		for _, statistic := range []string{"mean", "p50", "p95", "p99", "max"} {
-			label += "\t" + format(s.Metrics[jobMetrics[i].name+"."+statistic])
+			label += "\t" + format(s.Metrics[metric+"."+statistic])
 		}
 		fmt.Fprintln(w, label)
 	}

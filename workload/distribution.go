@@ -39,8 +39,8 @@ func (d *Distribution[T]) Check() error {
 	return nil
 }
 
-// Expected returns the mean before the bounds apply.
-func (d *Distribution[T]) Expected() float64 {
+// expected returns the mean before the bounds apply.
+func (d *Distribution[T]) expected() float64 {
 	if d.Dist == "uniform" {
 		return (float64(d.Min) + float64(d.Max)) / 2
 	}

@@ -31,7 +31,7 @@ type Stage struct {
 
 // GangSize returns how many of the stage's tasks start together, at least 1.
 func (s *Stage) GangSize() int {
-	if s.Gang == All {
+	if s.Gang == WholeStage {
 		return s.Count
 	}
 	return max(int(s.Gang), 1)
@@ -43,15 +43,15 @@ func (s *Stage) Strict() bool { return s.RelaxLocality != nil && !*s.RelaxLocali
 // Reduces reports whether the stage is a reduce stage in MapReduce's terms.
 func (s *Stage) Reduces() bool { return s.Kind == "reduce" || s.Kind == "" && len(s.After) > 0 }
 
-// A Gang is the number of a stage's tasks that start together, or All. Below 2 each starts alone.
+// A Gang is the number of a stage's tasks that start together, or WholeStage. Below 2 each starts alone.
 type Gang int
 
-// All is the gang of a stage whose tasks all start together.
-const All Gang = -1
+// WholeStage is the gang of a stage whose tasks all start together.
+const WholeStage Gang = -1
 
-// MarshalText spells All as true.
+// MarshalText spells WholeStage as true.
 func (g Gang) MarshalText() ([]byte, error) {
-	if g == All {
+	if g == WholeStage {
 		return []byte("true"), nil
 	}
 	return []byte(strconv.Itoa(int(g))), nil
@@ -61,7 +61,7 @@ func (g Gang) MarshalText() ([]byte, error) {
 func (g *Gang) UnmarshalText(text []byte) error {
 	switch n, err := strconv.Atoi(string(text)); {
 	case strings.EqualFold(string(text), "true"):
-		*g = All
+		*g = WholeStage
 	case strings.EqualFold(string(text), "false"):
 		*g = 0
 	case err == nil && n >= 1:
@@ -89,7 +89,7 @@ func (d *Duration) Mean() float64 {
 		}
 		return sum / float64(len(d.List))
 	case d.Draw != nil:
-		return d.Draw.Expected()
+		return d.Draw.expected()
 	}
 	return float64(d.Each)
 }

@@ -9,7 +9,9 @@ import (
 
 	"github.com/planstep/planstep/cluster"
 	"github.com/planstep/planstep/internal/scenario"
-	"github.com/planstep/planstep/traces"
+	"github.com/planstep/planstep/internal/trace"
+	"github.com/planstep/planstep/internal/trace/survey"
+	"github.com/planstep/planstep/internal/workgen"
 	"github.com/planstep/planstep/workload"
 )
 
@@ -74,9 +76,9 @@ func spreadOf(name string, values []float64) Spread {
 // Describe goes through the scenario's jobs once.
 func Describe(ctx context.Context, s *scenario.Scenario) (*Info, error) {
 	info := &Info{Work: map[string]float64{}, OfferedLoad: map[string]float64{}}
-	var survey traces.Survey
+	var survey survey.Survey
 	var tasks, lengths, vcoreSeconds []float64
-	types, users, demand := s.Cluster.Types, map[string]bool{}, traces.NewDemand(s.Cluster)
+	types, users, demand := s.Cluster.Types, map[string]bool{}, workgen.NewDemand(s.Cluster)
 	err := scenario.Each(ctx, s.Jobs(), func(job *workload.Job) error {
 		before := survey.Containers
 		survey.Add(job, s.Tree.At)
@@ -123,7 +125,7 @@ func (info *Info) describeCluster(s *scenario.Scenario, loads []float64) {
 	}
 }
 
-func (info *Info) describeTrace(trace *traces.Trace) {
+func (info *Info) describeTrace(trace *trace.Trace) {
 	report := trace.Report
 	info.Format, info.Rows, info.Notes, info.OffsetS = report.Format, report.Rows, report.Notes, trace.Offset.Seconds()
 	for _, file := range report.Inputs {
@@ -132,7 +134,7 @@ func (info *Info) describeTrace(trace *traces.Trace) {
 	info.Skipped, info.Repaired = tallyOf(report.Skipped), tallyOf(report.Repaired)
 }
 
-func tallyOf(counted traces.Tally) Tally {
+func tallyOf(counted trace.Tally) Tally {
 	tally := Tally{Rows: counted.Rows}
 	for _, r := range counted.Reasons {
 		reason := Reason{Reason: r.Text, Rows: r.Rows, Text: r.String()}

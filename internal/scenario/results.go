@@ -13,6 +13,7 @@ import (
 	"github.com/planstep/planstep/cluster"
 	"github.com/planstep/planstep/internal/conf"
 	"github.com/planstep/planstep/internal/folder"
+	"github.com/planstep/planstep/internal/recorder"
 	"github.com/planstep/planstep/internal/report"
 	"github.com/planstep/planstep/internal/version"
 	"github.com/planstep/planstep/reports"
@@ -20,8 +21,8 @@ import (
 
 // ResultKeys are the top-level keys of a scenario that concern its results and not the run.
 type ResultKeys struct {
-	Results  reports.Options `doc:"what is measured and written"`
-	Variants *conf.Node      `doc:"for simulate compare: by name, the settings that make each variant, as in {easy: {scheduler: easy}}"`
+	Results  recorder.Options `doc:"what is measured and written"`
+	Variants *conf.Node       `doc:"for simulate compare: by name, the settings that make each variant, as in {easy: {scheduler: easy}}"`
 }
 
 // A Recording says how to run a scenario into a result folder.
@@ -46,7 +47,7 @@ func (s *Scenario) Record(ctx context.Context, how Recording) (*reports.Summary,
 	}
 	cfg.Progress = how.Progress
 	resolved := s.variant()
-	out := reports.Output{Dir: how.Dir, Force: how.Force, Options: s.Doc.Results, Scenario: resolved.YAML()}
+	out := recorder.Output{Dir: how.Dir, Force: how.Force, Options: s.Doc.Results, Scenario: resolved.YAML()}
 	if how.Charts {
 		out.Decorate = func(dir string) error { return report.Run(ctx, dir) }
 	}
@@ -57,7 +58,7 @@ func (s *Scenario) Record(ctx context.Context, how Recording) (*reports.Summary,
 		s.describeWorkload(summary)
 		return s.describeFiles(summary)
 	}
-	summary, err := reports.Record(ctx, cfg, out)
+	summary, err := recorder.Record(ctx, cfg, out)
 	return summary, s.Locate(err)
 }
 

@@ -8,17 +8,19 @@ import (
 	"github.com/planstep/planstep/cluster"
 	"github.com/planstep/planstep/internal/fault"
 	"github.com/planstep/planstep/internal/spell"
-	"github.com/planstep/planstep/traces"
+	"github.com/planstep/planstep/internal/trace"
+	"github.com/planstep/planstep/internal/trace/survey"
+	"github.com/planstep/planstep/internal/workgen"
 	"github.com/planstep/planstep/workload"
 )
 
 // WorkloadSection is the `workload` section of a scenario.
 type WorkloadSection struct {
 	Trace []string `doc:"a trace file, or its parts: paths, folders or patterns; - is standard input"`
-	traces.Options
-	Jobs     []workload.Job     `doc:"jobs written out here"`
-	Generate []traces.Generator `doc:"generators of jobs"`
-	traces.Transforms
+	trace.Options
+	Jobs     []workload.Job      `doc:"jobs written out here"`
+	Generate []workgen.Generator `doc:"generators of jobs"`
+	workgen.Transforms
 	Estimates string `default:"given" oneof:"given,perfect" doc:"perfect tells policies each stage's true duration"`
 	ReservationKeys
 }
@@ -27,11 +29,11 @@ type WorkloadSection struct {
 type loadedWorkload struct {
 	files     *Files
 	ownsFiles bool
-	trace     *traces.Trace // may be nil
-	reports   []traces.Report
+	trace     *trace.Trace // may be nil
+	reports   []trace.Report
 	inline    []workload.Job // in order of submit time
-	written   traces.Survey  // of those, with their places
-	survey    traces.Survey  // of all the jobs, reshaped
+	written   survey.Survey  // of those, with their places
+	survey    survey.Survey  // of all the jobs, reshaped
 	offered   float64        // their load, if the transforms need it
 	origin    string         // of the cluster
 }
@@ -52,7 +54,7 @@ func (s *Scenario) loadWorkload(ctx context.Context) error {
 
 func (s *Scenario) checkGenerators() error {
 	for i, generator := range s.Doc.Workload.Generate {
-		if slices.ContainsFunc(s.Doc.Workload.Generate[:i], func(g traces.Generator) bool { return g.Name == generator.Name }) {
+		if slices.ContainsFunc(s.Doc.Workload.Generate[:i], func(g workgen.Generator) bool { return g.Name == generator.Name }) {
 			return fault.Under(fault.New("two generators are named %q, and would draw alike; give each a name of its own", generator.Name), "generate", i)
 		}
 		if err := generator.Check(); err != nil {
@@ -106,7 +108,7 @@ func (s *Scenario) checkWorkload(ctx context.Context) error {
 	}
 	for _, name := range s.workload.survey.Types.Names() {
 		if s.Cluster.Types.Index(name) < 0 {
-			s.warn("%v: no node has %s, so the jobs that ask for it are rejected", s.firstUse(func(u *traces.Survey) fault.Place { return u.Types[name] }), name)
+			s.warn("%v: no node has %s, so the jobs that ask for it are rejected", s.firstUse(func(u *survey.Survey) fault.Place { return u.Types[name] }), name)
 		}
 	}
 	if survey := &s.workload.survey; survey.Overdue > 0 {
@@ -139,14 +141,14 @@ func (s *Scenario) workloadQueues() []string {
 func (s *Scenario) checkProfiles(c *cluster.Cluster) error {
 	for _, name := range s.workload.survey.Profiles.Names() {
 		if _, err := c.Asked(name, nil, c.Max); err != nil {
-			return fault.In(err, s.firstUse(func(u *traces.Survey) fault.Place { return u.Profiles[name] }))
+			return fault.In(err, s.firstUse(func(u *survey.Survey) fault.Place { return u.Profiles[name] }))
 		}
 	}
 	return nil
 }
 
 // firstUse returns where the scenario's own jobs or its trace first use a name, or else the place of the section.
-func (s *Scenario) firstUse(in func(*traces.Survey) fault.Place) fault.Place {
+func (s *Scenario) firstUse(in func(*survey.Survey) fault.Place) fault.Place {
 	at := in(&s.workload.written)
 	if s.workload.trace != nil {
 		at = cmp.Or(at, in(&s.workload.trace.Survey))
@@ -156,8 +158,8 @@ func (s *Scenario) firstUse(in func(*traces.Survey) fault.Place) fault.Place {
 }
 
 // demandOn returns what the reshaped jobs ask of a cluster.
-func (s *Scenario) demandOn(ctx context.Context, c *cluster.Cluster) (*traces.Demand, error) {
-	demand := traces.NewDemand(c)
+func (s *Scenario) demandOn(ctx context.Context, c *cluster.Cluster) (*workgen.Demand, error) {
+	demand := workgen.NewDemand(c)
 	return demand, Each(ctx, s.reshapedJobs(), func(job *workload.Job) error {
 		demand.Add(job)
 		return nil

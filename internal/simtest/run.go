@@ -11,8 +11,8 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/planstep/planstep/internal/audit"
+	"github.com/planstep/planstep/internal/recorder"
 	"github.com/planstep/planstep/internal/scenario"
-	"github.com/planstep/planstep/reports"
 	"github.com/planstep/planstep/sim"
 )
 
@@ -112,7 +112,7 @@ func Audit(t testing.TB, s *scenario.Scenario, changes ...func(*sim.Config)) str
 		change(&cfg)
 	}
 	if err == nil {
-		_, err = reports.Record(t.Context(), cfg, reports.Output{Dir: dir})
+		_, err = recorder.Record(t.Context(), cfg, recorder.Output{Dir: dir})
 	}
 	if err == nil {
 		err = audit.Check(t.Context(), dir)

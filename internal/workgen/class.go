@@ -1,0 +1,115 @@
+package workgen
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/planstep/planstep/cluster"
+	"github.com/planstep/planstep/internal/fault"
+	"github.com/planstep/planstep/internal/stream"
+	"github.com/planstep/planstep/workload"
+)
+
+// A Class is one kind of job that a [Generator] draws.
+type Class struct {
+	Name     string                  `doc:"ends the ids of its jobs"`
+	Weight   float64                 `default:"1" min:"0" max:"1e12" doc:"its part of the jobs, against the other classes' weights"`
+	Kind     string                  `default:"tasks" oneof:"tasks,gang,service,mapreduce,dag" doc:"independent tasks; tasks that start together; containers that stay; maps and then reduces; or a random graph of stages"`
+	Count    *Quantity[float64]      `doc:"tasks per stage, rounded to at least 1 (default: 1)"`
+	Duration *Quantity[cluster.Time] `doc:"how long the tasks of a stage work; a service without one stays to the end of the generator's span"`
+	PerTask  bool                    `doc:"draw a duration for each task, not one for the stage"`
+	workload.Container
+
+	Reduces        *Quantity[float64]      `doc:"mapreduce: reduces per job (default: one for every ten maps)"`
+	ReduceDuration *Quantity[cluster.Time] `doc:"mapreduce: how long they work (default: as duration)"`
+	Stages         *Quantity[float64]      `doc:"dag: stages per job (default: 4)"`
+	Parents        int                     `min:"0" max:"100" doc:"dag: each stage but the first follows up to this many earlier ones (default: 2)"`
+
+	Master         *workload.Master   `doc:"each job's master container"`
+	Queue          string             `doc:"the queue of its jobs"`
+	User           string             `doc:"their user"`
+	Priority       int                `doc:"their priority"`
+	EstimateFactor *Quantity[float64] `doc:"gives each stage an estimate of this many times its duration"`
+	Slack          *Quantity[float64] `doc:"gives each job a deadline, this many times its longest chain of stages after it arrives"`
+	Reserve        bool               `doc:"each job asks for a reservation up to its deadline"`
+}
+
+// classStreams are the random streams from which a generator's jobs take their shape.
+type classStreams struct{ count, duration, stages, parents, estimate, slack stream.Key }
+
+func (c *Class) check(g *Generator) error {
+	switch {
+	case c.Duration == nil && (c.Kind != "service" || g.Span == 0):
+		return fault.New("the class has no duration; give a time or a distribution")
+	case c.Kind != "mapreduce" && (c.Reduces != nil || c.ReduceDuration != nil):
+		return fault.Key("kind", "a job of kind %s has no reduces; remove their keys, or use mapreduce", c.Kind)
+	case c.Kind != "dag" && (c.Stages != nil || c.Parents != 0):
+		return fault.Key("kind", "a job of kind %s has no stages or parents to draw; remove those keys, or use dag", c.Kind)
+	case c.Reserve && c.Slack == nil:
+		return fault.Key("reserve", "a reservation needs a deadline; give slack, as in slack: 2")
+	case c.PerTask && c.EstimateFactor != nil:
+		return fault.Key("estimate_factor", "the tasks of a stage share one estimate, so they must share a duration; remove this or per_task")
+	}
+	return cmp.Or(
+		fault.Under(c.Count.check(), "count"), fault.Under(c.Duration.check(), "duration"),
+		fault.Under(c.Reduces.check(), "reduces"), fault.Under(c.ReduceDuration.check(), "reduce_duration"),
+		fault.Under(c.Stages.check(), "stages"), fault.Under(c.EstimateFactor.check(), "estimate_factor"),
+		fault.Under(c.Slack.check(), "slack"))
+}
+
+// whole rounds a drawn number to one from 1 to a little above most, which a job's check then refuses.
+func whole(drawn float64, most int) int { return int(min(max(1, math.Round(drawn)), float64(most+1))) }
+
+// draw makes the n-th job of a generator whose arrivals stop at end. Its stages last multiples of unit.
+func (c *Class) draw(streams classStreams, n uint64, submit, end, unit cluster.Time) *workload.Job {
+	stage := func(i uint64, count *Quantity[float64], otherwise float64, duration *Quantity[cluster.Time]) workload.Stage {
+		s := workload.Stage{Container: c.Container, Count: whole(count.at(streams.count.At(n).At(i), otherwise), workload.MaxTasks)}
+		if c.PerTask && duration != nil && duration.Draw != nil {
+			s.Duration.Draw = duration.Draw
+		} else {
+			s.Duration.Each = timeOf(duration.at(streams.duration.At(n).At(i), float64(end-submit))).Up(unit)
+		}
+		if c.EstimateFactor != nil {
+			estimate(&s, c.EstimateFactor.at(streams.estimate.At(n).At(i), 0))
+			s.Estimate = s.Estimate.Up(unit)
+		}
+		return s
+	}
+	job := &workload.Job{Submit: submit, Queue: c.Queue, User: c.User, Priority: c.Priority, Master: c.Master}
+	job.Stages = []workload.Stage{stage(0, c.Count, 1, c.Duration)}
+	switch first := &job.Stages[0]; c.Kind {
+	case "gang":
+		first.Gang = workload.WholeStage
+	case "service":
+		first.Name = "service"
+	case "mapreduce":
+		reduces := stage(1, c.Reduces, math.Ceil(float64(first.Count)/10), cmp.Or(c.ReduceDuration, c.Duration))
+		first.Name, reduces.Name, reduces.After = "map", "reduce", []string{"map"}
+		job.Stages = append(job.Stages, reduces)
+	case "dag":
+		for i := range whole(c.Stages.at(streams.stages.At(n), 4), workload.MaxStages) - 1 {
+			job.Stages = append(job.Stages, stage(uint64(i+1), c.Count, 1, c.Duration))
+		}
+		link(job.Stages, cmp.Or(c.Parents, 2), streams.parents.At(n))
+	}
+	if c.Slack != nil {
+		setDeadline(job, c.Slack.at(streams.slack.At(n), 0)*chain(job, new(timer).longest), c.Reserve)
+	}
+	return job
+}
+
+// link names the stages, and lets each but the first follow from 1 to most earlier ones.
+func link(stages []workload.Stage, most int, key stream.Key) {
+	random := key.Rand()
+	stages[0].Name = "s0"
+	for i := 1; i < len(stages); i++ {
+		stages[i].Name = "s" + strconv.Itoa(i)
+		for range 1 + random.IntN(most) {
+			if parent := stages[random.IntN(i)].Name; !slices.Contains(stages[i].After, parent) {
+				stages[i].After = append(stages[i].After, parent)
+			}
+		}
+	}
+}

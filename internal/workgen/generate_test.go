@@ -1,0 +1,175 @@
+package workgen_test
+
+import (
+	"errors"
+	"io"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/planstep/planstep/cluster"
+	"github.com/planstep/planstep/internal/conf"
+	"github.com/planstep/planstep/internal/workgen"
+	"github.com/planstep/planstep/workload"
+)
+
+func decode(t *testing.T, text string, target any) {
+	t.Helper()
+	node, err := conf.ParseYAML([]byte(text), "test")
+	if err == nil {
+		err = conf.Decoder{}.Decode(node, target)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func collect(t *testing.T, source workload.Source) (jobs []workload.Job) {
+	t.Helper()
+	each(t, source, func(job *workload.Job) {
+		if err := job.Check(); err != nil || len(jobs) > 0 && job.Submit < jobs[len(jobs)-1].Submit {
+			t.Fatalf("job %+v is out of order, or: %v", job, err)
+		}
+		jobs = append(jobs, *job)
+	})
+	return jobs
+}
+
+func generate(t *testing.T, seed uint64, text string) []workload.Job {
+	t.Helper()
+	var g workgen.Generator
+	if decode(t, text, &g); g.Check() != nil {
+		t.Fatal(g.Check())
+	}
+	return collect(t, g.Source(seed))
+}
+
+func column[T any](jobs []workload.Job, of func(workload.Job) T) (values []T) {
+	for _, job := range jobs {
+		values = append(values, of(job))
+	}
+	return values
+}
+
+func share(jobs []workload.Job, holds func(workload.Job) bool) float64 {
+	return float64(len(slices.DeleteFunc(column(jobs, holds), func(held bool) bool { return !held }))) / float64(len(jobs))
+}
+
+func near(t *testing.T, what string, got, want, tolerance float64) {
+	t.Helper()
+	if !(math.Abs(got-want) <= tolerance) {
+		t.Errorf("%s is %v; want %v within %v", what, got, want, tolerance)
+	}
+}
+
+func TestArrivalsHaveTheirRateAndShape(t *testing.T) {
+	for _, c := range []struct {
+		arrivals             string
+		variation, afternoon float64 // of the gaps; the share from 8h to 20h
+	}{
+		{"kind: poisson", 1, 0.5},
+		{"kind: periodic", 0, 0.5},
+		{"kind: daily, amplitude: 0.5", math.Sqrt(2/math.Sqrt(0.75) - 1), 0.5 + 0.5/math.Pi},
+		{"kind: bursty, burst: 5", 3, 0.5}, // a fifth of the gaps is exponential with five times the mean
+	} {
+		jobs := generate(t, 1, "{span: 30d, arrivals: {every: 1m, "+c.arrivals+"}, classes: {duration: 1}}")
+		var gaps []float64
+		for i := 1; i < len(jobs); i++ {
+			gaps = append(gaps, (jobs[i].Submit - jobs[i-1].Submit).Seconds())
+		}
+		mean, stddev := stat.MeanStdDev(gaps, nil)
+		near(t, c.arrivals+": the mean gap", mean, 60, 2.5)
+		near(t, c.arrivals+": their variation", stddev/mean, c.variation, 0.04*c.variation)
+		near(t, c.arrivals+": the afternoon's share", share(jobs, func(job workload.Job) bool {
+			return (job.Submit+16*cluster.Hour)%cluster.Day < 12*cluster.Hour
+		}), c.afternoon, 0.02)
+	}
+}
+
+func TestClassesUsersAndQueuesAreDrawnByWeight(t *testing.T) {
+	jobs := generate(t, 1, `{jobs: 10000, arrivals: 1s, users: {count: 3, skew: 1}, queues: [{name: a, weight: 3}, b, {name: never, weight: 0}],
+      classes: [{weight: 4, duration: {dist: exponential, mean: 100}}, {name: big, queue: own, duration: 1}]}`)
+	near(t, "the jobs", float64(len(jobs)), 10000, 0)
+	near(t, "class big", share(jobs, func(job workload.Job) bool { return strings.HasSuffix(job.ID, "-big") && job.Queue == "own" }), 0.2, 0.015)
+	near(t, "queue a", share(jobs, func(job workload.Job) bool { return job.Queue == "a" }), 0.6, 0.015)
+	near(t, "queue never", share(jobs, func(job workload.Job) bool { return job.Queue == "never" }), 0, 0)
+	near(t, "user u0", share(jobs, func(job workload.Job) bool { return job.User == "u0" }), 6.0/11, 0.015)
+	near(t, "the mean duration", stat.Mean(column(jobs, func(job workload.Job) float64 { return job.Stages[0].Duration.Each.Seconds() }), nil), 80.2, 3)
+}
+
+func TestKindsOfJob(t *testing.T) {
+	for class, want := range map[string]string{
+		"kind: gang, count: 4, duration: 10, estimate_factor: 1.5, gpu: 1": "stages: {count: 4, gang: true, duration: 10, estimate: 15, gpu: 1}",
+		"kind: service, count: 2, master: {memory: 1Gi}":                   "master: {memory: 1Gi}, stages: {name: service, count: 2, duration: 1h}",
+		"duration: {dist: uniform, max: 9}, per_task: true":                "stages: {duration: {dist: uniform, max: 9}}",
+		"kind: dag, stages: 2, duration: 10":                               "stages: [{name: s0, duration: 10}, {name: s1, after: s0, duration: 10}]",
+		"kind: mapreduce, count: 11, duration: 10, reduce_duration: 20, slack: 2, reserve: true": `deadline: 2m, reservation: {deadline: 2m},
+          stages: [{name: map, count: 11, duration: 10}, {name: reduce, after: map, count: 2, duration: 20}]`,
+	} {
+		var job workload.Job
+		decode(t, "{id: job-1, submit: 1m, "+want+"}", &job)
+		got := generate(t, 1, "{start: 1m, span: 1h, arrivals: {every: 1h, kind: periodic}, classes: {"+class+"}}")
+		if diff := cmp.Diff([]workload.Job{job}, got); diff != "" {
+			t.Errorf("%s (-want +got):\n%s", class, diff)
+		}
+	}
+}
+
+func TestRoundGivesWholeTimes(t *testing.T) {
+	for _, job := range generate(t, 1, "{jobs: 50, arrivals: 3s, round: 1s, classes: {duration: {dist: exponential, mean: 2}, estimate_factor: 1.1}}") {
+		if s := job.Stages[0]; job.Submit%1000+s.Duration.Each%1000+s.Estimate%1000 != 0 || s.Estimate <= s.Duration.Each {
+			t.Fatalf("got %+v", job)
+		}
+	}
+}
+
+func TestEachQuantityHasItsOwnStream(t *testing.T) {
+	const text = "{jobs: 200, arrivals: 5s, users: 9, classes: {kind: dag, count: {dist: pareto, mean: 9, shape: 2}, duration: {dist: exponential, mean: 9}}}"
+	base, changed := generate(t, 1, text), generate(t, 1, strings.Replace(text, "arrivals: 5s", "arrivals: {every: 9s, kind: daily}", 1))
+	if cmp.Equal(base, changed) || cmp.Equal(base, generate(t, 2, text)) {
+		t.Error("other arrivals or another seed gave the same jobs")
+	}
+	for i := range changed {
+		changed[i].Submit = base[i].Submit
+	}
+	if diff := cmp.Diff(base, changed); diff != "" {
+		t.Errorf("other arrivals changed more than submit times:\n%s", diff)
+	}
+}
+
+func TestSenselessGeneratorsAreRefused(t *testing.T) {
+	for text, want := range map[string]string{
+		"arrivals: 1s, classes: {duration: 1}":                                     "the generator would never stop",
+		"span: 9w, arrivals: 1ms, classes: {duration: 1}":                          "span: a job every 0.001s",
+		"jobs: 99999, arrivals: 1d, classes: {duration: 1}":                        "jobs: 99999 jobs",
+		"jobs: 1, arrivals: {every: 1s, burst: 3}, classes: {duration: 1}":         "arrivals.kind: poisson arrivals have no burst",
+		"jobs: 1, arrivals: 1s, queues: 0, classes: {duration: 1}":                 "queues: there is nothing to draw",
+		"jobs: 1, arrivals: 1s, classes: {kind: service}":                          "classes.0: the class has no duration",
+		"jobs: 1, arrivals: 1s, classes: {duration: 1, reserve: true}":             "classes.0.reserve: a reservation needs a deadline",
+		"jobs: 1, arrivals: 1s, classes: {duration: {dist: lognormal, mean: 10s}}": "classes.0.duration.stddev: ",
+	} {
+		var g workgen.Generator
+		if decode(t, "{"+text+"}", &g); g.Check() == nil || !strings.HasPrefix(g.Check().Error(), want) {
+			t.Errorf("%s: got %v", text, g.Check())
+		}
+	}
+}
+func each(t testing.TB, source workload.Source, visit func(*workload.Job)) {
+	t.Helper()
+	for {
+		job, err := source.Next()
+		if errors.Is(err, io.EOF) {
+			return
+		} else if err != nil {
+			t.Fatal(err)
+		}
+		visit(job)
+	}
+}
+
+// The figures were counted by a script that shares nothing with the reader. It takes the allocated processors, and
+// leaves a run time of 0 as it is.

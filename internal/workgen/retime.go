@@ -1,0 +1,100 @@
+package workgen
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"math"
+
+	"github.com/google/btree"
+
+	"github.com/planstep/planstep/cluster"
+	"github.com/planstep/planstep/internal/fault"
+	"github.com/planstep/planstep/internal/stream"
+	"github.com/planstep/planstep/internal/trace"
+	"github.com/planstep/planstep/workload"
+)
+
+// Retime moves the jobs' submissions, and gives them deadlines on a cluster. Only Load needs offered, which is the
+// jobs' offered load on that cluster as they are. The transforms must have been checked.
+func (t *Transforms) Retime(jobs workload.Source, seed uint64, c *cluster.Cluster, offered float64) workload.Source {
+	if t.Load != nil {
+		jobs = scaleArrivals(jobs, offered / *t.Load)
+	}
+	if t.ArrivalScale != nil {
+		jobs = scaleArrivals(jobs, *t.ArrivalScale)
+	}
+	if t.Jitter > 0 {
+		jobs = jitter(jobs, t.Jitter, stream.Of(seed, "transform/jitter"))
+	}
+	if t.Deadlines != nil {
+		jobs = change(jobs, t.Deadlines.setter(seed, c))
+	}
+	return jobs
+}
+
+// scaleArrivals multiplies each job's distance from the first.
+func scaleArrivals(jobs workload.Source, factor float64) workload.Source {
+	var first cluster.Time
+	return edit(jobs, func(job *workload.Job, n uint64) (bool, error) {
+		if n == 0 {
+			first = job.Submit
+		}
+		submit := timeOf(float64(first) + factor*float64(job.Submit-first))
+		if submit == cluster.MaxTime {
+			return false, fault.New("with the times between submissions multiplied by %.4g, job %s arrives after 200 years; raise the load", factor, fault.Quote(job.ID))
+		}
+		trace.Move(job, submit)
+		return true, nil
+	})
+}
+
+// jitter moves each job by up to most, but not before 0, and restores the order. It holds back only the jobs that a
+// later one could still pass.
+func jitter(jobs workload.Source, most cluster.Time, key stream.Key) workload.Source {
+	type moved struct {
+		job *workload.Job
+		n   uint64
+	}
+	held := btree.NewG(16, func(a, b moved) bool {
+		return cmp.Or(cmp.Compare(a.job.Submit, b.job.Submit), cmp.Compare(a.n, b.n)) < 0
+	})
+	settled, seen := -most, uint64(0) // no job still to come can move before settled
+	return workload.SourceFunc(func() (*workload.Job, error) {
+		for {
+			if first, ok := held.Min(); ok && first.job.Submit <= settled {
+				held.DeleteMin()
+				return first.job, nil
+			} else if settled == cluster.Never {
+				return nil, io.EOF
+			}
+			job, err := jobs.Next()
+			if errors.Is(err, io.EOF) {
+				settled = cluster.Never
+				continue
+			} else if err != nil {
+				return nil, err
+			}
+			settled = job.Submit - most
+			trace.Move(job, timeOf(max(0, float64(job.Submit)+float64(most)*(2*key.At(seen).Uniform()-1))))
+			held.ReplaceOrInsert(moved{job, seen})
+			seen++
+		}
+	})
+}
+
+func (d *Deadlines) setter(seed uint64, c *cluster.Cluster) func(*workload.Job, uint64) {
+	chosen, slack := stream.Of(seed, "transform/deadline"), stream.Of(seed, "transform/slack")
+	sizes, t := newSizer(c), new(timer)
+	alone := func(s *workload.Stage) float64 { // a stage that is wider than the cluster runs in waves
+		size, _ := sizes.of(&s.Container) // the run will say what is wrong with it
+		waves := math.Ceil(float64(s.Count) / float64(max(1, sizes.total.Count(&size))))
+		return t.longest(s) + (waves-1)*t.mean(s)
+	}
+	return func(job *workload.Job, n uint64) {
+		if job.Deadline == 0 && job.Reservation == nil && job.Program == nil && chosen.At(n).Uniform() < d.Share {
+			setDeadline(job, d.Slack.at(slack.At(n), 2)*chain(job, alone), d.Reserve)
+			job.Queue = cmp.Or(d.Queue, job.Queue)
+		}
+	}
+}
