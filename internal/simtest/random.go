@@ -20,11 +20,18 @@ type Features struct {
 	Failures      bool // drawn ones
 	Opportunistic bool
 
+	Details      bool // estimates, delays, slow starts, drawn durations, racks, profiles, odd sizes and bounds on them
+	Fractions    bool // of vcores and of GPUs
+	Programs     bool // ML programs
+	Crowds       bool // several times the nodes, and generated jobs that overload them
+	Reservations bool // by jobs, in a reservable queue
+	Bookings     bool // reservations without a job, which a scheduler must follow a plan for
+
 	// Queue returns further keys of a queue, such as "job_order: fair". It may be nil, and may return nothing.
 	Queue func(r *rand.Rand, leaf bool) string
 }
 
-// AllFeatures has everything but Queue.
+// AllFeatures has the first group of features: those of the engine that every policy meets.
 func AllFeatures() Features {
 	return Features{Trees: true, Labels: true, GPUs: true, Gangs: true, DAGs: true, NoMasters: true, Locality: true,
 		NodeChanges: true, Failures: true, Opportunistic: true}
@@ -38,13 +45,16 @@ func Random(seed uint64, f Features) string {
 		&g.Failures, &g.Opportunistic} {
 		*feature = !g.oneIn(3) && *feature
 	}
+	for _, feature := range []*bool{&g.Details, &g.Fractions, &g.Programs, &g.Crowds, &g.Reservations} {
+		*feature = *feature && g.oneIn(2)
+	}
 	text := fmt.Sprintf("seed: %d\nstall_limit: 20m\ncluster:\n", seed)
 	if g.oneIn(2) {
 		text += "  min_allocation: {memory: 1Gi, vcores: 1}\n"
 	}
-	text += "  nodes:\n" + g.nodeGroups()
+	text += g.sizing() + "  nodes:\n" + g.nodeGroups()
 	text += "queues:\n" + g.queues("", 1)
-	text += "workload:\n  jobs:\n"
+	text += "workload:\n" + g.bookings() + g.crowd() + "  jobs:\n"
 	for i := range 2 + g.IntN(10) {
 		text += "    - " + g.job(i) + "\n"
 	}
@@ -54,11 +64,23 @@ func Random(seed uint64, f Features) string {
 // OneOf returns one of the choices.
 func OneOf[T any](r *rand.Rand, choices ...T) T { return choices[r.IntN(len(choices))] }
 
+// SomeOf keeps each choice with a chance of one in so many. Of a choice such as "a|b" it keeps one side.
+func SomeOf(r *rand.Rand, oneIn int, choices ...string) (kept []string) {
+	for _, choice := range choices {
+		if r.IntN(oneIn) == 0 {
+			kept = append(kept, OneOf(r, strings.Split(choice, "|")...))
+		}
+	}
+	return kept
+}
+
 type generator struct {
 	*rand.Rand
 	Features
 	nodes  int
 	leaves []string
+	plans  []string // the reservable leaves
+	booked int      // reservations without a job
 }
 
 func (g *generator) oneIn(n int) bool { return g.IntN(n) == 0 }
@@ -68,6 +90,10 @@ type keys []string
 
 func (k *keys) add(format string, args ...any) { *k = append(*k, fmt.Sprintf(format, args...)) }
 
+func (k *keys) some(r *rand.Rand, oneIn int, choices ...string) {
+	*k = append(*k, SomeOf(r, oneIn, choices...)...)
+}
+
 func (k *keys) text() string { return "{" + strings.Join(*k, ", ") + "}" }
 
 // nodeGroups begins with a group that has no label and never leaves.
@@ -75,6 +101,9 @@ func (g *generator) nodeGroups() (text string) {
 	for i := range 3 {
 		var k keys
 		count := 1 + g.IntN(3)
+		if g.Crowds {
+			count *= 1 + g.IntN(8)
+		}
 		k.add("count: %d, rack: r%d, memory: %dGi, vcores: %d", count, g.IntN(2), OneOf(g.Rand, 6, 8, 16), OneOf(g.Rand, 4, 8))
 		if g.Labels && i > 0 {
 			k.add("label: %s", []string{"x", "y"}[i-1])
@@ -116,6 +145,9 @@ func (g *generator) queues(parent string, depth int) (text string) {
 		if g.Trees && g.oneIn(5) {
 			k.add("max_running: %d", 1+g.IntN(2))
 		}
+		if g.Reservations && leaf && (g.plans == nil || g.oneIn(4)) {
+			g.makeReservable(&k, path)
+		}
 		if g.Queue != nil {
 			if more := g.Queue(g.Rand, leaf); more != "" {
 				k = append(k, more)
@@ -134,8 +166,15 @@ func (g *generator) job(number int) string {
 	var k keys
 	k.add("id: j%d, submit: %g, queue: %s, user: u%d, priority: %d",
 		number, float64(g.IntN(120))/2, OneOf(g.Rand, g.leaves...), g.IntN(3), OneOf(g.Rand, 0, 0, 1))
+	if g.Programs && g.oneIn(4) {
+		k.add("program: %s", g.program())
+		return k.text()
+	}
+	if g.Reservations && g.oneIn(2) {
+		k.add("reservation: %s", g.jobReservation())
+	}
 	if !g.NoMasters || g.oneIn(2) {
-		k.add("master: {memory: 1Gi, vcores: 1}")
+		k.add("master: %s", g.master())
 	}
 	stages := make([]string, 1+g.IntN(3))
 	for i := range stages {
@@ -156,18 +195,25 @@ func (g *generator) stage(index int) string {
 	case g.Opportunistic && g.oneIn(4):
 		k.add("opportunistic: true")
 	}
-	k.add("name: s%d, count: %d, memory: %dGi, vcores: %d, priority: %d, duration: %g",
-		index, count, OneOf(g.Rand, 1, 1, 2, 3, 4), OneOf(g.Rand, 1, 1, 2), g.IntN(2), OneOf(g.Rand, 0, 2.5, 7, 10, 30, 45, 90))
+	k.add("name: s%d, count: %d, %s, priority: %d, duration: %s", index, count, g.size(), g.IntN(2), g.duration(count))
+	if g.Details {
+		k.some(g.Rand, 6, "estimate: 20|estimate: 100", "delay: 0.5|delay: 12", "kind: map|kind: reduce")
+	}
 	if g.DAGs && index > 0 && !g.oneIn(3) {
+		if g.Details {
+			k.some(g.Rand, 3, "slow_start: 0|slow_start: 0.5")
+		}
 		k.add("after: [s%d]", g.IntN(index))
 	}
 	if g.GPUs && g.oneIn(5) {
-		k.add("gpu: 1")
+		k.add("gpu: %s", g.oneGPU())
 	}
 	if g.Labels && g.oneIn(2) {
 		k.add("label: %q", OneOf(g.Rand, "x", "y", "x|y", "*"))
 	} else if g.Locality && g.oneIn(3) {
 		k.add("nodes: [n%d], relax_locality: %t", g.IntN(g.nodes), !g.oneIn(4))
+	} else if g.Locality && g.Details && g.oneIn(6) {
+		k.add("racks: [r0], relax_locality: %t", !g.oneIn(4))
 	}
 	return k.text()
 }

@@ -1,7 +1,9 @@
 package simtest
 
 import (
+	"bytes"
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -121,6 +123,25 @@ func Audit(t testing.TB, s *scenario.Scenario, changes ...func(*sim.Config)) str
 		t.Fatal(err)
 	}
 	return dir
+}
+
+// SameTables returns an error unless two result folders hold tables with the same bytes.
+func SameTables(first, second string) error {
+	entries, err := os.ReadDir(first)
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		if filepath.Ext(entry.Name()) != ".arrow" {
+			continue
+		}
+		a, errA := os.ReadFile(filepath.Join(first, entry.Name()))
+		b, errB := os.ReadFile(filepath.Join(second, entry.Name()))
+		if errA != nil || errB != nil || !bytes.Equal(a, b) {
+			return fmt.Errorf("a second run gives another %s", entry.Name())
+		}
+	}
+	return nil
 }
 
 // EveryStep is the change that makes the engine skip no step.
