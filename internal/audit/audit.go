@@ -100,10 +100,11 @@ type auditor struct {
 	ctx context.Context
 	dir string
 
-	types    []string // column names
-	enforced []int
-	shapes   []room
-	shapeIDs map[room]int32
+	types         []string // column names
+	enforced      []int
+	unseenMasters bool // they have no rows, and may work on after a job's last task
+	shapes        []room
+	shapeIDs      map[room]int32
 
 	nodes    []*node
 	nodeKeys map[int64]*node

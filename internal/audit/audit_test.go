@@ -96,6 +96,7 @@ func TestEachForgeryBreaksItsRule(t *testing.T) {
 		"finished, and did not":  {"jobs", change(row{"job": 2}, row{"state": "finished"}), audit.Work},
 		"an earlier start":       {"jobs", change(late, row{"first_task_ms": 2000}), audit.States},
 		"an earlier end":         {"jobs", change(late, row{"end_ms": 40_000}), audit.States},
+		"a later end":            {"jobs", change(late, row{"end_ms": 42_000}), audit.States},
 		"before its submit":      {"jobs", change(late, row{"submit_ms": 22_000}), audit.States},
 		"more resource-seconds":  {"jobs", change(late, row{"vcores_s": 40.01}), audit.ResourceSeconds},
 		"less usage":             {"usage", change(row{"start_ms": 0}, row{"used_vcores": 0}), audit.ResourceSeconds},
@@ -130,6 +131,12 @@ func TestRewritingAloneBreaksNothing(t *testing.T) {
 	if err := audit.Check(t.Context(), dir); err != nil {
 		t.Error(err)
 	}
+}
+
+func TestAMasterWithoutAContainerMayLinger(t *testing.T) {
+	dir := simtest.Audit(t, simtest.Load(t, "{scheduler: slots, workload: {jobs: {master: {memory: 1Gi, linger: 9}, stages: {duration: 5}}}}"))
+	tabletest.Rewrite(t, filepath.Join(dir, "jobs.arrow"), change(row{"end_ms": 14_000}, row{"end_ms": 4000}))
+	wantBreach(t, dir, audit.States)
 }
 
 func TestPlanMustFit(t *testing.T) {

@@ -139,7 +139,7 @@ func (a *auditor) checkState(j *job) {
 		a.breach(States, "job %q is rejected, and has containers", j.id)
 	case claimed.start != seen.start || claimed.firstTask != seen.firstTask:
 		a.breach(States, "job %q has a start_ms or first_task_ms that is not that of its containers", j.id)
-	case seen.end > claimed.end || j.state == "finished" && seen.start != never && seen.end != claimed.end:
+	case seen.end > claimed.end || j.state == "finished" && seen.start != never && seen.end != claimed.end && !a.unseenMasters:
 		a.breach(States, "job %q ends at %d ms, and its last container at %d", j.id, claimed.end, seen.end)
 	case claimed.containers != seen.containers:
 		a.breach(States, "job %q claims %d containers, and has %d", j.id, claimed.containers, seen.containers)

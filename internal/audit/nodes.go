@@ -31,6 +31,7 @@ func (a *auditor) readNodes() error {
 		return err
 	}
 	a.types, a.shapeIDs, a.nodeKeys = strings.Split(header.Metadata[table.ResourcesKey], ","), map[room]int32{}, map[int64]*node{}
+	a.unseenMasters = header.Metadata[table.MastersKey] == "false"
 	enforced, stated := header.Metadata[table.EnforcedKey]
 	if !stated || a.types[0] == "" || len(a.types) > cluster.MaxTypes {
 		return fault.At(fault.Place{File: a.path("nodes")}, "the metadata does not list the resource types; run the scenario again")

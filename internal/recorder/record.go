@@ -127,7 +127,7 @@ func (r *recorder) run(ctx context.Context, cfg sim.Config) (summary *reports.Su
 	if relay.close(); err != nil {
 		return nil, err
 	}
-	r.writeNodes(result.Enforced)
+	r.writeNodes(result.Enforced, !cfg.Scheduler.Rules().NoMasters)
 	r.usage.close(result.End)
 	r.usage.write(r.newTable("usage"))
 	return r.summarize(&result), nil

@@ -3,6 +3,7 @@ package recorder
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/planstep/planstep/cluster"
@@ -175,7 +176,7 @@ func (t *containerTable) add(c *sim.ContainerRecord) {
 }
 
 // writeNodes comes after the run, which alone knows the enforced types.
-func (r *recorder) writeNodes(enforced []string) {
+func (r *recorder) writeNodes(enforced []string, masters bool) {
 	w := r.newTable("nodes")
 	var all, binding []string
 	for _, t := range r.types {
@@ -184,6 +185,7 @@ func (r *recorder) writeNodes(enforced []string) {
 		}
 	}
 	w.Metadata[table.ResourcesKey], w.Metadata[table.EnforcedKey] = strings.Join(all, ","), strings.Join(binding, ",")
+	w.Metadata[table.MastersKey] = strconv.FormatBool(masters)
 	node, name, rack, label := w.Int32("node"), w.Text("name"), w.Text("rack"), w.Text("label")
 	start, end, capacity := w.Int64("start_ms"), w.Int64("end_ms"), w.Resources(r.types, "", "")
 	slices.SortStableFunc(r.nodes, func(a, b sim.NodeRecord) int { return cmp.Compare(a.Number, b.Number) })

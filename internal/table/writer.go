@@ -24,10 +24,11 @@ const (
 	VersionKey    = "planstep.format_version"
 )
 
-// Keys of the metadata of nodes.arrow. Each lists column names, with commas between.
+// Keys of the metadata of nodes.arrow. The first two list column names, with commas between.
 const (
 	ResourcesKey = "planstep.resources"
 	EnforcedKey  = "planstep.enforced"
+	MastersKey   = "planstep.masters" // false where the scheduler gives masters no container
 )
 
 // batchRows keeps a batch in the processor's cache while it is compressed.
