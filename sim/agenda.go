@@ -1,120 +1,122 @@
 package sim
 
-import "github.com/planstep/planstep/cluster"
+import (
+	"slices"
 
-// An agenda is a heap of things to come, by time and then by rank.
-type agenda[T any] struct {
-	entries []agendaEntry[T]
-}
+	"github.com/planstep/planstep/cluster"
+	"github.com/planstep/planstep/internal/minheap"
+	"github.com/planstep/planstep/internal/pool"
+)
 
-type agendaEntry[T any] struct {
-	at   cluster.Time
-	rank int64
-	item T
-}
-
-func (a *agendaEntry[T]) before(b *agendaEntry[T]) bool {
-	return a.at < b.at || a.at == b.at && a.rank < b.rank
-}
+// An agenda holds things to come, by time and then by rank.
+type agenda[T any] struct{ minheap.Heap[cluster.Time, T] }
 
 func (a *agenda[T]) next() cluster.Time {
-	if len(a.entries) == 0 {
+	if len(a.Heap) == 0 {
 		return cluster.Never
 	}
-	return a.entries[0].at
+	return a.Heap[0].Key
 }
 
-func (a *agenda[T]) peek() T { return a.entries[0].item }
-
-func (a *agenda[T]) push(at cluster.Time, rank int64, item T) {
-	entry := agendaEntry[T]{at, rank, item}
-	a.entries = append(a.entries, entry)
-	i := len(a.entries) - 1
-	for ; i > 0 && entry.before(&a.entries[(i-1)/2]); i = (i - 1) / 2 {
-		a.entries[i] = a.entries[(i-1)/2]
-	}
-	a.entries[i] = entry
-}
-
-func (a *agenda[T]) pop() T {
-	first, n := a.entries[0].item, len(a.entries)-1
-	last := a.entries[n]
-	i := 0
-	for child := 1; child < n; child = 2*i + 1 {
-		if child+1 < n && a.entries[child+1].before(&a.entries[child]) {
-			child++
-		}
-		if !a.entries[child].before(&last) {
-			break
-		}
-		a.entries[i], i = a.entries[child], child
-	}
-	a.entries[i], a.entries[n] = last, agendaEntry[T]{}
-	a.entries = a.entries[:n]
-	return first
-}
+func (a *agenda[T]) peek() T { return a.Heap[0].Item }
 
 // An endQueue orders containers by their end, and then by when that was set. Containers that end together share one
 // entry of the agenda, which keeps it small.
 type endQueue struct {
-	agenda agenda[*endBucket]
-	recent [1 << recentBits]*endBucket // by hash of the time; a miss only costs a second entry for that time
-	spare  []*endBucket
+	agenda[*endBucket]
+	recent [1 << recentBits]*endBucket // the last of a chain, by hash of the time; a miss only costs a second entry for that time
+	spare  pool.Pool[endBucket]
 	opened int64
 }
 
 const recentBits = 10
 
+// An endBucket is a link in a chain of containers that end together. It fills two cache lines.
 type endBucket struct {
 	at         cluster.Time
-	containers containerList
+	next       *endBucket
+	from, to   int32 // the part of containers that is in use; those that were removed are nil, but not the first
+	containers [13]*Container
+}
+
+func (b *endBucket) push(c *Container) {
+	b.containers[b.to], c.bucket = c, b
+	b.to++
 }
 
 func (q *endQueue) slot(at cluster.Time) **endBucket {
 	return &q.recent[uint64(at)*0x9e3779b97f4a7c15>>(64-recentBits)]
 }
 
-func (q *endQueue) add(c *Container) {
-	slot := q.slot(c.end)
-	if *slot == nil || (*slot).at != c.end {
-		*slot = takeSpare(&q.spare)
-		(*slot).at = c.end
+func (q *endQueue) add(c *Container, end cluster.Time) {
+	slot := q.slot(end)
+	if b := *slot; b == nil || b.at != end {
+		*slot = q.newBucket(end, nil)
 		q.opened++
-		q.agenda.push(c.end, q.opened, *slot)
+		q.Push(end, q.opened, *slot)
+	} else if int(b.to) == len(b.containers) {
+		q.extend(b)
 	}
-	c.bucket = *slot
-	c.bucket.containers.push(c, byEnd)
+	(*slot).push(c)
+}
+
+func (q *endQueue) newBucket(at cluster.Time, next *endBucket) *endBucket {
+	b := q.spare.Take()
+	b.at, b.next, b.from, b.to = at, next, 0, 0
+	return b
+}
+
+// extend puts an empty bucket behind another.
+func (q *endQueue) extend(b *endBucket) {
+	b.next = q.newBucket(b.at, b.next)
+	if slot := q.slot(b.at); *slot == b {
+		*slot = b.next
+	}
+}
+
+// insertAfter adds a container right behind one that is in.
+func (q *endQueue) insertAfter(prev, c *Container) {
+	b := prev.bucket
+	q.extend(b)
+	b.next.push(c)
+	rest := b.containers[slices.Index(b.containers[:], prev)+1 : b.to]
+	for _, later := range rest {
+		if later != nil {
+			b.next.push(later)
+		}
+	}
+	clear(rest)
+	b.to -= int32(len(rest))
 }
 
 // remove takes a container out if it is in. A bucket that empties stays until it comes first.
 func (q *endQueue) remove(c *Container) {
-	if c.bucket == nil {
+	b := c.bucket
+	if b == nil {
 		return
 	}
-	c.bucket.containers.remove(c, byEnd)
-	emptied := c.bucket.containers.first == nil
-	c.bucket = nil
-	for emptied && len(q.agenda.entries) > 0 && q.agenda.peek().containers.first == nil {
-		bucket := q.agenda.pop()
-		if slot := q.slot(bucket.at); *slot == bucket {
-			*slot = nil
-		}
-		q.spare = append(q.spare, bucket)
+	i := b.from
+	for b.containers[i] != c {
+		i++
+	}
+	for b.containers[i], c.bucket = nil, nil; b.from < b.to && b.containers[b.from] == nil; {
+		b.from++
+	}
+	if b.from == b.to {
+		q.dropEmpty()
 	}
 }
 
-// first returns the container that ends next, of a queue that is not empty.
-func (q *endQueue) first() *Container { return q.agenda.peek().containers.first }
-
-func (q *endQueue) next() cluster.Time { return q.agenda.next() }
-
-// takeSpare returns an object that was used before, as it was left, or a new one.
-func takeSpare[T any](spare *[]*T) *T {
-	n := len(*spare) - 1
-	if n < 0 {
-		return new(T)
+func (q *endQueue) dropEmpty() {
+	for len(q.Heap) > 0 && q.peek().from == q.peek().to {
+		b := q.peek()
+		if q.Heap[0].Item = b.next; b.next == nil {
+			q.Pop()
+		}
+		if slot := q.slot(b.at); *slot == b {
+			*slot = nil
+		}
+		q.spare.Give(b)
 	}
-	item := (*spare)[n]
-	*spare = (*spare)[:n]
-	return item
+	q.spare.Recycle()
 }

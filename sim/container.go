@@ -12,27 +12,55 @@ type Container struct {
 	// Tag is the scheduler's to use.
 	Tag any
 
-	request *Request
-	node    *Node
-	count   int
-	task    int // the first one's
-	order   int64
-	device  int
-	holding bool // false once it has ended, and for one of zero length
-	ended   bool
+	request     *Request
+	node        *Node
+	count, task int32 // the task is the first one's
+	start       cluster.Time
+	work        cluster.Time // to do in this run
+	pace        *pace        // nil while it has worked at full speed since its start
 
-	start     cluster.Time
-	since     cluster.Time // when it came to hold what it holds
-	work      cluster.Time // to do in this run
+	order    int64
+	launched int64      // like order, but for the hold that it may have come from
+	bucket   *endBucket // nil for a master, and while it cannot work
+	device   int32
+	holding  bool // false once it has ended, and for one of zero length
+	ended    bool
+	links    [2]struct{ prev, next *Container }
+}
+
+// A pace is the history of a container that has been restored, blocked or suspended. Keeping it apart holds a Container to
+// two cache lines, which is what a large run waits for.
+type pace struct {
 	overhead  cluster.Time // of restoring a checkpoint
-	done      cluster.Time // before workFrom
+	since     cluster.Time // when it came to hold what it holds
 	doneSince cluster.Time // what was done at since
 	workFrom  cluster.Time
-	end       cluster.Time // Never for a master, and while it cannot work
+	done      cluster.Time // before workFrom
 	taken     *cluster.Resources
+}
 
-	bucket *endBucket
-	links  [3]struct{ prev, next *Container }
+// paced returns the container's pace for a change.
+func (c *Container) paced() *pace {
+	if c.pace == nil {
+		c.pace = &pace{since: c.start, workFrom: c.start}
+	}
+	return c.pace
+}
+
+// taken returns the room that a suspension has taken, or nil.
+func (c *Container) taken() *cluster.Resources {
+	if c.pace == nil {
+		return nil
+	}
+	return c.pace.taken
+}
+
+// end returns when the container will have done its work, or Never.
+func (c *Container) end() cluster.Time {
+	if c.bucket == nil {
+		return cluster.Never
+	}
+	return c.bucket.at
 }
 
 // Request returns what the container was granted for.
@@ -45,7 +73,7 @@ func (c *Container) Job() *Job { return c.request.job }
 func (c *Container) Node() *Node { return c.node }
 
 // Count returns how many identical containers c stands for.
-func (c *Container) Count() int { return c.count }
+func (c *Container) Count() int { return int(c.count) }
 
 // Start returns when it was granted.
 func (c *Container) Start() cluster.Time { return c.start }
@@ -58,32 +86,32 @@ func (c *Container) Running() bool { return c.holding }
 
 // Held returns the room of each container: its size, less what a suspension has taken.
 func (c *Container) Held() cluster.Resources {
-	if c.taken == nil {
+	if c.taken() == nil {
 		return c.request.shape.size
 	}
-	return c.request.shape.size.Minus(*c.taken)
+	return c.request.shape.size.Minus(*c.taken())
 }
 
-// A container is in three lists at once, each with its own pair of links.
+// A container is in two lists at once, each with its own pair of links.
 const (
 	byRequest = iota
 	byNode
-	byEnd
 )
 
 type containerList struct{ first, last *Container }
 
-func (l *containerList) push(c *Container, by int) { l.insertAfter(l.last, c, by) }
-
-// insertAfter adds c behind prev, which is nil only in an empty list.
-func (l *containerList) insertAfter(prev, c *Container, by int) {
-	link := &c.links[by]
-	link.prev, link.next = prev, nil
-	if prev == nil {
+func (l *containerList) push(c *Container, by int) {
+	if c.links[by].prev, c.links[by].next = l.last, nil; l.last == nil {
 		l.first = c
 	} else {
-		link.next, prev.links[by].next = prev.links[by].next, c
+		l.last.links[by].next = c
 	}
+	l.last = c
+}
+
+func (l *containerList) insertAfter(prev, c *Container, by int) {
+	link := &c.links[by]
+	link.prev, link.next, prev.links[by].next = prev, prev.links[by].next, c
 	if link.next == nil {
 		l.last = c
 	} else {

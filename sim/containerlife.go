@@ -1,15 +1,19 @@
 package sim
 
 import (
+	"cmp"
 	"math"
+	"slices"
 
 	"github.com/planstep/planstep/cluster"
+	"github.com/planstep/planstep/internal/pool"
 )
 
 // containerTable is the containers' ends, and the containers that can be used again.
 type containerTable struct {
 	ends            endQueue
-	spent, spare    []*Container // ended in this instant, and earlier
+	spare           pool.Pool[Container]
+	listsByNode     bool // the nodes' lists of containers are kept up
 	suspendedCount  int
 	endedEarly      bool // a policy has ended a job in this step
 	placing         bool
@@ -17,14 +21,14 @@ type containerTable struct {
 	tentative       []Spot
 	tentativeDevice []int
 	containerRecord ContainerRecord
+	fetched         int64 // means nothing; it keeps the compiler from dropping the loads of prefetch
 }
 
 // launch starts count waiting tasks of a request on a node that has room for them. The first has the given order.
 func (e *Engine) launch(r *Request, n *Node, count int, order int64) {
 	j := r.job
-	j.ledger.start = min(j.ledger.start, e.now)
+	j.waiting.served, j.ledger.start = e.now, min(j.ledger.start, e.now)
 	j.ledger.containers += count
-	j.waiting.served = e.now
 	if r.IsMaster() {
 		e.newMasters = append(e.newMasters, j)
 	} else {
@@ -35,13 +39,16 @@ func (e *Engine) launch(r *Request, n *Node, count int, order int64) {
 		if r.shape.share > 0 {
 			most = 1 // each has a device of its own choosing
 		}
-		c := takeSpare(&e.spare)
 		first, taken := r.takeTasks(most)
-		c.request, c.node, c.count, c.task, c.order = r, n, taken, first.task, order
-		c.start, c.since, c.work, c.overhead = e.now, e.now, first.work, first.overhead
-		c.workFrom, c.end = e.now+c.overhead, cluster.Never
-		if !r.IsMaster() && !r.Blocked() {
-			c.end = c.workFrom + c.work
+		c := e.spare.Take()
+		c.Tag, c.request, c.node, c.count, c.task = nil, r, n, int32(taken), int32(first.task)
+		c.start, c.work, c.pace, c.order, c.launched, c.device, c.ended = e.now, first.work, nil, order, e.order, 0, false
+		if first.overhead > 0 {
+			c.pace = &pace{overhead: first.overhead, since: e.now, workFrom: e.now + first.overhead}
+		}
+		if c.holding = true; !r.IsMaster() && !r.Blocked() {
+			c.holding = first.overhead+first.work > 0
+			e.ends.add(c, e.now+first.overhead+first.work)
 		}
 		e.admitContainer(c)
 		count -= taken
@@ -52,43 +59,80 @@ func (e *Engine) launch(r *Request, n *Node, count int, order int64) {
 }
 
 func (e *Engine) admitContainer(c *Container) {
-	r, size := c.request, &c.request.shape.size
-	r.addWaiting(-c.count)
-	r.running += c.count
+	r, count := c.request, c.Count()
+	r.addWaiting(-count)
+	r.running += count
 	r.containers.push(c, byRequest)
 	usage := e.book(r.job.queue)
-	usage.Pending.Add(size, -c.count)
-	usage.Used.Add(size, c.count)
-	if c.end < cluster.Never {
-		e.ends.add(c)
-	}
-	c.holding = c.end > e.now
 	if r.opportunistic {
+		usage.Pending.Add(&r.shape.size, -count)
+		usage.Used.Add(&r.shape.size, count)
 		c.node.guests.add(c)
 		return
 	}
-	if c.holding {
-		c.device = e.occupy(c.node, &r.shape.need, c.count)
+	for t, size := range r.shape.size[:len(e.types)] {
+		amount := size * int64(count)
+		usage.Pending[t] -= amount
+		usage.Used[t] += amount
+		r.job.used[t] += amount
 	}
-	c.node.containers.push(c, byNode)
-	r.job.used.Add(size, c.count)
+	if c.holding {
+		c.device = int32(e.occupy(c.node, &r.shape.need, count))
+	}
+	if e.listsByNode {
+		c.node.containers.push(c, byNode)
+	}
 	for _, p := range e.policies {
 		p.Started(c)
+	}
+}
+
+// listByNode starts to keep the nodes' lists of containers. Most runs never ask for one, and in a large cluster
+// each link is a cache miss.
+func (e *Engine) listByNode() {
+	if e.listsByNode {
+		return
+	}
+	e.listsByNode = true
+	var all []*Container
+	for j := e.firstJob; j != nil; j = j.next {
+		for _, r := range j.served {
+			all = slices.AppendSeq(all, r.Containers())
+		}
+	}
+	slices.SortStableFunc(all, func(a, b *Container) int { return cmp.Compare(a.launched, b.launched) })
+	for _, c := range all {
+		c.node.containers.push(c, byNode)
 	}
 }
 
 // endContainers finishes the tasks that are due, then the jobs that are done, and has the others ask for their next stages.
 func (e *Engine) endContainers() {
 	for e.ends.next() <= e.now {
-		c := e.ends.first()
+		b := e.ends.peek()
+		if b.from == 0 && b.to > 1 {
+			e.prefetch(b.containers[:b.to])
+		}
+		c := b.containers[b.from]
 		r := c.request
 		r.job.lastStart = max(r.job.lastStartAt(e.now), c.start)
 		e.release(c, Finished, true)
-		e.tasksFinished(r, c.count)
+		e.tasksFinished(r, c.Count())
 	}
 	e.fireTimers()
 	e.finishJobs()
 	e.settle()
+}
+
+// prefetch reads containers and their nodes in one short loop, in which the processor can wait for all of them at once.
+func (e *Engine) prefetch(containers []*Container) {
+	var sum int64
+	for _, c := range containers {
+		if c != nil {
+			sum += c.order + c.node.free[0] + int64(c.node.id)
+		}
+	}
+	e.fetched = sum
 }
 
 // lastStartAt returns the latest start among the job's tasks that have ended at this instant.
@@ -101,20 +145,20 @@ func (j *Job) lastStartAt(now cluster.Time) cluster.Time {
 
 // release ends containers and frees their room. Unless their work is kept, it is booked as lost.
 func (e *Engine) release(c *Container, outcome Outcome, keep bool) {
-	r, held := c.request, &c.request.shape.size
+	r, count, held := c.request, c.Count(), &c.request.shape.size
 	done := e.progress(c)
 	lost := done
 	if keep {
 		lost = 0
-		r.keptMS += float64(done) * float64(c.count)
+		r.keptMS += float64(done) * float64(count)
 	} else if r.IsMaster() {
 		r.job.cuts().lose(r, float64(e.now-c.start))
 	} else {
-		r.job.cuts().lose(r, float64(done)*float64(c.count))
+		r.job.cuts().lose(r, float64(done)*float64(count))
 	}
 	e.recordContainer(c, outcome, done, lost)
 	need := &r.shape.need
-	if c.taken != nil {
+	if c.taken() != nil {
 		rest := c.Held()
 		restNeeded := e.enforcedPart(rest)
 		held, need = &rest, &restNeeded
@@ -122,41 +166,38 @@ func (e *Engine) release(c *Container, outcome Outcome, keep bool) {
 	}
 	e.ends.remove(c)
 	r.containers.remove(c, byRequest)
-	r.running -= c.count
-	e.book(r.job.queue).Used.Add(held, -c.count)
-	e.spent = append(e.spent, c)
+	r.running -= count
+	usage := e.book(r.job.queue)
+	e.spare.Give(c)
 	e.released = e.now
 	if r.opportunistic {
+		usage.Used.Add(held, -count)
 		c.node.guests.remove(c)
 		c.holding, c.ended = false, true
 		return
 	}
-	if c.holding {
-		e.vacate(c.node, need, c.count, c.device)
+	for t, size := range held[:len(e.types)] {
+		usage.Used[t] -= size * int64(count)
+		r.job.used[t] -= size * int64(count)
 	}
-	c.holding, c.ended = false, true
-	c.node.containers.remove(c, byNode)
-	r.job.used.Add(held, -c.count)
+	if c.holding {
+		e.vacate(c.node, need, count, int(c.device))
+	}
+	if c.holding, c.ended = false, true; e.listsByNode {
+		c.node.containers.remove(c, byNode)
+	}
 	for _, p := range e.policies {
 		p.Ended(c, outcome)
 	}
 }
 
-func (e *Engine) recycleContainers() {
-	for _, c := range e.spent {
-		*c = Container{}
-	}
-	e.spare = append(e.spare, e.spent...)
-	e.spent = e.spent[:0]
-}
-
 // speed returns how fast a container works: as fast as its scarcest resource allows.
 func (c *Container) speed() float64 {
 	speed := 1.0
-	if c.taken != nil {
+	if taken := c.taken(); taken != nil {
 		for t, size := range c.request.shape.size {
 			if size > 0 {
-				speed = min(speed, float64(size-c.taken[t])/float64(size))
+				speed = min(speed, float64(size-taken[t])/float64(size))
 			}
 		}
 	}
@@ -165,42 +206,53 @@ func (c *Container) speed() float64 {
 
 // progress returns how much of its work a container has done.
 func (e *Engine) progress(c *Container) cluster.Time {
-	switch {
-	case c.end <= e.now:
+	if c.end() <= e.now {
 		return c.work
-	case c.end == cluster.Never || e.now <= c.workFrom:
-		return c.done
 	}
-	return min(c.work, c.done+cluster.Time(float64(e.now-c.workFrom)*c.speed()))
+	return c.progressBy(e.now)
 }
 
-// setPace works out a container's end anew, once c.done is up to date. It does nothing for the time of the pause.
+func (c *Container) progressBy(now cluster.Time) cluster.Time {
+	done, from := cluster.Time(0), c.start
+	if c.pace != nil {
+		done, from = c.pace.done, c.pace.workFrom
+	}
+	if c.bucket == nil || now <= from {
+		return done
+	}
+	return min(c.work, done+cluster.Time(float64(now-from)*c.speed()))
+}
+
+// setPace works out a container's end anew, once what it has done is up to date. It does nothing for the time of the pause.
 func (e *Engine) setPace(c *Container, pause cluster.Time) {
 	e.ends.remove(c)
-	c.workFrom, c.end = max(c.workFrom, e.now)+pause, cluster.Never
+	p := c.paced()
+	p.workFrom = max(p.workFrom, e.now) + pause
 	if speed := c.speed(); speed > 0 && !c.request.Blocked() {
-		c.end = c.workFrom + cluster.Time(min(math.Ceil(float64(c.work-c.done)/speed), lastInstant))
-		e.ends.add(c)
+		e.ends.add(c, p.workFrom+cluster.Time(min(math.Ceil(float64(c.work-p.done)/speed), lastInstant)))
 	}
 }
 
 // split takes the last count containers out of a group, and returns them as a group of their own.
 func (e *Engine) split(c *Container, count int) *Container {
-	part := takeSpare(&e.spare)
+	part := e.spare.Take()
 	*part = *c
-	c.count -= count
-	part.count, part.task = count, c.task+c.count
+	c.count -= int32(count)
+	part.count, part.task = int32(count), c.task+c.count
 	c.request.containers.insertAfter(c, part, byRequest)
 	if c.request.opportunistic {
 		c.node.guests.running.insertAfter(c, part, byNode)
-	} else {
+	} else if e.listsByNode {
 		c.node.containers.insertAfter(c, part, byNode)
 	}
 	if c.bucket != nil {
-		c.bucket.containers.insertAfter(c, part, byEnd)
+		e.ends.insertAfter(c, part)
 	}
-	if c.taken != nil {
-		part.taken = new(*c.taken)
+	if c.pace != nil {
+		part.pace = new(*c.pace)
+	}
+	if c.taken() != nil {
+		part.pace.taken = new(*c.taken())
 		c.node.suspended = append(c.node.suspended, part)
 		e.suspendedCount++
 	}

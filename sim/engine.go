@@ -224,17 +224,13 @@ func (e *Engine) runInstant() {
 		e.readJob()
 	}
 	e.nextStep = step
-	forgotten := 0
 	if step == e.now {
-		forgotten = len(e.spentJobs)
+		e.spare.Recycle()
+		e.spareJobs.Recycle() // none is taken before the next instant, by when Schedule has seen the last of them
 		e.runStep()
 	}
 	e.judgeWaits(step == e.now)
 	e.reportUsage()
-	e.recycleContainers()
-	if forgotten > 0 {
-		e.recycleJobs(forgotten)
-	}
 }
 
 func (e *Engine) runStep() {

@@ -51,7 +51,7 @@ func (e *Engine) buildFleet() {
 	kinds := map[nodeKind]*nodeKind{}
 	for i := range specs {
 		n := &storage[i]
-		n.id, n.spec, n.free = i, &specs[i], specs[i].Capacity
+		n.engine, n.id, n.spec, n.free = e, i, &specs[i], specs[i].Capacity
 		label := n.spec.Group.Label
 		if e.rules.IgnoreLabels && label != "" {
 			e.Warn("node %s has the label %q, but this scheduler knows no labels and lets any request run on any node", n.Name(), label)
@@ -146,9 +146,13 @@ func (e *Engine) vacate(n *Node, need *cluster.Resources, count, device int) {
 }
 
 func (e *Engine) addRoom(n *Node, need *cluster.Resources, count int) {
-	n.free.Add(need, count)
+	inPartition := int64(0)
 	if n.open {
-		n.partition.free.Add(need, count)
+		inPartition = int64(count)
+	}
+	for t, amount := range need[:len(e.types)] {
+		n.free[t] += amount * int64(count)
+		n.partition.free[t] += amount * inPartition
 	}
 	e.touchNode(n)
 }

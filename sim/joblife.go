@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/planstep/planstep/cluster"
+	"github.com/planstep/planstep/internal/pool"
 	"github.com/planstep/planstep/internal/stream"
 )
 
@@ -16,14 +17,14 @@ type jobTable struct {
 	arrived, live     int
 	durationKey       stream.Key
 
-	toSettle             []*Request
-	toFinish             []*Job
-	toRestart            []*Job
-	newMasters           []*Job
-	timers               agenda[timer]
-	timersSet            int64
-	jobRecord            JobRecord
-	spentJobs, spareJobs []*Job
+	toSettle   []*Request
+	toFinish   []*Job
+	toRestart  []*Job
+	newMasters []*Job
+	timers     agenda[timer]
+	timersSet  int64
+	jobRecord  JobRecord
+	spareJobs  pool.Pool[Job]
 }
 
 // A timer ends the delay of a stage or, without a request, the lingering of a master.
@@ -58,31 +59,20 @@ func (e *Engine) forget(j *Job) {
 	j.prev, j.next, j.phase = nil, nil, over
 	e.live--
 	if e.rules.ForgetsJobs && len(e.cfg.Preemptions) == 0 && j.spec.Reservation == nil && !j.timed {
-		e.spentJobs = append(e.spentJobs, j) // only the scheduler can know of it
+		e.spareJobs.Give(j) // only the scheduler can know of it
 	}
-}
-
-// recycleJobs readies, after a step, the jobs that ended before its Schedule.
-func (e *Engine) recycleJobs(count int) {
-	for _, j := range e.spentJobs[:count] {
-		booked := j.waiting.booked[:0]
-		*j = Job{}
-		j.waiting.booked = booked
-	}
-	e.spareJobs = append(e.spareJobs, e.spentJobs[:count]...)
-	e.spentJobs = e.spentJobs[:copy(e.spentJobs, e.spentJobs[count:])]
 }
 
 func (e *Engine) setTimer(after cluster.Time, j *Job, r *Request) {
 	e.timersSet++
 	j.timed = true
-	e.timers.push(e.now+after, e.timersSet, timer{j, r, j.attempt})
+	e.timers.Push(e.now+after, e.timersSet, timer{j, r, j.attempt})
 	e.lastStated = max(e.lastStated, e.now+after)
 }
 
 func (e *Engine) fireTimers() {
 	for e.timers.next() <= e.now {
-		switch t := e.timers.pop(); {
+		switch t := e.timers.Pop(); {
 		case t.job.phase != entered || t.job.attempt != t.attempt:
 		case t.request == nil:
 			e.toFinish = append(e.toFinish, t.job)

@@ -8,6 +8,7 @@ import (
 
 // A Node is a machine during a run.
 type Node struct {
+	// What every grant and release reads fills the first two cache lines, and the whole fills four.
 	free      cluster.Resources // what one container could have; types that are not enforced stay at capacity
 	id        int
 	open      bool // up, and not draining
@@ -15,17 +16,17 @@ type Node struct {
 	dirty     bool // the index has not seen its latest room
 	partition *Partition
 	slot      int // its place in the partition
-	spot      int // its place in the latest result of Place, if it is there
-	rack      *Rack
+	holds     []*Hold
 	spec      *cluster.Node
-	devices   *deviceSet
 
-	containers containerList // guaranteed ones, in order of grant
-	holds      []*Hold
 	suspended  []*Container
+	containers containerList // guaranteed ones, in order of grant; see listByNode
+	spot       int           // its place in the latest result of Place, if it is there
+	rack       *Rack
+	devices    *deviceSet
 	guests     *guests
-
-	life nodeLife
+	engine     *Engine
+	life       nodeLife
 }
 
 // ID returns the node's place in [Engine.Nodes], which is the order of declaration.
@@ -57,7 +58,10 @@ func (n *Node) Up() bool { return n.up }
 func (n *Node) Open() bool { return n.open }
 
 // Containers yields the node's guaranteed containers in order of grant.
-func (n *Node) Containers() iter.Seq[*Container] { return n.containers.all(byNode) }
+func (n *Node) Containers() iter.Seq[*Container] {
+	n.engine.listByNode()
+	return n.containers.all(byNode)
+}
 
 // Holds returns the node's holds, oldest first. The slice is the engine's.
 func (n *Node) Holds() []*Hold { return n.holds }

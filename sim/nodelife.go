@@ -40,7 +40,7 @@ const (
 func (e *Engine) planLife(n *Node) {
 	group := n.spec.Group
 	plan := func(at cluster.Time, change nodeChange) {
-		e.nodeEvents.push(at, int64(n.id), nodeEvent{n, change})
+		e.nodeEvents.Push(at, int64(n.id), nodeEvent{n, change})
 		e.lastStated = max(e.lastStated, at)
 	}
 	plan(group.Join, joins)
@@ -69,7 +69,7 @@ func (e *Engine) planDrawn(n *Node, from, mean cluster.Time, change nodeChange) 
 	draw := stream.Of(e.cfg.Seed, "failures").At(uint64(n.id)).At(n.life.draws).Uniform()
 	at := from + cluster.Time(math.Ceil(-math.Log(draw)*float64(mean)))
 	if leave := n.spec.Group.Leave; leave == nil || at < *leave {
-		e.nodeEvents.push(at, int64(n.id), nodeEvent{n, change})
+		e.nodeEvents.Push(at, int64(n.id), nodeEvent{n, change})
 	}
 }
 
@@ -78,7 +78,7 @@ func (e *Engine) changeNodes() {
 	for e.nodeEvents.next() == e.now {
 		n := e.nodeEvents.peek().node
 		for e.nodeEvents.next() == e.now && e.nodeEvents.peek().node == n {
-			e.noteChange(n, e.nodeEvents.pop().change)
+			e.noteChange(n, e.nodeEvents.Pop().change)
 		}
 		up := n.life.present && n.life.outages == 0
 		e.setOpen(n, up && n.life.drains == 0)
@@ -136,7 +136,7 @@ func (e *Engine) setOpen(n *Node, open bool) {
 
 func (e *Engine) setUp(n *Node, up bool) {
 	if !up {
-		for n.containers.first != nil {
+		for e.listByNode(); n.containers.first != nil; {
 			e.cut(n.containers.first, Lost, false)
 		}
 		for n.guests != nil && n.guests.running.first != nil {

@@ -23,14 +23,14 @@ type guests struct {
 func (g *guests) add(c *Container) {
 	g.running.push(c, byNode)
 	if c.holding {
-		g.used.Add(&c.request.shape.need, c.count)
+		g.used.Add(&c.request.shape.need, c.Count())
 	}
 }
 
 func (g *guests) remove(c *Container) {
 	g.running.remove(c, byNode)
 	if c.holding {
-		g.used.Add(&c.request.shape.need, -c.count)
+		g.used.Add(&c.request.shape.need, -c.Count())
 	}
 }
 
@@ -84,7 +84,7 @@ func (e *Engine) runOpportunistic() {
 	for _, n := range e.hosts {
 		for !n.free.Holds(&n.guests.used) {
 			c := n.guests.running.last
-			if c.count > 1 {
+			if c.Count() > 1 {
 				c = e.split(c, 1)
 			}
 			e.cut(c, Preempted, false)

@@ -72,7 +72,7 @@ func (e *Engine) Preempt(victims []Victim) {
 	}
 	e.checkTurn(nil, "preempts containers")
 	for _, v := range victims {
-		if c := v.Container; c == nil || c.request == nil || c.ended || v.Count < 0 || v.Count > c.count {
+		if c := v.Container; c == nil || c.request == nil || c.ended || v.Count < 0 || v.Count > c.Count() {
 			e.reject(nil, "names a victim that does not run, or more containers than its group has")
 		}
 	}
@@ -81,7 +81,7 @@ func (e *Engine) Preempt(victims []Victim) {
 		if c.ended { // with its gang
 			continue
 		}
-		if v.Count > 0 && v.Count < c.count {
+		if v.Count > 0 && v.Count < c.Count() {
 			c = e.split(c, v.Count)
 		}
 		switch action := e.cfg.Action; {
@@ -113,9 +113,9 @@ func (e *Engine) cut(c *Container, outcome Outcome, keep bool) {
 		ledger.sinceProgress++
 	}
 	if outcome == Preempted {
-		ledger.preempted += c.count
+		ledger.preempted += c.Count()
 		held := c.Held()
-		ledger.preemptedRoom.Add(&held, c.count)
+		ledger.preemptedRoom.Add(&held, c.Count())
 	}
 	if r.IsMaster() {
 		r.job.phase, e.toRestart = restarting, append(e.toRestart, r.job)
@@ -125,7 +125,7 @@ func (e *Engine) cut(c *Container, outcome Outcome, keep bool) {
 	e.cutTasks(c, outcome, keep)
 	if r.gang > 1 {
 		for _, mate := range slices.Collect(r.Containers()) {
-			if mate.task/r.gang == c.task/r.gang {
+			if int(mate.task)/r.gang == int(c.task)/r.gang {
 				e.cutTasks(mate, mateOutcome(mate, c, outcome), keep)
 			}
 		}
@@ -141,13 +141,16 @@ func mateOutcome(mate, c *Container, outcome Outcome) Outcome {
 }
 
 func (e *Engine) cutTasks(c *Container, outcome Outcome, keep bool) {
-	again := rerun{work: c.work, overhead: c.overhead}
+	again := rerun{work: c.work}
+	if c.pace != nil {
+		again.overhead = c.pace.overhead
+	}
 	if done := e.progress(c); keep && done > 0 {
 		again = rerun{work: c.work - done, overhead: e.cfg.Action.CheckpointCost}
 	}
-	for again.task = c.task; again.task < c.task+c.count; again.task++ {
+	for again.task = int(c.task); again.task < int(c.task+c.count); again.task++ {
 		c.request.reruns = append(c.request.reruns, again)
 	}
 	e.release(c, outcome, keep)
-	e.askLater(c.request, c.count)
+	e.askLater(c.request, c.Count())
 }

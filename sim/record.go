@@ -68,7 +68,7 @@ type ContainerRecord struct {
 	Opportunistic bool
 	Prefers       bool // the stage has preferred places, so that Locality means something
 	Locality      Locality
-	Room          *cluster.Resources // of one container
+	Room          *cluster.Resources // of one container; it never changes, so it may be kept
 }
 
 // A JobRecord is a job that has ended. Amounts are on the scale of [cluster.Resources].
@@ -126,16 +126,20 @@ func (e *Engine) recordNode(n *Node) {
 
 func (e *Engine) recordContainer(c *Container, outcome Outcome, done, lost cluster.Time) {
 	r, record := c.request, &e.containerRecord
-	*record = ContainerRecord{
-		Job: r.job.number, Attempt: r.job.attempt, Stage: r.index, Node: c.node.id, Count: c.count,
-		Start: c.since, End: e.now, Work: done - c.doneSince, Lost: lost, Outcome: outcome,
-		Opportunistic: r.opportunistic, Prefers: r.places != nil, Locality: r.Locality(c.node), Room: &r.shape.size,
+	record.Job, record.Attempt, record.Stage, record.Node, record.Count = r.job.number, r.job.attempt, r.index, c.node.id, c.Count()
+	record.Start, record.End, record.Work, record.Lost, record.Outcome = c.start, e.now, done, lost, outcome
+	record.Opportunistic, record.Prefers, record.Locality, record.Room = r.opportunistic, r.places != nil, Anywhere, &r.shape.size
+	if r.places != nil {
+		record.Locality = r.Locality(c.node)
+	}
+	if c.pace != nil {
+		record.Start, record.Work = c.pace.since, done-c.pace.doneSince
 	}
 	if record.Work > 0 {
 		e.noteWork(r.job)
 	}
-	ms := float64(e.now-c.since) * float64(c.count)
-	if c.taken == nil {
+	ms := float64(e.now-record.Start) * float64(c.count)
+	if c.taken() == nil {
 		r.heldMS += ms
 	} else {
 		record.Room = new(c.Held())

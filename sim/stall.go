@@ -65,7 +65,7 @@ func (j *Job) oftenCut() bool { return j.ledger.cuts != nil && j.ledger.cuts.sin
 func (j *Job) working(startedBy cluster.Time) bool {
 	for i := range j.requests {
 		for c := range j.requests[i].Containers() {
-			if c.end < cluster.Never && c.start <= startedBy {
+			if c.end() < cluster.Never && c.start <= startedBy {
 				return true
 			}
 		}

@@ -45,14 +45,17 @@ func (e *Engine) screen() error {
 		} else {
 			e.forget(j)
 		}
-		e.recycleJobs(len(e.spentJobs))
+		e.spareJobs.Recycle()
 	}
 	return context.Cause(e.ctx)
 }
 
 // newJob makes a live job with its requests, which have no size yet.
 func (e *Engine) newJob(spec *workload.Job) *Job {
-	j := takeSpare(&e.spareJobs)
+	j := e.spareJobs.Take()
+	booked := j.waiting.booked[:0]
+	*j = Job{}
+	j.waiting.booked = booked
 	j.spec, j.number, j.ledger.start, j.ledger.firstTask = spec, e.arrived, cluster.Never, cluster.Never
 	if err := spec.Check(); err != nil || spec.Program != nil {
 		e.abortOnJob(j, cmp.Or(err, fault.Key("program", "a program must be turned into stages before it runs")))

@@ -37,24 +37,24 @@ func (e *Engine) suspend(c *Container, wanted cluster.Resources) {
 		return
 	}
 	ledger := c.Job().cuts()
-	ledger.preemptedRoom.Add(&amount, c.count)
-	if c.taken == nil {
-		ledger.preempted += c.count
+	ledger.preemptedRoom.Add(&amount, c.Count())
+	if c.taken() == nil {
+		ledger.preempted += c.Count()
 	}
 	e.resize(c, amount.Times(-1), Suspended)
 }
 
 // ResumeStep returns the room that each container of a suspended group would get back next.
 func (e *Engine) ResumeStep(c *Container) (step cluster.Resources) {
-	if c.taken != nil {
-		step = c.taken.Min(e.suspendStep(c))
+	if c.taken() != nil {
+		step = c.taken().Min(e.suspendStep(c))
 	}
 	return step
 }
 
 // CanResume reports whether c is suspended and its node has room for the next step. A draining node lets it resume.
 func (e *Engine) CanResume(c *Container) bool {
-	return c.taken != nil && e.enforcedPart(e.ResumeStep(c)).Times(c.count).Fits(c.node.free)
+	return c.taken() != nil && e.enforcedPart(e.ResumeStep(c)).Times(c.Count()).Fits(c.node.free)
 }
 
 // Resume gives a suspended container one step of its room back.
@@ -68,39 +68,39 @@ func (e *Engine) Resume(c *Container) {
 
 // resize ends a container's row in the tables and starts another with more or less room.
 func (e *Engine) resize(c *Container, change cluster.Resources, outcome Outcome) {
-	j := c.Job()
-	c.done = e.progress(c)
-	if c.since < e.now {
-		e.recordContainer(c, outcome, c.done, 0)
-		c.since, c.doneSince = e.now, c.done
+	j, p := c.Job(), c.paced()
+	p.done = e.progress(c)
+	if p.since < e.now {
+		e.recordContainer(c, outcome, p.done, 0)
+		p.since, p.doneSince = e.now, p.done
 	}
-	if c.taken == nil {
-		c.taken = new(cluster.Resources)
+	if c.taken() == nil {
+		p.taken = new(cluster.Resources)
 		c.node.suspended = append(c.node.suspended, c)
 		e.suspendedCount++
 	}
-	c.taken.Add(&change, -1)
-	j.cuts().suspended.Add(&change, -c.count)
-	if c.taken.IsZero() {
+	c.taken().Add(&change, -1)
+	j.cuts().suspended.Add(&change, -c.Count())
+	if c.taken().IsZero() {
 		e.forgetSuspension(c)
-		c.taken = nil
+		p.taken = nil
 	}
 	need := e.enforcedPart(change)
-	e.addRoom(c.node, &need, -c.count)
-	j.used.Add(&change, c.count)
-	e.book(j.queue).Used.Add(&change, c.count)
+	e.addRoom(c.node, &need, -c.Count())
+	j.used.Add(&change, c.Count())
+	e.book(j.queue).Used.Add(&change, c.Count())
 	var swap cluster.Time
 	if rate := e.cfg.Action.SwapRate; rate > 0 {
 		swap = cluster.Time(min(math.Ceil(math.Abs(float64(change[cluster.Memory]))/rate*float64(cluster.Second)), float64(cluster.MaxTime)))
 	}
 	e.setPace(c, swap)
-	for _, p := range e.policies {
-		p.Resized(c, change)
+	for _, policy := range e.policies {
+		policy.Resized(c, change)
 	}
 }
 
 func (e *Engine) forgetSuspension(c *Container) {
-	c.Job().cuts().suspended.Add(c.taken, -c.count)
+	c.Job().cuts().suspended.Add(c.taken(), -c.Count())
 	c.node.suspended = without(c.node.suspended, c)
 	e.suspendedCount--
 }

@@ -1,6 +1,9 @@
 package sim
 
-import "github.com/planstep/planstep/cluster"
+import (
+	"github.com/planstep/planstep/cluster"
+	"github.com/planstep/planstep/internal/pool"
+)
 
 // waitBook books the time of waiting jobs to causes. Jobs that wait for the same reason form a class with one set of
 // clocks, which a job reads when it joins and when it leaves. So the cost follows the changes and the number of
@@ -12,7 +15,7 @@ import "github.com/planstep/planstep/cluster"
 type waitBook struct {
 	classByKey   map[classKey]*waitClass
 	classes      []*waitClass
-	spareClasses []*waitClass
+	spareClasses pool.Pool[waitClass]
 	regrouped    []*Job
 	unjudged     int          // classes without a reason yet
 	released     cluster.Time // when room was last freed
@@ -145,7 +148,8 @@ func (e *Engine) blameStep(j *Job) {
 func (e *Engine) joinClass(j *Job, key classKey) {
 	class := e.classByKey[key]
 	if class == nil {
-		class = takeSpare(&e.spareClasses)
+		e.spareClasses.Recycle()
+		class = e.spareClasses.Take()
 		*class = waitClass{classKey: key, index: len(e.classes), since: e.now, clocks: class.clocks[:0]}
 		if e.classByKey == nil {
 			e.classByKey = map[classKey]*waitClass{}
@@ -186,7 +190,8 @@ func (e *Engine) leaveClass(j *Job) {
 	if class.first == nil {
 		last := e.classes[len(e.classes)-1]
 		e.classes[class.index], last.index = last, class.index
-		e.classes, e.spareClasses = e.classes[:len(e.classes)-1], append(e.spareClasses, class)
+		e.classes = e.classes[:len(e.classes)-1]
+		e.spareClasses.Give(class)
 		delete(e.classByKey, class.classKey)
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/planstep/planstep/cluster"
+	"github.com/planstep/planstep/internal/pool"
 	"github.com/planstep/planstep/sim"
 )
 
@@ -61,7 +62,7 @@ type scheduler struct {
 	lists       []*waitlist
 	restless    bool       // the order of some list is
 	moved       []*sim.Job // under such an order, those that have lost containers since the last pass
-	entries     pool[entry]
+	entries     pool.Pool[entry]
 	masters     masters
 	running     running
 	submitted   []*entry
@@ -141,7 +142,8 @@ func (s *scheduler) NodeDown(*sim.Node) { s.fleetMoved = true }
 func (s *scheduler) JobEntered(j *sim.Job) {
 	const stageBits = 17 // enough for workload.MaxStages
 	for i, r := range j.Requests() {
-		e := s.entries.take()
+		e := s.entries.Take()
+		*e = entry{}
 		e.request, e.tie = r, int64(j.Number())<<stageBits|int64(i)
 		if s.foresees {
 			e.estimate = r.Estimate().Up(s.engine.Step())
@@ -156,7 +158,7 @@ func (s *scheduler) JobLeft(j *sim.Job) {
 		s.masters.leave(master.Tag.(*entry))
 	}
 	for _, r := range j.Requests() {
-		s.entries.give(r.Tag.(*entry))
+		s.entries.Give(r.Tag.(*entry))
 	}
 }
 
@@ -219,8 +221,8 @@ func (s *scheduler) Schedule() {
 		}
 	}
 	s.method.act(s.perEvent)
-	s.entries.recycle()
-	s.running.runs.recycle()
+	s.entries.Recycle()
+	s.running.runs.Recycle()
 	s.submitted, s.completions, s.fleetMoved = s.submitted[:0], s.completions[:0], false
 }
 

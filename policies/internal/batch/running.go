@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/planstep/planstep/cluster"
+	"github.com/planstep/planstep/internal/pool"
 	"github.com/planstep/planstep/sim"
 )
 
@@ -22,7 +23,7 @@ type run struct {
 // square root of the number of different ends, with little overhead where that is small.
 type running struct {
 	blocks []block // none empty
-	runs   pool[run]
+	runs   pool.Pool[run]
 	made   int64
 }
 
@@ -45,7 +46,7 @@ func (rs *running) add(c *sim.Container) *run {
 	e := r.Tag.(*entry)
 	if l := e.latest; l == nil || l.count == 0 || l.request != r || l.start != c.Start() || l.holds != c.Running() {
 		rs.made++
-		e.latest = rs.runs.take()
+		e.latest = rs.runs.Take()
 		*e.latest = run{request: r, start: c.Start(), end: c.Start() + e.estimate, sequence: rs.made, holds: c.Running()}
 		if e.booking.sequence > 0 {
 			e.latest.sequence = e.booking.sequence
@@ -62,7 +63,7 @@ func (rs *running) resize(r *run, change int) {
 		r.count += change
 	}
 	if r.count == 0 {
-		rs.runs.give(r)
+		rs.runs.Give(r)
 	}
 }
 

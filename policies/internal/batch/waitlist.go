@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/planstep/planstep/cluster"
+	"github.com/planstep/planstep/internal/minheap"
 	"github.com/planstep/planstep/policies/internal/treap"
 	"github.com/planstep/planstep/sim"
 )
@@ -15,11 +16,11 @@ type waitlist struct {
 	order  *Order
 	slot   int // which of an entry's places is this list's
 	byKey  map[laneKey]*lane
-	lanes  []*lane   // those with entries, by gang
-	latest *lane     // to have been joined
-	timed  int       // entries
-	leader *laneNode // the first of all entries, if that is known
-	heads  []head    // a heap, during a scan
+	lanes  []*lane                     // those with entries, by gang
+	latest *lane                       // to have been joined
+	timed  int                         // entries
+	leader *laneNode                   // the first of all entries, if that is known
+	heads  minheap.Heap[float64, head] // during a scan
 }
 
 type laneKey struct {
@@ -46,13 +47,8 @@ type place struct {
 
 // A head is the entry that a lane puts forward.
 type head struct {
-	key  float64
 	node *laneNode
 	lane *lane
-}
-
-func (h head) before(other head) bool {
-	return h.key < other.key || h.key == other.key && h.node.Tie < other.node.Tie
 }
 
 func shorter(into, from *cluster.Time) { *into = min(*into, *from) }
@@ -143,12 +139,13 @@ func (l *lane) within(limit cluster.Time) *laneNode {
 	return l.entries.Find(func(shortest *cluster.Time) bool { return *shortest <= limit }, func(n *laneNode) bool { return n.Own <= limit })
 }
 
-func (w *waitlist) headOf(l *lane, node *laneNode) head {
+// keyOf returns the present key of one of a lane's entries.
+func (w *waitlist) keyOf(l *lane, node *laneNode) float64 {
 	if l.timed {
 		key, _ := w.order.rank(w.engine, node.Value.request.Job())
-		return head{key, node, l}
+		return key
 	}
-	return head{node.Key, node, l}
+	return node.Key
 }
 
 // first returns the entry that comes first, passing over those that the nodes now up could never hold; or nil.
@@ -163,16 +160,14 @@ func (w *waitlist) first() *entry {
 	if w.leader != nil && w.engine.CouldFit(w.leader.Value.request) {
 		return w.leader.Value
 	}
-	var best head
+	var best minheap.Entry[float64, *entry]
 	for _, l := range w.lanes {
-		if h := w.headOf(l, l.first); (best.node == nil || h.before(best)) && w.engine.CouldFit(l.request()) {
+		h := minheap.Entry[float64, *entry]{Key: w.keyOf(l, l.first), Tie: l.first.Tie, Item: l.first.Value}
+		if (best.Item == nil || h.Before(&best)) && w.engine.CouldFit(l.request()) {
 			best = h
 		}
 	}
-	if best.node == nil {
-		return nil
-	}
-	return best.node.Value
+	return best.Item
 }
 
 // A server starts entries in a scan.
@@ -187,7 +182,7 @@ type server interface {
 func (w *waitlist) scan(s server, widest int) {
 	w.offerAll(s, widest)
 	for served := false; len(w.heads) > 0; {
-		h := w.pop()
+		h := w.heads.Pop()
 		if served && s.eligible(h.lane) != h.node {
 			w.offer(s, h.lane)
 			continue
@@ -240,30 +235,7 @@ func (w *waitlist) rerankAll() {
 func (w *waitlist) offer(s server, l *lane) {
 	if l.first != nil {
 		if node := s.eligible(l); node != nil {
-			w.push(w.headOf(l, node))
+			w.heads.Push(w.keyOf(l, node), node.Tie, head{node, l})
 		}
 	}
-}
-
-func (w *waitlist) push(h head) {
-	w.heads = append(w.heads, h)
-	for i := len(w.heads) - 1; i > 0 && h.before(w.heads[(i-1)/2]); i = (i - 1) / 2 {
-		w.heads[i], w.heads[(i-1)/2] = w.heads[(i-1)/2], h
-	}
-}
-
-func (w *waitlist) pop() head {
-	heads, n := w.heads, len(w.heads)-1
-	first := heads[0]
-	heads[0], w.heads = heads[n], heads[:n]
-	for i, child := 0, 1; child < n; i, child = child, 2*child+1 {
-		if child+1 < n && heads[child+1].before(heads[child]) {
-			child++
-		}
-		if !heads[child].before(heads[i]) {
-			break
-		}
-		heads[i], heads[child] = heads[child], heads[i]
-	}
-	return first
 }
