@@ -6,12 +6,11 @@ package planstep
 
 import (
 	"context"
-	"os"
 	"slices"
 
-	"github.com/planstep/planstep/internal/conf"
 	"github.com/planstep/planstep/internal/fault"
 	"github.com/planstep/planstep/internal/folder"
+	"github.com/planstep/planstep/internal/report"
 	"github.com/planstep/planstep/internal/scenario"
 	"github.com/planstep/planstep/reports"
 )
@@ -29,13 +28,9 @@ type Scenario struct{ resolved *scenario.Scenario }
 
 // Load reads a scenario with its workload. Close it when its runs are done.
 func Load(ctx context.Context, in Input) (*Scenario, error) {
-	inputs := scenario.Inputs{File: in.File, HadoopConf: in.HadoopConf, Stdin: os.Stdin}
+	inputs := scenario.Inputs{File: in.File, HadoopConf: in.HadoopConf}
 	if len(in.Traces) > 0 {
-		list := &conf.Node{Kind: conf.List, At: fault.Place{File: "Traces"}}
-		for _, path := range in.Traces {
-			list.Items = append(list.Items, conf.NewScalar(path, list.At))
-		}
-		inputs.Settings = []scenario.Setting{{Key: "workload.trace", Value: list}}
+		inputs.Settings = append(inputs.Settings, scenario.TraceSetting("Traces", in.Traces))
 	}
 	for _, assignment := range in.Set {
 		setting, err := scenario.ParseSetting("Set", assignment)
@@ -75,7 +70,11 @@ func (s *Scenario) Run(ctx context.Context, out Output) (*Result, error) {
 	if out.Dir == "" {
 		out.Dir = folder.Unused("result")
 	}
-	summary, err := s.resolved.Record(ctx, scenario.Recording{Dir: out.Dir, Force: out.Force, Charts: !out.NoCharts})
+	how := scenario.Recording{Dir: out.Dir, Force: out.Force}
+	if !out.NoCharts {
+		how.Decorate = report.Run
+	}
+	summary, err := s.resolved.Record(ctx, how)
 	if err != nil {
 		return nil, err
 	}

@@ -72,8 +72,11 @@ func (s Size) Get(typ string) (Amount, bool) {
 	return Amount{Type: typ}, false
 }
 
-// With returns a copy of s in which amount replaces that of its type.
-func (s Size) With(amount Amount) Size {
-	others := slices.DeleteFunc(slices.Clone(s), func(a Amount) bool { return a.Type == amount.Type })
-	return append(others, amount)
+// With returns a copy of s in which each amount replaces that of its type.
+func (s Size) With(amounts ...Amount) Size {
+	s = slices.Clone(s)
+	for _, amount := range amounts {
+		s = append(slices.DeleteFunc(s, func(a Amount) bool { return a.Type == amount.Type }), amount)
+	}
+	return s
 }

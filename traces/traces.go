@@ -4,7 +4,6 @@ package traces
 
 import (
 	"context"
-	"os"
 
 	"github.com/planstep/planstep/cluster"
 	"github.com/planstep/planstep/internal/trace"
@@ -30,7 +29,7 @@ type Trace struct {
 // Load reads the files as the parts of one trace. The path "-" is standard input. Close the trace when done.
 func Load(ctx context.Context, paths []string, options Options) (*Trace, error) {
 	all := trace.DefaultOptions()
-	all.Format, all.Strict, all.Stdin = options.Format, options.Strict, os.Stdin
+	all.Format, all.Strict = options.Format, options.Strict
 	t, err := trace.Load(ctx, paths, all)
 	if err != nil {
 		return nil, err

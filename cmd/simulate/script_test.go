@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"flag"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -11,8 +10,6 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 )
-
-var update = flag.Bool("update", false, "rewrite the expected output in the scripts")
 
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"simulate": main}) }
 
@@ -26,7 +23,7 @@ func TestScripts(t *testing.T) {
 	corpus := os.Getenv("PLANSTEP_CORPUS")
 	testscript.Run(t, testscript.Params{
 		Dir:           "testdata",
-		UpdateScripts: *update,
+		UpdateScripts: os.Getenv("PLANSTEP_UPDATE") != "",
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("REPO", repo)
 			env.Setenv("CORPUS", corpus)

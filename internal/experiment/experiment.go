@@ -64,7 +64,7 @@ func newExperiment(design Design, variants int) (e *Experiment, err error) {
 		return nil, fault.At(fault.Place{File: "--workers"}, "%d is negative; give 1 or more, or 0 for all cores", design.Workers)
 	}
 	e = blank(design, &scenario.Files{})
-	e.program, err = programHash(design.Inputs.External)
+	e.program, err = programHash(design.Inputs)
 	return e, err
 }
 

@@ -44,27 +44,20 @@ func (e *Experiment) Spare(dir string) error {
 }
 
 func mark(dir string) error {
-	return save(dir, folder.ExperimentFile, fmt.Appendf(nil, "{\"program\": %q, \"format_version\": %d}\n", folder.Program, table.FormatVersion))
+	return folder.Save(dir, folder.ExperimentFile, fmt.Appendf(nil, "{\"program\": %q, \"format_version\": %d}\n", folder.Program, table.FormatVersion))
 }
 
-// save puts a file into a folder, whole or not at all.
-func save(dir, name string, data []byte) error {
-	return folder.WriteFile(filepath.Join(dir, name), func(path string) error { return os.WriteFile(path, data, 0o666) })
-}
-
-// The files that a merge writes beside comparison.json.
+// The files that a merge writes for people, beside those that package folder names.
 const (
-	runsTable    = "runs.arrow"
 	runsCSV      = "runs.csv"
 	markdownFile = "comparison.md"
 	latexFile    = "comparison.tex"
-	scenarioFile = "scenario.yaml"
 	sizeFile     = "size.json"
 )
 
 // withdraw removes what an earlier command concluded, which might otherwise pass for the outcome of one that was interrupted.
 func withdraw(dir string) (err error) {
-	for _, name := range []string{folder.ComparisonFile, runsTable, runsCSV, markdownFile, latexFile, scenarioFile, sizeFile, "report.html", "charts"} {
+	for _, name := range []string{folder.ComparisonFile, folder.RunsFile, runsCSV, markdownFile, latexFile, folder.ScenarioFile, sizeFile, folder.PageFile, folder.ChartsFolder} {
 		err = errors.Join(err, os.RemoveAll(filepath.Join(dir, name)))
 	}
 	return err

@@ -127,13 +127,13 @@ func (e *Experiment) saveComparison(dir string, c *reports.Comparison) error {
 		return err
 	}
 	if base, missing := scenario.Portable(e.design.Inputs.File); missing == nil {
-		err = save(dir, scenarioFile, base)
+		err = folder.Save(dir, folder.ScenarioFile, base)
 	}
-	err = cmp.Or(err, save(dir, markdownFile, []byte(Markdown.Format(c, e.design.Metrics))), save(dir, latexFile, []byte(LaTeX.Format(c, e.design.Metrics))))
+	err = cmp.Or(err, folder.Save(dir, markdownFile, []byte(Markdown.Format(c, e.design.Metrics))), folder.Save(dir, latexFile, []byte(LaTeX.Format(c, e.design.Metrics))))
 	if err != nil {
 		return err
 	}
-	return save(dir, folder.ComparisonFile, text)
+	return folder.Save(dir, folder.ComparisonFile, text)
 }
 
 // notes says where the figures are weaker than they look.

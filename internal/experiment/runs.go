@@ -14,8 +14,6 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/kballard/go-shellquote"
-
 	"github.com/planstep/planstep/internal/fault"
 	"github.com/planstep/planstep/internal/scenario"
 	"github.com/planstep/planstep/reports"
@@ -143,17 +141,17 @@ func (e *Experiment) identify(r *run, s *scenario.Scenario) error {
 }
 
 // programHash identifies this build and an external scheduler: its command, and the files that the command names.
-func programHash(external string) (string, error) {
+func programHash(in scenario.Inputs) (string, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return "", err
 	}
-	words, _ := shellquote.Split(external) // the scheduler refuses a command that cannot be split
+	words, _ := in.Command() // the scenario refuses a command that cannot be split
 	if len(words) > 0 {
 		words[0], _ = exec.LookPath(words[0])
 	}
 	hash := sha256.New()
-	fmt.Fprintln(hash, external)
+	fmt.Fprintln(hash, in.External)
 	for i, path := range append([]string{self}, words...) {
 		if info, err := os.Stat(path); i > 0 && (err != nil || !info.Mode().IsRegular()) {
 			continue

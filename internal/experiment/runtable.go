@@ -20,7 +20,7 @@ const variedKey = "planstep.varied"
 
 // writeRuns makes runs.arrow and runs.csv of the rows that fill adds.
 func writeRuns(dir string, varied, metrics []string, fill func(addRow func(*run, []float64)) error) error {
-	return folder.WriteFile(filepath.Join(dir, runsTable), func(arrowPath string) error {
+	return folder.WriteFile(filepath.Join(dir, folder.RunsFile), func(arrowPath string) error {
 		return folder.WriteFile(filepath.Join(dir, runsCSV), func(csvPath string) error {
 			file, err := os.Create(csvPath)
 			if err != nil {

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/planstep/planstep/internal/folder"
 	"github.com/planstep/planstep/internal/spell"
 )
 
@@ -59,7 +60,7 @@ func (s *Search) conclude(ctx context.Context) (*Sizing, error) {
 	if err != nil {
 		return nil, err
 	}
-	return z, save(s.dir, sizeFile, text)
+	return z, folder.Save(s.dir, sizeFile, text)
 }
 
 func (z *Sizing) explain(hopeless int) {

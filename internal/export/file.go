@@ -3,7 +3,6 @@ package export
 import (
 	"bufio"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -12,6 +11,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/planstep/planstep/internal/fault"
+	"github.com/planstep/planstep/internal/folder"
 )
 
 // Buffered passes a buffer to write, and flushes it into w.
@@ -34,15 +34,13 @@ func ToFile(path string, force bool, write func(io.Writer) error) error {
 	case filepath.Ext(path) == ".bz2":
 		return fault.New("%s would not be packed by bzip2; end the name in .gz or .zst", path)
 	}
-	file, err := os.OpenFile(fmt.Sprintf("%s.%d.partial", path, os.Getpid()), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o666)
-	if err != nil {
-		return fault.New("%s cannot be written: %v; choose a folder that exists and is yours", path, errors.Unwrap(err))
-	}
-	defer os.Remove(file.Name())
-	if err := errors.Join(packed(file, filepath.Ext(path), write), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), path)
+	return folder.WriteFile(path, func(temporary string) error {
+		file, err := os.Create(temporary)
+		if err != nil {
+			return fault.New("%s cannot be written: %v; choose a folder that exists and is yours", path, errors.Unwrap(err))
+		}
+		return errors.Join(packed(file, filepath.Ext(path), write), file.Close())
+	})
 }
 
 func packed(w io.Writer, extension string, write func(io.Writer) error) (err error) {

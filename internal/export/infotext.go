@@ -2,18 +2,18 @@ package export
 
 import (
 	"fmt"
-	"io"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 	"text/tabwriter"
 
 	"github.com/dustin/go-humanize"
+
+	"github.com/planstep/planstep/internal/spell"
 )
 
-// Print writes the description for a terminal.
-func (info *Info) Print(w io.Writer) error {
+// String lays the description out for a terminal.
+func (info *Info) String() string {
 	var text strings.Builder
 	line := func(name, format string, args ...any) {
 		fmt.Fprintf(&text, "%-14s%s\n", name, fmt.Sprintf(format, args...))
@@ -49,8 +49,7 @@ func (info *Info) Print(w io.Writer) error {
 	line("Nodes", "%s, with %s in all", count(info.Nodes), info.Capacity)
 	line("Offered load", "%s", info.loads())
 	info.printSizes(&text)
-	_, err := io.WriteString(w, text.String())
-	return err
+	return text.String()
 }
 
 func (info *Info) loads() string {
@@ -79,14 +78,14 @@ func (info *Info) printSizes(text *strings.Builder) {
 	_ = table.Flush() // a Builder takes all
 }
 
-func count[T int | int64](n T) string { return humanize.Comma(int64(n)) }
+func count[T int | int64](n T) string { return spell.Count(float64(n)) }
 
 // figure spells a number with decimals only if it is small.
 func figure(value float64) string {
 	if value >= 100 {
-		return humanize.Commaf(math.Round(value))
+		return spell.Count(value)
 	}
-	return humanize.Commaf(math.Round(100*value) / 100)
+	return spell.Number(value)
 }
 
 func abridge(names []string) string {

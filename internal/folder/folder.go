@@ -3,22 +3,14 @@ package folder
 
 import (
 	"crypto/rand"
-	"encoding/json"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/planstep/planstep/internal/fault"
-)
-
-// The files that mark a folder as the result of a run, and as that of an experiment.
-const (
-	SummaryFile    = "summary.json"
-	ExperimentFile = "experiment.json"
 )
 
 // A Draft is a folder that is being built beside the place where it will stand.
@@ -69,10 +61,10 @@ func IsDraft(name string) bool {
 
 func (d *Draft) checkTarget() error {
 	place := fault.Place{File: d.name}
-	entries, err := os.ReadDir(d.target)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
+	if _, err := os.Stat(d.target); errors.Is(err, fs.ErrNotExist) { // on Windows, ReadDir says the same of a file
 		return nil
+	}
+	switch entries, err := os.ReadDir(d.target); {
 	case err != nil:
 		return fault.At(place, "this cannot be the result folder (%v); choose another --out", errors.Unwrap(err))
 	case len(entries) > 0 && !IsResult(d.target):
@@ -90,23 +82,6 @@ func isCurrent(dir string) bool {
 	there, _ := os.Stat(dir)
 	return os.SameFile(here, there)
 }
-
-// IsResult reports whether a run or an experiment wrote the folder.
-func IsResult(dir string) bool {
-	return slices.ContainsFunc([]string{SummaryFile, ExperimentFile}, func(name string) bool {
-		var mark struct {
-			Program string `json:"program"`
-		}
-		text, err := os.ReadFile(filepath.Join(dir, name))
-		return err == nil && json.Unmarshal(text, &mark) == nil && mark.Program == Program
-	})
-}
-
-// ComparisonFile holds the figures of an experiment whose runs have been merged.
-const ComparisonFile = "comparison.json"
-
-// Program is the value of the key "program" in the files that mark a result.
-const Program = "planstep"
 
 // Commit gives the draft its name. If that fails, what stood there still does.
 func (d *Draft) Commit() error {
@@ -145,4 +120,9 @@ func WriteFile(path string, write func(temporary string) error) error {
 		return err
 	}
 	return os.Rename(temporary, path)
+}
+
+// Save puts a file into a folder, whole or not at all.
+func Save(dir, name string, data []byte) error {
+	return WriteFile(filepath.Join(dir, name), func(path string) error { return os.WriteFile(path, data, 0o666) })
 }

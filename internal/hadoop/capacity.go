@@ -9,10 +9,6 @@ import (
 
 const capacityPrefix = "yarn.scheduler.capacity."
 
-func init() {
-	translators["capacity"] = translator{translateCapacity, []string{capacityPrefix, "yarn.resourcemanager.monitor.capacity."}}
-}
-
 // capacityOptions are the options whose values carry over as they are. An empty default is none.
 var capacityOptions = []struct{ ours, theirs, otherwise string }{
 	{"min_user_percent", capacityPrefix + "minimum-user-limit-percent", "100"},
@@ -31,7 +27,7 @@ var capacityOptions = []struct{ ours, theirs, otherwise string }{
 
 func translateCapacity(f *Files, t *Translation) error {
 	scheduler := t.Tree.Get("scheduler")
-	put(scheduler, conf.NewScalar("true", fault.Place{File: Default}), "quirks")
+	put(scheduler, fixed("true", ""), "quirks")
 	for _, option := range capacityOptions {
 		put(scheduler, f.or(option.otherwise, option.theirs), option.ours)
 	}
@@ -77,18 +73,9 @@ func translateAssignments(f *Files, t *Translation) error {
 	return err
 }
 
-// acceptIf keeps a key from the warning of unused ones if it has one of the values that change nothing.
-func (f *Files) acceptIf(key string, harmless ...string) {
-	for _, value := range harmless {
-		if p := f.properties[key]; p != nil && strings.EqualFold(p.value, value) {
-			p.used = true
-		}
-	}
-}
-
 func translateCalculator(f *Files, t *Translation) error {
 	class := f.or("DefaultResourceCalculator", capacityPrefix+"resource-calculator")
-	switch name := class.Text[strings.LastIndex(class.Text, ".")+1:]; {
+	switch name := className(class.Text); {
 	case name == "DominantResourceCalculator":
 		class.Text = "dominant"
 	case name != "DefaultResourceCalculator":

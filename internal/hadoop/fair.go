@@ -9,9 +9,7 @@ import (
 	"github.com/planstep/planstep/internal/fault"
 )
 
-const fairKeys = "yarn.scheduler.fair."
-
-func init() { translators["fair"] = translator{translateFair, []string{fairKeys}} }
+const fairPrefix = "yarn.scheduler.fair."
 
 // A fairTranslator writes the keys of the Fair Scheduler, from yarn-site.xml and the file of allocations.
 type fairTranslator struct {
@@ -31,7 +29,7 @@ func translateFair(f *Files, t *Translation) error {
 	if len(x.ignored) > 0 {
 		f.warn(fault.Place{File: f.allocations.at.File}, "not modelled, and so ignored: %s", strings.Join(x.ignored, ", "))
 	}
-	if file := f.get(fairKeys + "allocation.file"); file != nil && f.allocations == nil {
+	if file := f.get(fairPrefix + "allocation.file"); file != nil && f.allocations == nil {
 		f.warn(file.At, "%s is not read, so every queue has the default settings; give it with --hadoop-conf too", fault.Quote(file.Text))
 	}
 	return x.err
@@ -64,28 +62,23 @@ func (x *fairTranslator) ignore(e *element) {
 	x.ignored = append(x.ignored, fmt.Sprintf("<%s> (line %d)", e.name, e.at.Line))
 }
 
-// fixed returns a value that is so in Hadoop, under the name of the setting that changes it, if one does.
-func fixed(text, name string) *conf.Node {
-	return conf.NewScalar(text, fault.Place{File: Default, Name: name})
-}
-
 func (x *fairTranslator) translateSite() {
 	for _, key := range [][3]string{
-		{"size_based_weight", fairKeys + "sizebasedweight", "false"},
-		{"assign_multiple", fairKeys + "assignmultiple", "false"},
-		{"dynamic_max_assign", fairKeys + "dynamic.max.assign", "true"},
-		{"max_assign", fairKeys + "max.assign", "-1"},
+		{"size_based_weight", fairPrefix + "sizebasedweight", "false"},
+		{"assign_multiple", fairPrefix + "assignmultiple", "false"},
+		{"dynamic_max_assign", fairPrefix + "dynamic.max.assign", "true"},
+		{"max_assign", fairPrefix + "max.assign", "-1"},
 		{"reservation_threshold", "yarn.scheduler.reservation-threshold.increment-multiple", "2"},
-		{"reservable_nodes", fairKeys + "reservable-nodes", "0.05"},
-		{"node_locality", fairKeys + "locality.threshold.node", "-1"},
-		{"rack_locality", fairKeys + "locality.threshold.rack", "-1"},
+		{"reservable_nodes", fairPrefix + "reservable-nodes", "0.05"},
+		{"node_locality", fairPrefix + "locality.threshold.node", "-1"},
+		{"rack_locality", fairPrefix + "locality.threshold.rack", "-1"},
 	} {
 		put(x.t.Tree, x.or(key[2], key[1]), "scheduler", key[0])
 	}
 	put(x.t.Tree, fixed("false", ""), "scheduler", "avoid_deadlock")
 	put(x.t.Tree, fixed("true", ""), "scheduler", "reservation_ends_heartbeat")
 	put(x.t.Tree, fixed("true", ""), "scheduler", "spare_reservations")
-	if continuous := fairKeys + "continuous-scheduling-enabled"; x.truth(x.get(continuous)) {
+	if continuous := fairPrefix + "continuous-scheduling-enabled"; x.truth(x.get(continuous)) {
 		x.warn(x.get(continuous).At, "continuous scheduling is not modelled; nodes are offered on their heartbeats alone")
 	}
 }
@@ -93,18 +86,18 @@ func (x *fairTranslator) translateSite() {
 // translatePreemption writes the options of fair-timeout. The default timeouts and threshold are the root's, as in Hadoop.
 func (x *fairTranslator) translatePreemption() {
 	options := &conf.Node{Kind: conf.Map}
-	on := x.or("false", fairKeys+"preemption")
+	on := x.or("false", fairPrefix+"preemption")
 	put(options, conf.NewScalar("fair-timeout", on.At), "name")
 	put(options, fixed("never", "defaultMinSharePreemptionTimeout"), "min_share_timeout")
 	put(options, fixed("never", "defaultFairSharePreemptionTimeout"), "fair_share_timeout")
 	put(options, fixed("0.5", "defaultFairSharePreemptionThreshold"), "fair_share_threshold")
-	put(options, x.or("0.8", fairKeys+"preemption.cluster-utilization-threshold"), "utilization")
-	put(options, millis(x.or("15000", fairKeys+"waitTimeBeforeKill")), "wait")
-	put(options, millis(x.or("10000", fairKeys+"waitTimeBeforeNextStarvationCheck")), "pause")
-	put(options, millis(x.or("5000", fairKeys+"preemptionInterval")), "interval")
-	put(options, x.or("true", fairKeys+"am.preemption"), "masters")
+	put(options, x.or("0.8", fairPrefix+"preemption.cluster-utilization-threshold"), "utilization")
+	put(options, millis(x.or("15000", fairPrefix+"waitTimeBeforeKill")), "wait")
+	put(options, millis(x.or("10000", fairPrefix+"waitTimeBeforeNextStarvationCheck")), "pause")
+	put(options, millis(x.or("5000", fairPrefix+"preemptionInterval")), "interval")
+	put(options, x.or("true", fairPrefix+"am.preemption"), "masters")
 	put(options, fixed("false", ""), "skip_futile")
-	const perLeaf = fairKeys + "am.preemption.root."
+	const perLeaf = fairPrefix + "am.preemption.root."
 	for _, key := range x.withPrefix(perLeaf) {
 		put(options, x.get(key), "masters_in", strings.TrimPrefix(key, perLeaf))
 	}
@@ -114,11 +107,6 @@ func (x *fairTranslator) translatePreemption() {
 	} else {
 		put(x.t.Tree, conf.NewScalar("none", on.At), "preemption", "name")
 	}
-}
-
-// value returns an element's text as a setting.
-func (e *element) value() *conf.Node {
-	return conf.NewScalar(e.text, fault.Place{File: e.at.File, Line: e.at.Line, Name: e.name})
 }
 
 // translateAllocations reads the outermost elements. Where one comes twice the last wins.

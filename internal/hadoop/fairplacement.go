@@ -16,7 +16,7 @@ func newRuleNode(name string, create *conf.Node) *conf.Node {
 
 // translatePlacement returns the rules of <queuePlacementPolicy> or, without one, those that two keys of yarn-site.xml make.
 func (x *fairTranslator) translatePlacement(policy *element) *conf.Node {
-	create, byUser := x.or("true", fairKeys+"allow-undeclared-pools"), x.or("true", fairKeys+"user-as-default-queue")
+	create, byUser := x.or("true", fairPrefix+"allow-undeclared-pools"), x.or("true", fairPrefix+"user-as-default-queue")
 	if policy == nil {
 		rules := &conf.Node{Kind: conf.List, At: byUser.At, Items: []*conf.Node{newRuleNode("specified", create)}}
 		if x.truth(byUser) {

@@ -71,7 +71,7 @@ func hasFixpoint(f *Files, policies *conf.Node) (found bool) {
 		if strings.HasSuffix(class, "ProportionalCapacityPreemptionPolicy") {
 			found = true
 		} else {
-			f.warn(policies.At, "the monitor %s is not modelled, and so ignored", fault.Quote(class[strings.LastIndex(class, ".")+1:]))
+			f.warn(policies.At, "the monitor %s is not modelled, and so ignored", fault.Quote(className(class)))
 		}
 	}
 	return found

@@ -66,7 +66,16 @@ func (f *Files) or(otherwise string, keys ...string) *conf.Node {
 	if value := f.get(keys...); value != nil {
 		return value
 	}
-	return conf.NewScalar(otherwise, fault.Place{File: Default, Name: keys[0]})
+	return fixed(otherwise, keys[0])
+}
+
+// acceptIf keeps a key from the warning of unused ones if it has one of the values that change nothing.
+func (f *Files) acceptIf(key string, harmless ...string) {
+	for _, value := range harmless {
+		if p := f.properties[key]; p != nil && strings.EqualFold(p.value, value) {
+			p.used = true
+		}
+	}
 }
 
 // withPrefix returns the keys that start so, in order of first mention, without marking them.
@@ -105,6 +114,11 @@ func (f *Files) warnOfUnused(prefixes, exceptions []string) {
 	for _, file := range files {
 		f.warn(fault.Place{File: file}, "not modelled, and so ignored: %s", strings.Join(byFile[file], ", "))
 	}
+}
+
+// fixed returns a value that is so in Hadoop, under the name of the setting that changes it, if one does.
+func fixed(text, name string) *conf.Node {
+	return conf.NewScalar(text, fault.Place{File: Default, Name: name})
 }
 
 // decode reads one of Hadoop's values as a Go value; nil gives zero.
@@ -148,3 +162,6 @@ func put(tree, value *conf.Node, path ...string) {
 	}
 	tree.Put(path[len(path)-1], value)
 }
+
+// className returns the name of a Java class without its package.
+func className(class string) string { return class[strings.LastIndex(class, ".")+1:] }

@@ -68,13 +68,12 @@ func (p *planTranslator) visit(parent *conf.Node, path string) error {
 // for all queues.
 func (p *planTranslator) setting(path, key, otherwise string) *conf.Node {
 	if !p.fair {
-		return p.or(otherwise, "yarn.scheduler.capacity."+path+"."+key)
+		return p.or(otherwise, capacityPrefix+path+"."+key)
 	}
 	if p.allocations != nil && p.allocations.child(key) != nil {
-		e := p.allocations.child(key)
-		return conf.NewScalar(e.text, fault.Place{File: e.at.File, Line: e.at.Line, Name: key})
+		return p.allocations.child(key).value()
 	}
-	return conf.NewScalar(otherwise, fault.Place{File: Default, Name: key})
+	return fixed(otherwise, key)
 }
 
 func (p *planTranslator) translate(queue *conf.Node, path string) error {
@@ -112,10 +111,10 @@ func (p *planTranslator) settingsOf(path string) (*conf.Node, error) {
 	put(settings, millis(p.setting(path, "reservation-enforcement-window", "3600000")), "enforcement_window")
 	put(settings, p.setting(path, "reservation-move-on-expiry", "true"), "move_on_expiry")
 	put(settings, millis(p.or("86400000", reservationSystem+"max-periodicity")), "max_period")
-	if replanner := p.setting(path, "reservation-planner", "SimpleCapacityReplanner"); className(replanner) != "SimpleCapacityReplanner" {
+	if replanner := p.setting(path, "reservation-planner", "SimpleCapacityReplanner"); className(replanner.Text) != "SimpleCapacityReplanner" {
 		return nil, fault.At(replanner.At, "replanner %s is not modelled; use SimpleCapacityReplanner", fault.Quote(replanner.Text))
 	}
-	switch policy := p.setting(path, "reservation-policy", "CapacityOverTimePolicy"); className(policy) {
+	switch policy := p.setting(path, "reservation-policy", "CapacityOverTimePolicy"); className(policy.Text) {
 	case "CapacityOverTimePolicy":
 		sharing.At = policy.At
 		settings.Put("sharing", sharing)
@@ -127,7 +126,7 @@ func (p *planTranslator) settingsOf(path string) (*conf.Node, error) {
 }
 
 func (p *planTranslator) setAgent(class *conf.Node) error {
-	name, known := map[string]string{"AlignedPlannerWithGreedy": "aligned", "GreedyReservationAgent": "greedy"}[className(class)]
+	name, known := map[string]string{"AlignedPlannerWithGreedy": "aligned", "GreedyReservationAgent": "greedy"}[className(class.Text)]
 	switch {
 	case !known:
 		return fault.At(class.At, "agent %s is not modelled; use AlignedPlannerWithGreedy or GreedyReservationAgent", fault.Quote(class.Text))
@@ -142,6 +141,3 @@ func (p *planTranslator) setAgent(class *conf.Node) error {
 	}
 	return nil
 }
-
-// className returns the name of a Java class without its package.
-func className(class *conf.Node) string { return class.Text[strings.LastIndex(class.Text, ".")+1:] }

@@ -105,7 +105,7 @@ func translateProfiles(f *Files, t *Translation, types []hadoopType) error {
 		bound("increment", "increment", typ.increment)
 		size := f.get("yarn.nodemanager.resource-type."+typ.name, "yarn.nodemanager.resource."+typ.nodeKey)
 		if (size == nil || size.Text == "-1") && typ.node != "" {
-			size = conf.NewScalar(typ.node, fault.Place{File: Default, Name: "yarn.nodemanager.resource." + typ.nodeKey})
+			size = fixed(typ.node, "yarn.nodemanager.resource."+typ.nodeKey)
 		}
 		put(t.NodeSize, size, name)
 	}

@@ -15,11 +15,9 @@ const (
 	slotsQueuePrefix = slotsPrefix + "queue."
 )
 
-func init() {
-	translators["slots"] = translator{translate: translateSlots, prefixes: []string{
-		slotsPrefix, "mapred.cluster.", "mapred.fairscheduler.", "mapred.jobtracker.maxtasks.", "mapred.jobtracker.taskScheduler.",
-		"mapred.map.tasks.speculative.", "mapred.reduce.tasks.speculative.", "mapreduce.tasktracker.outofband.", "mapred.max.tracker.",
-	}}
+var slotsPrefixes = []string{
+	slotsPrefix, "mapred.cluster.", "mapred.fairscheduler.", "mapred.jobtracker.maxtasks.", "mapred.jobtracker.taskScheduler.",
+	"mapred.map.tasks.speculative.", "mapred.reduce.tasks.speculative.", "mapreduce.tasktracker.outofband.", "mapred.max.tracker.",
 }
 
 // translateSlots reads Hadoop 1's mapred-site.xml and capacity-scheduler.xml.
@@ -29,14 +27,14 @@ func translateSlots(f *Files, t *Translation) error {
 	}
 	f.get(slotsPrefix + "init-worker-threads") // changes no decision
 	set := func(value *conf.Node, path ...string) { put(t.Tree, value, append([]string{"scheduler"}, path...)...) }
-	set(conf.NewScalar("memory", fault.Place{File: Default}), "calculator")
+	set(fixed("memory", ""), "calculator")
 	for _, kind := range []string{"map", "reduce"} {
 		set(f.or("2", "mapred.tasktracker."+kind+".tasks.maximum"), kind, "slots")
 		set(f.or("-1", "mapred.cluster."+kind+".memory.mb"), kind, "memory")
 		set(f.or("-1", "mapred.cluster.max."+kind+".memory.mb"), kind, "max_memory")
 	}
 	set(f.or("32767", slotsPrefix+"maximum-tasks-per-heartbeat"), "map", "per_heartbeat")
-	set(conf.NewScalar("1", fault.Place{File: Default}), "reduce", "per_heartbeat")
+	set(fixed("1", ""), "reduce", "per_heartbeat")
 	set(f.or("0", slotsPrefix+"maximum-tasks-after-offswitch"), "maps_after_off_rack")
 	set(f.or("0.05", "mapred.reduce.slowstart.completed.maps"), "slow_start")
 	set(f.or("1", "mapreduce.job.locality.wait.factor"), "locality_wait")
@@ -79,7 +77,7 @@ func translateTrackerHeartbeat(f *Files, t *Translation) error {
 	if err == nil && rate < 1 {
 		err = fault.At(node.At, "%d heartbeats a second would never come; give 1 or more", rate)
 	}
-	put(t.Tree, conf.NewScalar(shortest.String(), fault.Place{File: Default, Name: node.At.Name}), "step")
+	put(t.Tree, fixed(shortest.String(), node.At.Name), "step")
 	t.HeartbeatFor = func(nodes int) cluster.Time {
 		return max(shortest, cluster.Time(nodes)*cluster.Second/cluster.Time(rate))
 	}

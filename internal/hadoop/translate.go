@@ -30,22 +30,26 @@ type translator struct {
 }
 
 // translators has an entry for each of Hadoop's schedulers, by our name.
-var translators = map[string]translator{}
+var translators = map[string]translator{
+	"capacity": {translateCapacity, []string{capacityPrefix, "yarn.resourcemanager.monitor.capacity."}},
+	"fair":     {translateFair, []string{fairPrefix}},
+	"slots":    {translateSlots, slotsPrefixes},
+}
 
 const schedulerClass = "yarn.resourcemanager.scheduler.class"
 
 // Scheduler returns our name for the scheduler that the files choose, or nothing if they leave that open.
 func (f *Files) Scheduler() string {
 	class := f.get(schedulerClass)
-	hasCapacityQueues := len(f.withPrefix("yarn.scheduler.capacity.root.")) > 0
+	hasCapacityQueues := len(f.withPrefix(capacityPrefix+"root.")) > 0
 	switch {
 	case class != nil:
-		return strings.ToLower(strings.TrimSuffix(class.Text[strings.LastIndex(class.Text, ".")+1:], "Scheduler"))
+		return strings.ToLower(strings.TrimSuffix(className(class.Text), "Scheduler"))
 	case hasCapacityQueues:
 		return "capacity"
 	case f.allocations != nil:
 		return "fair"
-	case len(f.withPrefix("mapred.capacity-scheduler.")) > 0:
+	case len(f.withPrefix(slotsPrefix)) > 0:
 		return "slots"
 	}
 	return ""

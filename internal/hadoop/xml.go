@@ -33,6 +33,11 @@ func (e *element) child(name string) (last *element) {
 	return last
 }
 
+// value returns an element's text as a setting.
+func (e *element) value() *conf.Node {
+	return conf.NewScalar(e.text, fault.Place{File: e.at.File, Line: e.at.Line, Name: e.name})
+}
+
 // parseXML returns the outermost element of a file.
 func parseXML(data []byte, file string) (*element, error) {
 	decoder := xml.NewDecoder(bytes.NewReader(data))

@@ -12,6 +12,7 @@ import (
 
 	"github.com/planstep/planstep/internal/charts"
 	"github.com/planstep/planstep/internal/explain"
+	"github.com/planstep/planstep/internal/folder"
 	"github.com/planstep/planstep/internal/result"
 	"github.com/planstep/planstep/internal/spell"
 	"github.com/planstep/planstep/reports"
@@ -133,8 +134,8 @@ func variantTable(c *result.Comparison, beside bool) *grid {
 		first := text(spell.None)
 		if runs := c.Runs[v.Name]; len(runs) > 0 {
 			first = text(runs[0].Folder)
-			if _, err := os.Stat(filepath.Join(c.Path(runs[0]), PageFile)); err == nil && beside {
-				first.Link = path.Join(runs[0].Folder, PageFile)
+			if _, err := os.Stat(filepath.Join(c.Path(runs[0]), folder.PageFile)); err == nil && beside {
+				first.Link = path.Join(runs[0].Folder, folder.PageFile)
 			}
 		}
 		g.add(text(v.Name), text(strings.Join(settings, "; ")), count(v.Runs), count(v.Failed), first)

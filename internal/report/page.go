@@ -15,6 +15,7 @@ import (
 
 	"github.com/planstep/planstep/internal/charts"
 	"github.com/planstep/planstep/internal/figure"
+	"github.com/planstep/planstep/internal/folder"
 	"github.com/planstep/planstep/internal/result"
 	"github.com/planstep/planstep/internal/spell"
 )
@@ -111,7 +112,7 @@ func (p *page) addCharts(set *charts.Set, selection charts.Selection) {
 // addScenario lists a folder's scenario.yaml. One with thousands of jobs in it is cut short.
 func (p *page) addScenario(title, dir string) error {
 	const longest = 256 << 10
-	data, err := os.ReadFile(filepath.Join(dir, "scenario.yaml"))
+	data, err := os.ReadFile(filepath.Join(dir, folder.ScenarioFile))
 	if len(data) > longest {
 		data = append(data[:bytes.LastIndexByte(data[:longest], '\n')+1], "... cut here: the rest is in scenario.yaml\n"...)
 	}

@@ -19,14 +19,8 @@ import (
 	"github.com/planstep/planstep/internal/result"
 )
 
-// What a report consists of.
-const (
-	PageFile     = "report.html"
-	ChartsFolder = "charts"
-)
-
-// Width is that of a chart by default, and always in the page: the text of a paper with two columns.
-const Width = 7 * vg.Inch
+// pageWidth is that of a chart by default, and always in the page: the text of a paper with two columns.
+const pageWidth = 7 * vg.Inch
 
 // Options say what to draw and how. The zero value is what every result gets.
 type Options struct {
@@ -58,7 +52,7 @@ type file struct {
 }
 
 func (o Options) write(ctx context.Context, dir string, compose func(context.Context, string, Options) (*page, error)) error {
-	o.Out, o.Size.Width = cmp.Or(o.Out, dir), cmp.Or(o.Size.Width, Width)
+	o.Out, o.Size.Width = cmp.Or(o.Out, dir), cmp.Or(o.Size.Width, pageWidth)
 	if o.Formats == nil {
 		o.Formats = []figure.Format{figure.PNG, figure.SVG}
 	}
@@ -74,9 +68,9 @@ func (o Options) write(ctx context.Context, dir string, compose func(context.Con
 	if err != nil {
 		return err
 	}
-	made, err := makeFolders(filepath.Join(o.Out, ChartsFolder))
+	made, err := makeFolders(filepath.Join(o.Out, folder.ChartsFolder))
 	if err == nil {
-		err = putAll(ctx, append(files, file{filepath.Join(o.Out, PageFile), html}))
+		err = putAll(ctx, append(files, file{filepath.Join(o.Out, folder.PageFile), html}))
 	}
 	for i := 0; err != nil && i < len(made); i++ {
 		_ = os.Remove(made[i]) // the first error is the one to tell
@@ -91,11 +85,11 @@ func (o Options) encode(ctx context.Context, p *page) ([]file, error) {
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, c := range p.Charts {
 		group.Go(func() (err error) {
-			pageSize := figure.Size{Width: Width}
+			pageSize := figure.Size{Width: pageWidth}
 			c.svg, err = c.Encode(figure.SVG, pageSize)
 			for k, format := range o.Formats {
 				f := &files[i*len(o.Formats)+k]
-				*f = file{filepath.Join(o.Out, ChartsFolder, c.Name+"."+string(format)), c.svg}
+				*f = file{filepath.Join(o.Out, folder.ChartsFolder, c.Name+"."+string(format)), c.svg}
 				if err = cmp.Or(err, ctx.Err()); err == nil && (format != figure.SVG || o.Size != pageSize) {
 					f.data, err = c.Encode(format, o.Size)
 				}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/planstep/planstep/cmd/simulate/cli"
 	"github.com/planstep/planstep/internal/figure"
+	"github.com/planstep/planstep/internal/folder"
 	"github.com/planstep/planstep/internal/report"
 	"github.com/planstep/planstep/internal/result/resulttest"
 	"github.com/planstep/planstep/internal/scenario"
@@ -57,7 +58,7 @@ func TestPagesInABrowser(t *testing.T) {
 	check(t, os.WriteFile(file, []byte(awkward+`variants: {"<svg onload=alert(3)>": {}, other: {placer: spread}}`), 0o600))
 	for _, command := range []string{"compare", "run"} {
 		simulate(t, command, file, "--out", filepath.Join(dir, command))
-		own := b.open(filepath.Join(dir, command, report.PageFile))
+		own := b.open(filepath.Join(dir, command, folder.PageFile))
 		for _, place := range []string{"#queues td", "#worst td", "#chart-utilization svg text"} {
 			if !slices.Contains(b.ask(`[...document.querySelectorAll("`+place+`")].map(e => e.textContent)`), markup) {
 				t.Errorf("%s: the queue's name is not the text of any %s", command, place)
@@ -104,7 +105,7 @@ func TestSameResultSameFiles(t *testing.T) {
 		out := t.TempDir()
 		check(t, report.Options{Formats: svgOnly, Out: out}.Write(t.Context(), resulttest.Run(t, resulttest.Busy, append(resulttest.Reserving, "seed=2")...).Dir))
 		drawn[i] = contents(t, out)
-		delete(drawn[i], string(filepath.Separator)+report.PageFile) // it names the scenario's temporary file
+		delete(drawn[i], string(filepath.Separator)+folder.PageFile) // it names the scenario's temporary file
 	}
 	if !cmp.Equal(drawn[0], drawn[1]) || len(drawn[0]) != 2+8 {
 		t.Errorf("the %d files differ", len(drawn[0]))
@@ -140,7 +141,7 @@ func TestAFailureLeavesTheFolderAsItWas(t *testing.T) {
 			t.Fatalf("after an interrupt at check %d:\n%.500s", asks, diff)
 		}
 	}
-	page := filepath.Join(dir, report.PageFile)
+	page := filepath.Join(dir, folder.PageFile)
 	check(t, os.Remove(page))
 	check(t, os.Mkdir(page, 0o700)) // the last file cannot be written
 	before = contents(t, dir)
@@ -156,9 +157,9 @@ func facebookDay(tb testing.TB) *scenario.Scenario {
 
 func TestThePageOfTheFacebookDayIsSmall(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "result")
-	_, err := facebookDay(t).Record(t.Context(), scenario.Recording{Dir: dir, Charts: true})
+	_, err := facebookDay(t).Record(t.Context(), scenario.Recording{Dir: dir, Decorate: report.Run})
 	check(t, err)
-	if page, err := os.ReadFile(filepath.Join(dir, report.PageFile)); err != nil || len(page) > 5e6 || !bytes.Contains(page, []byte("chart-nodes")) {
+	if page, err := os.ReadFile(filepath.Join(dir, folder.PageFile)); err != nil || len(page) > 5e6 || !bytes.Contains(page, []byte("chart-nodes")) {
 		t.Errorf("the page has %d bytes: %v", len(page), err)
 	}
 }

@@ -39,7 +39,7 @@ func OpenComparison(ctx context.Context, dir string) (*Comparison, error) {
 	if err != nil {
 		return nil, err
 	}
-	c, path := &Comparison{Comparison: figures, Dir: dir, Runs: map[string][]Trial{}, ctx: ctx}, filepath.Join(dir, "runs.arrow")
+	c, path := &Comparison{Comparison: figures, Dir: dir, Runs: map[string][]Trial{}, ctx: ctx}, filepath.Join(dir, folder.RunsFile)
 	err = table.Read(path, func(b *table.Batch) error {
 		variant, seed, run, failure := b.Texts("variant"), b.Ints("seed"), b.Texts("run"), b.Texts("error")
 		for i := range b.Len {

@@ -88,24 +88,5 @@ func (r *Run) EachWait(visit func(job int, reason Reason, wait cluster.Time)) er
 	})
 }
 
-// ByKey holds a small value for each job or node, by its key. It is the zero value for a key that was given none.
-type ByKey[T any] []T
-
-// Set gives a key its value.
-func (m *ByKey[T]) Set(key int, value T) {
-	if key >= len(*m) {
-		*m = append(*m, make([]T, key+1-len(*m))...)
-	}
-	(*m)[key] = value
-}
-
-// Get returns a key's value.
-func (m ByKey[T]) Get(key int) (value T) {
-	if uint(key) < uint(len(m)) {
-		return m[key]
-	}
-	return value
-}
-
 // TakenBack reports whether containers with that outcome were preempted, by whatever action.
 func TakenBack(outcome string) bool { return outcome == "preempted" || outcome == "suspended" }

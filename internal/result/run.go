@@ -53,7 +53,7 @@ func Open(ctx context.Context, dir string) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	enforced := strings.Split(header.Metadata["planstep.enforced"], ",")
+	enforced := strings.Split(header.Metadata[table.EnforcedKey], ",")
 	for _, name := range summary.Resources {
 		column := cluster.Type{Name: name}.Column()
 		r.Types = append(r.Types, Resource{name, column, slices.Contains(enforced, column)})
@@ -85,28 +85,4 @@ func QueueName(path string) string {
 		return "(no queue)"
 	}
 	return path
-}
-
-// A Top keeps the items that come first in an order.
-type Top[T any] struct {
-	Most  int
-	Order func(a, b T) int // without ties
-	items []T
-	full  bool // items[Most-1] is the last that can stay
-}
-
-// Add offers an item.
-func (t *Top[T]) Add(item T) {
-	if t.full && t.Order(item, t.items[t.Most-1]) > 0 {
-		return
-	}
-	if t.items = append(t.items, item); len(t.items) >= 2*t.Most {
-		t.items, t.full = t.Items(), true
-	}
-}
-
-// Items returns what is kept, in order.
-func (t *Top[T]) Items() []T {
-	slices.SortFunc(t.items, t.Order)
-	return t.items[:min(t.Most, len(t.items))]
 }

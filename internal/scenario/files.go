@@ -104,8 +104,8 @@ func (s *Scenario) loadMachines(ctx context.Context) (*cluster.Spec, error) {
 	}
 	options, settings := s.readOptions()
 	files := s.workload.files
-	machines, err := readOnce(files, &files.machines, paths, fmt.Sprint(settings, s.TraceOffset()), func() (*trace.Machines, error) {
-		return trace.LoadMachines(ctx, paths, options, s.TraceOffset())
+	machines, err := readOnce(files, &files.machines, paths, fmt.Sprint(settings, s.traceOffset()), func() (*trace.Machines, error) {
+		return trace.LoadMachines(ctx, paths, options, s.traceOffset())
 	})
 	if err != nil {
 		return nil, err
@@ -170,13 +170,10 @@ func (s *Scenario) noteReport(report trace.Report) {
 // Trace returns the scenario's trace, before any transform, or nil if it has none.
 func (s *Scenario) Trace() *trace.Trace { return s.workload.trace }
 
-// TraceOffset returns what was subtracted from the times of the trace.
-func (s *Scenario) TraceOffset() cluster.Time {
+// traceOffset returns what was subtracted from the times of the trace.
+func (s *Scenario) traceOffset() cluster.Time {
 	if s.workload.trace == nil {
 		return 0
 	}
 	return s.workload.trace.Offset
 }
-
-// Reports tells of the trace and the machine list that were read, with the path and hash of each file.
-func (s *Scenario) Reports() []trace.Report { return s.workload.reports }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kballard/go-shellquote"
+
 	"github.com/planstep/planstep/internal/conf"
 	"github.com/planstep/planstep/internal/fault"
 	"github.com/planstep/planstep/internal/hadoop"
@@ -23,6 +25,15 @@ type Inputs struct {
 	Settings   []Setting // applied last, in order
 	Stdin      io.Reader // for the trace named "-"
 	External   string    // the command of the scheduler `external`, which no file may name
+}
+
+// Command returns the words of External, which is quoted as for a shell. On Windows a backslash separates folders.
+func (in Inputs) Command() ([]string, error) {
+	words, err := shellquote.Split(filepath.ToSlash(in.External))
+	if err != nil {
+		return nil, fault.At(fault.Place{File: "--external"}, "%s: %v; quote it as for a shell", fault.Quote(in.External), err)
+	}
+	return words, nil
 }
 
 // A Setting overrides one scenario key, or one of Hadoop's.
@@ -43,6 +54,24 @@ func ParseSetting(flag, assignment string) (Setting, error) {
 	}
 	value, err := conf.ParseValue(text, at)
 	return Setting{key, value}, err
+}
+
+// TraceSetting names the parts of a trace, which a flag gave.
+func TraceSetting(flag string, paths []string) Setting {
+	list := &conf.Node{Kind: conf.List, At: fault.Place{File: flag}}
+	for _, path := range paths {
+		list.Items = append(list.Items, conf.NewScalar(path, list.At))
+	}
+	return Setting{"workload.trace", list}
+}
+
+// Settings returns the inputs as one tree, which need not be a whole scenario.
+func Settings(in Inputs) (*conf.Node, error) {
+	s := &Scenario{Inputs: in}
+	if err := s.merge(); err != nil {
+		return nil, err
+	}
+	return s.Tree, nil
 }
 
 // merge builds the one tree of settings: the file, then Hadoop's files, then the flags.

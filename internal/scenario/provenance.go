@@ -1,22 +1,20 @@
 package scenario
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
 	"os"
-	"path/filepath"
-	"regexp"
 	"slices"
 
-	"github.com/kballard/go-shellquote"
-
-	"github.com/planstep/planstep/internal/conf"
-	"github.com/planstep/planstep/internal/input"
+	"github.com/planstep/planstep/reports"
 )
 
 // InputFiles returns the files that a resolved scenario came from, with those that an external scheduler's command names.
 func (s *Scenario) InputFiles() []string {
-	words, _ := shellquote.Split(s.Inputs.External) // the scheduler refuses a command that cannot be split
+	words, _ := s.Inputs.Command() // Config refuses a command that cannot be split
 	paths := slices.Concat([]string{s.Inputs.File}, s.HadoopFiles, words)
-	for _, report := range s.Reports() {
+	for _, report := range s.workload.reports {
 		for _, file := range report.Inputs {
 			paths = append(paths, file.Path)
 		}
@@ -27,37 +25,37 @@ func (s *Scenario) InputFiles() []string {
 	})
 }
 
-// Portable returns the text of a scenario file that means the same in any folder: the file itself, unless it names others
-// by relative paths.
-func Portable(path string) ([]byte, error) {
-	tree, err := readFile(path)
-	if err != nil {
-		return nil, err
-	}
-	dir, err := filepath.Abs(filepath.Dir(path))
-	if err != nil {
-		return nil, err
-	}
-	if anchor(tree, "", dir) {
-		return tree.YAML(), nil
-	}
-	return os.ReadFile(path)
+// Fingerprint returns a text that changes with the scenario file and Hadoop's files.
+func (s *Scenario) Fingerprint() (string, error) {
+	var summary reports.Summary
+	err := s.describeFiles(&summary)
+	return fmt.Sprint(summary.Inputs), err
 }
 
-// fileKey matches the keys that name files, also in a variant.
-var fileKey = regexp.MustCompile(`^(\.variants\..+)?\.(workload\.trace|cluster\.file)(\.\d+)?$`)
-
-// anchor makes the relative paths at and below a key count from dir, and reports whether there were any.
-func anchor(node *conf.Node, key, dir string) (changed bool) {
-	if node.Kind == conf.Scalar && fileKey.MatchString(key) && node.Text != input.Stdin && !filepath.IsAbs(node.Text) {
-		node.Text, changed = filepath.Join(dir, node.Text), true
-	}
-	for i, item := range node.Items {
-		below := key
-		if node.Kind == conf.Map {
-			below += "." + node.Keys[i]
+// WorkloadHashes returns the hashes of the traces and machine lists, which Text only names.
+func (s *Scenario) WorkloadHashes() (hashes []string) {
+	for _, report := range s.workload.reports {
+		for _, file := range report.Inputs {
+			hashes = append(hashes, file.SHA256)
 		}
-		changed = anchor(item, below, dir) || changed
 	}
-	return changed
+	return hashes
+}
+
+// describeFiles puts the scenario file and Hadoop's files ahead of the summary's other inputs.
+func (s *Scenario) describeFiles(summary *reports.Summary) error {
+	var inputs []reports.Input
+	for _, path := range append([]string{s.Inputs.File}, s.HadoopFiles...) {
+		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+			continue // none was given, or it was a pipe
+		}
+		data, err := os.ReadFile(path)
+		if err != nil {
+			return err
+		}
+		sum := sha256.Sum256(data)
+		inputs = append(inputs, reports.Input{Path: path, SHA256: hex.EncodeToString(sum[:])})
+	}
+	summary.Inputs = append(inputs, summary.Inputs...)
+	return nil
 }

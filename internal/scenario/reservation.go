@@ -12,22 +12,12 @@ import (
 	"github.com/planstep/planstep/internal/registry"
 	"github.com/planstep/planstep/internal/reservation"
 	"github.com/planstep/planstep/sim"
-	"github.com/planstep/planstep/workload"
 )
 
-// ReservationKeys are the keys of the `workload` section that book room without a job.
-type ReservationKeys struct {
-	Reservations      []workload.Reservation `doc:"room to book without a job; jobs may use it"`
-	ReservationFiles  []string               `doc:"more of them, as JSON of the ResourceManager's REST API"`
-	ReservationOrigin *int64                 `min:"0" doc:"the epoch millisecond of those files at which the run starts (default: their earliest)"`
-
-	options reservation.Options
-}
-
 // resolveReservations chooses the planner, and reads the files of reservations. The run's start checks them.
-func (s *Scenario) resolveReservations() (err error) {
-	keys := &s.Doc.Workload.ReservationKeys
-	if s.choices[registry.Planner], err = s.choose(registry.Planner, &s.Doc.Planner, "aligned", &keys.options); err != nil {
+func (s *Scenario) resolveReservations(ctx context.Context) (err error) {
+	keys := &s.Doc.Workload
+	if s.choices[registry.Planner], err = s.choose(registry.Planner, &s.Doc.Planner, "aligned", &s.planning); err != nil {
 		return err
 	}
 	if len(keys.ReservationFiles) == 0 {
@@ -37,7 +27,7 @@ func (s *Scenario) resolveReservations() (err error) {
 	for i := range paths {
 		paths[i] = s.path("workload.reservation_files." + strconv.Itoa(i))
 	}
-	read, warnings, err := hadoop.ReadReservations(context.Background(), paths, keys.ReservationOrigin)
+	read, warnings, err := hadoop.ReadReservations(ctx, paths, keys.ReservationOrigin)
 	if err != nil {
 		return err
 	}
@@ -65,7 +55,7 @@ func (s *Scenario) newGate() (sim.Gate, error) {
 		return nil, err
 	}
 	gate := reservation.New(reservation.Config{
-		Options: keys.options, Planner: planner, PlannerName: chosen.entry.Name,
+		Options: s.planning, Planner: planner, PlannerName: chosen.entry.Name,
 		Reservations: keys.Reservations, Jobs: keys.Jobs, JobsReserve: jobsReserve,
 	})
 	sim.Name(gate, "the reservation system")

@@ -12,6 +12,7 @@ import (
 	"github.com/planstep/planstep/internal/fault"
 	"github.com/planstep/planstep/internal/hadoop"
 	"github.com/planstep/planstep/internal/registry"
+	"github.com/planstep/planstep/internal/reservation"
 	"github.com/planstep/planstep/sim"
 )
 
@@ -30,7 +31,8 @@ type Scenario struct {
 	switched []registry.Seam // whose policy was named by something other than what gave its options
 	workload loadedWorkload
 	choices  map[registry.Seam]choice
-	action   sim.Action
+	action   sim.Action          // the keys beside the preemption's own
+	planning reservation.Options // and beside the planner's
 }
 
 // Parse merges and decodes the inputs and chooses the policies, but reads no trace.
@@ -59,23 +61,22 @@ func Load(ctx context.Context, in Inputs) (*Scenario, error) {
 
 // Resolve reads the workload of a parsed scenario, and makes its cluster and queues. After an error nothing is left to close.
 func (s *Scenario) Resolve(ctx context.Context) error {
-	err := s.loadWorkload(ctx)
-	if err == nil {
-		s.holdToHadoop()
-		s.Cluster, err = cluster.New(s.Doc.Cluster.Spec)
-		err = fault.Under(err, "cluster")
-	}
-	for _, next := range []func() error{s.resolveQueues, func() error { return s.checkWorkload(ctx) }, s.resolveReservations} {
-		if err == nil {
-			err = next()
+	for _, step := range []func(context.Context) error{s.loadWorkload, s.resolveCluster, s.checkWorkload, s.resolveReservations} {
+		if err := step(ctx); err != nil {
+			_ = s.Close() // the first error is the one to tell
+			return s.Locate(err)
 		}
-	}
-	if err != nil {
-		_ = s.Close() // the first error is the one to tell
-		return s.Locate(err)
 	}
 	s.warnOfBounds()
 	return nil
+}
+
+func (s *Scenario) resolveCluster(context.Context) (err error) {
+	s.holdToHadoop()
+	if s.Cluster, err = cluster.New(s.Doc.Cluster.Spec); err != nil {
+		return fault.Under(err, "cluster")
+	}
+	return s.resolveQueues()
 }
 
 // Locate adds file and line to bad input that names a key, such as a policy's refusal at the start of a run.
@@ -179,8 +180,12 @@ func (s *Scenario) Config() (cfg sim.Config, err error) {
 	if cfg.Scheduler, err = build[sim.Scheduler](s.choices[registry.Scheduler]); err != nil {
 		return cfg, s.Locate(err)
 	}
-	if external, ok := cfg.Scheduler.(interface{ SetCommand(string) }); ok {
-		external.SetCommand(s.Inputs.External)
+	if external, ok := cfg.Scheduler.(interface{ SetCommand([]string) }); ok {
+		words, err := s.Inputs.Command()
+		if err != nil {
+			return cfg, err
+		}
+		external.SetCommand(words)
 	}
 	if cfg.Placer, err = build[sim.Placer](s.choices[registry.Placer]); err != nil {
 		return cfg, s.Locate(err)
@@ -200,8 +205,8 @@ func (s *Scenario) Config() (cfg sim.Config, err error) {
 // Resolved returns the scenario with every default stated.
 func (s *Scenario) Resolved() *conf.Node { return conf.Encode(s.Doc) }
 
-// HadoopName returns what Hadoop calls the setting at a scenario key, if it came from there.
-func (s *Scenario) HadoopName(key string) string {
+// hadoopName returns what Hadoop calls the setting at a scenario key, if it came from there.
+func (s *Scenario) hadoopName(key string) string {
 	if node := s.Tree.Find(key); node != nil {
 		return node.At.Name
 	}

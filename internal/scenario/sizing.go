@@ -67,9 +67,9 @@ func (s *Scenario) fillCluster(other *cluster.Spec) {
 	for _, t := range other.Resources {
 		s.declare(t)
 	}
-	spec.MinAllocation = overlay(other.MinAllocation, spec.MinAllocation)
-	spec.MaxAllocation = overlay(other.MaxAllocation, spec.MaxAllocation)
-	spec.Increment = overlay(other.Increment, spec.Increment)
+	spec.MinAllocation = other.MinAllocation.With(spec.MinAllocation...)
+	spec.MaxAllocation = other.MaxAllocation.With(spec.MaxAllocation...)
+	spec.Increment = other.Increment.With(spec.Increment...)
 	if len(other.Profiles) > 0 {
 		profiles := maps.Clone(other.Profiles)
 		maps.Copy(profiles, spec.Profiles)
@@ -98,14 +98,6 @@ func (s *Scenario) declareFractions() {
 	}
 }
 
-// overlay returns size with the given amounts in place of its own.
-func overlay(size, amounts cluster.Size) cluster.Size {
-	for _, amount := range amounts {
-		size = size.With(amount)
-	}
-	return size
-}
-
 // resize returns the groups with the wanted number of nodes in all, as evenly as whole nodes allow, and the wanted amounts.
 func resize(groups []cluster.NodeGroup, size ClusterSize) (resized []cluster.NodeGroup) {
 	total := 0
@@ -117,7 +109,7 @@ func resize(groups []cluster.NodeGroup, size ClusterSize) (resized []cluster.Nod
 	wanted, seen, made := cmp.Or(size.Nodes, total), 0, 0
 	for _, group := range groups {
 		seen += group.Count
-		group.Count, group.Size = (2*seen*wanted+total)/(2*total)-made, overlay(group.Size, size.Node)
+		group.Count, group.Size = (2*seen*wanted+total)/(2*total)-made, group.Size.With(size.Node...)
 		if made += group.Count; group.Count > 1 && wanted != total {
 			group.Name = ""
 		}
@@ -141,7 +133,7 @@ func (s *Scenario) spreadPool(ctx context.Context) error {
 	processors, nodes := int(pool.Size[0].Value), max(size.Nodes, 1)
 	group := func(count, vcores int) cluster.NodeGroup {
 		g := pool
-		g.Count, g.Size = count, overlay(cluster.Size{{Type: "vcores", Value: float64(vcores)}}, size.Node)
+		g.Count, g.Size = count, cluster.Size{{Type: "vcores", Value: float64(vcores)}}.With(size.Node...)
 		return g
 	}
 	switch each, _ := size.Node.Get("vcores"); {

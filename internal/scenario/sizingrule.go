@@ -29,7 +29,7 @@ func (s *Scenario) sizeCluster(ctx context.Context) (origin string, err error) {
 	}
 	fixed := size.Node
 	if s.workload.survey.Profiles.Has("maximum") { // such a container is as large as the node, whatever that is
-		fixed = overlay(ruleNode[:2], fixed)
+		fixed = ruleNode[:2].With(fixed...)
 	}
 	ample, demand, err := s.demandOnAmple(ctx, fixed)
 	if err != nil {
@@ -71,7 +71,7 @@ func (s *Scenario) demandOnAmple(ctx context.Context, fixed cluster.Size) (*clus
 		}
 		node = node.With(cluster.Amount{Type: name, Value: plenty})
 	}
-	spec.Nodes = []cluster.NodeGroup{{Count: 1, Size: overlay(node, fixed)}}
+	spec.Nodes = []cluster.NodeGroup{{Count: 1, Size: node.With(fixed...)}}
 	ample, err := cluster.New(spec)
 	if err != nil {
 		return nil, nil, fault.Under(err, "cluster")
@@ -117,7 +117,7 @@ func ruleGroup(types cluster.Types, need *workgen.Need, fixed cluster.Size, span
 			group.Size = append(group.Size, cluster.Amount{Type: t.Name, Value: max(least.Value, math.Ceil(t.Value(largest[i])))})
 		}
 	}
-	group.Size = overlay(group.Size, fixed)
+	group.Size = group.Size.With(fixed...)
 	node, _ := types.Down(group.Size, cluster.Resources{}) // the ample node had these types and amounts
 	count := 1.0
 	for t := range types {

@@ -22,7 +22,10 @@ type WorkloadSection struct {
 	Generate []workgen.Generator `doc:"generators of jobs"`
 	workgen.Transforms
 	Estimates string `default:"given" oneof:"given,perfect" doc:"perfect tells policies each stage's true duration"`
-	ReservationKeys
+
+	Reservations      []workload.Reservation `doc:"room to book without a job; jobs may use it"`
+	ReservationFiles  []string               `doc:"more of them, as JSON of the ResourceManager's REST API"`
+	ReservationOrigin *int64                 `min:"0" doc:"the epoch millisecond of those files at which the run starts (default: their earliest)"`
 }
 
 // loadedWorkload is the jobs of a scenario, ready for any number of runs.

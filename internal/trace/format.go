@@ -7,7 +7,6 @@ package trace
 
 import (
 	"context"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -29,16 +28,28 @@ type Format struct {
 }
 
 // Formats returns the formats in the order in which they are tried on a file.
-func Formats() []Format { return slices.Concat([]Format{swf}, more, []Format{swim, native}) }
+func Formats() []Format {
+	return []Format{
+		swf, sls, slsNodes, synth, rumen, rumenTopology, philly, batsim, yarnApps, google2019Machines,
+		alibaba2018, alibaba2018Machines, alibaba2017, alibaba2017Machines, alibabaGPU, alibabaGPUNodes,
+		google2011, google2011Machines, phillyMachines, sacct, jobTable, aleaMachines, swim, native,
+	}
+}
 
 // Options say how to read a trace. They are keys of a scenario's workload section.
 type Options struct {
 	Format string `doc:"the trace's format (default: recognized from its content)"`
 	Strict bool   `doc:"a row that would be skipped or repaired is an error"`
 	input.Options
-	SWF  SWFOptions  `key:"swf" doc:"how rows of the Standard Workload Format become jobs"`
-	SWIM SWIMOptions `key:"swim" doc:"how SWIM's byte counts become tasks"`
-	MoreOptions
+	SWF     SWFOptions     `key:"swf" doc:"how rows of the Standard Workload Format become jobs"`
+	SWIM    SWIMOptions    `key:"swim" doc:"how SWIM's byte counts become tasks"`
+	SLS     SLSOptions     `key:"sls" doc:"sizes that SLS, Rumen and SYNTH files leave open"`
+	Rumen   RumenOptions   `doc:"how Rumen's jobs are replayed"`
+	Alibaba AlibabaOptions `doc:"how Alibaba's traces of 2017 and 2018 are replayed"`
+	Google  GoogleOptions  `doc:"how Google's events become jobs and nodes"`
+	Sacct   SacctOptions   `doc:"which of Slurm's columns count"`
+	Table   TableOptions   `doc:"what the cells of a table of jobs mean"`
+	Columns Columns        `doc:"the columns of a table of jobs, where they lack their usual names; none leaves one unread"`
 
 	// Types are the resource types that the scenario declares.
 	Types []string `key:"-"`

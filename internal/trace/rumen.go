@@ -108,7 +108,7 @@ func (s *rumenReader) readJob(o object) (err error) {
 	properties := o.child("jobProperties")
 	if master := "yarn.app.mapreduce.am.resource."; properties.has(master + "mb") {
 		job.Master = new(workload.Master)
-		job.Master.Size = over(rumenSize(properties, master+"mb", master+"cpu-vcores"), s.Options.SLS.master())
+		job.Master.Size = s.Options.SLS.master().With(rumenSize(properties, master+"mb", master+"cpu-vcores")...)
 	}
 	if job.Stages, err = s.stages(properties); err == nil {
 		s.Add(&job, o.At)
@@ -136,7 +136,7 @@ func (s *rumenReader) stages(properties object) ([]workload.Stage, error) {
 	stages, err := set.take()
 	for i := range stages {
 		stage, kind := &stages[i], stages[i].Kind
-		stage.Size = over(rumenSize(properties, "mapreduce."+kind+".memory.mb", "mapreduce."+kind+".cpu.vcores"), s.Options.SLS.container())
+		stage.Size = s.Options.SLS.container().With(rumenSize(properties, "mapreduce."+kind+".memory.mb", "mapreduce."+kind+".cpu.vcores")...)
 		if overlap && kind == "reduce" {
 			stage.SlowStart = new(properties.number("mapreduce.job.reduce.slowstart.completedmaps", 0.05, 0, 1))
 		}

@@ -25,9 +25,9 @@ type SLSOptions struct {
 	Reserve   bool         `doc:"a SYNTH job that draws a reservation asks the plan for one, beside having its deadline"`
 }
 
-func (o *SLSOptions) node() cluster.Size      { return over(o.Node, sizeOf(10240, 10, 0)) }
-func (o *SLSOptions) container() cluster.Size { return over(o.Container, sizeOf(1024, 1, 0)) }
-func (o *SLSOptions) master() cluster.Size    { return over(o.Master, sizeOf(1024, 1, 0)) }
+func (o *SLSOptions) node() cluster.Size      { return sizeOf(10240, 10, 0).With(o.Node...) }
+func (o *SLSOptions) container() cluster.Size { return sizeOf(1024, 1, 0).With(o.Container...) }
+func (o *SLSOptions) master() cluster.Size    { return sizeOf(1024, 1, 0).With(o.Master...) }
 
 func readSLSNodes(r *Reading) error {
 	nodes := r.newFleet().state()

@@ -20,14 +20,6 @@ func sizeOf(memory, vcores, gpu float64) cluster.Size {
 	return slices.DeleteFunc(size, func(amount cluster.Amount) bool { return amount.Value == 0 })
 }
 
-// over returns size, completed by the amounts of base.
-func over(size, base cluster.Size) cluster.Size {
-	for _, amount := range size {
-		base = base.With(amount)
-	}
-	return base
-}
-
 // gangOver returns a gang of one container per node, which share the job's total equally. Whole cores and GPUs stay whole.
 func (r *Reading) gangOver(at fault.Place, nodes int, total cluster.Size) workload.Stage {
 	stage, uneven := workload.Stage{Count: nodes, Gang: workload.WholeStage}, false

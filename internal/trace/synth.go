@@ -167,7 +167,7 @@ func (w *synthWorkload) addJob(r *Reading, id string, random *rand.Rand) {
 			task.time, before = sample{Distribution: workload.Distribution[float64]{Mean: min(1000*seconds, maxSample)}}, nil
 		}
 		task.like.After = before
-		task.like.Size = over(sizeOf(math.Round(task.memory.draw(random)), math.Round(task.vcores.draw(random)), 0), r.Options.SLS.container())
+		task.like.Size = r.Options.SLS.container().With(sizeOf(math.Round(task.memory.draw(random)), math.Round(task.vcores.draw(random)), 0)...)
 		if stages := task.draw(random); stages != nil {
 			before = nil
 			for _, stage := range stages {

@@ -2,10 +2,8 @@
 package policytest
 
 import (
-	"bytes"
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -67,25 +65,10 @@ func checkOne(t testing.TB, text string, settings []string) (metrics map[string]
 	if err := audit.Check(t.Context(), first); err != nil {
 		return nil, err
 	}
-	return metrics, sameTables(first, second)
-}
-
-func sameTables(first, second string) error {
-	entries, err := os.ReadDir(first)
-	if err != nil {
-		return err
+	if err := simtest.SameTables(first, second); err != nil {
+		return nil, fmt.Errorf("%w; let no map order, clock, global state or unseeded draw decide (see Engine.Rand)", err)
 	}
-	for _, entry := range entries {
-		if filepath.Ext(entry.Name()) != ".arrow" {
-			continue
-		}
-		a, errA := os.ReadFile(filepath.Join(first, entry.Name()))
-		b, errB := os.ReadFile(filepath.Join(second, entry.Name()))
-		if errA != nil || errB != nil || !bytes.Equal(a, b) {
-			return fmt.Errorf("a second run gives another %s; let no map order, clock, global state or unseeded draw decide (see Engine.Rand)", entry.Name())
-		}
-	}
-	return nil
+	return metrics, nil
 }
 
 // withReservations returns a scenario in which jobs and bare requests book more than a plan holds.

@@ -9,18 +9,16 @@ import (
 	"github.com/planstep/planstep/internal/audit"
 )
 
-func init() {
-	commands = append(commands, command{
-		name: "audit", rank: 70, args: "DIR", summary: "check a result again, from its tables alone",
-		examples: []string{"simulate audit result-1"},
-		setup: func(flags *pflag.FlagSet) func(context.Context, *console, []string) error {
-			out := new(outputFlags)
-			out.addPrinting(flags)
-			return func(ctx context.Context, con *console, args []string) error {
-				return auditFolder(ctx, con, args[0], out)
-			}
-		},
-	})
+var auditCommand = command{
+	name: "audit", args: "DIR", summary: "check a result again, from its tables alone",
+	examples: []string{"simulate audit result-1"},
+	setup: func(flags *pflag.FlagSet) func(context.Context, *console, []string) error {
+		out := new(outputFlags)
+		out.addPrinting(flags)
+		return func(ctx context.Context, con *console, args []string) error {
+			return auditFolder(ctx, con, args[0], out)
+		}
+	},
 }
 
 func auditFolder(ctx context.Context, con *console, dir string, out *outputFlags) error {

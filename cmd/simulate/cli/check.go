@@ -9,28 +9,31 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/planstep/planstep/internal/experiment"
+	"github.com/planstep/planstep/internal/fault"
 	"github.com/planstep/planstep/internal/scenario"
 )
 
-func init() {
-	commands = append(commands, command{
-		name: "check", rank: 80, args: "[SCENARIO]", summary: "validate a scenario and warn of traps, without running it",
-		examples: []string{"simulate check scenario.yaml", "simulate check --trace jobs.jsonl --hadoop-conf /etc/hadoop/conf --nodes 100"},
-		setup: func(flags *pflag.FlagSet) func(context.Context, *console, []string) error {
-			given := addScenarioFlags(flags)
-			resolved := flags.Bool("print", false, "print the resolved scenario, with every default")
-			return func(ctx context.Context, con *console, args []string) error {
-				in, err := given.inputs(con, args)
-				if err != nil {
-					return err
-				}
-				return check(ctx, con, in, *resolved)
+var checkCommand = command{
+	name: "check", args: "[SCENARIO]", summary: "validate a scenario and warn of traps, without running it",
+	examples: []string{"simulate check scenario.yaml", "simulate check --trace jobs.jsonl --hadoop-conf /etc/hadoop/conf --nodes 100"},
+	setup: func(flags *pflag.FlagSet) func(context.Context, *console, []string) error {
+		given, out := addScenarioFlags(flags), new(outputFlags)
+		out.addPrinting(flags)
+		resolved := flags.Bool("print", false, "print the resolved scenario, with every default")
+		return func(ctx context.Context, con *console, args []string) error {
+			if *resolved && out.json {
+				return fault.New("--print writes YAML; leave out --json")
 			}
-		},
-	})
+			in, err := given.inputs(con, args)
+			if err != nil {
+				return err
+			}
+			return check(ctx, con, in, out, *resolved)
+		}
+	},
 }
 
-func check(ctx context.Context, con *console, in scenario.Inputs, printResolved bool) error {
+func check(ctx context.Context, con *console, in scenario.Inputs, out *outputFlags, printResolved bool) error {
 	s, err := scenario.Parse(in)
 	if err != nil {
 		return err
@@ -50,9 +53,10 @@ func check(ctx context.Context, con *console, in scenario.Inputs, printResolved 
 		_, err := con.out.Write(s.Resolved().YAML())
 		return err
 	}
-	_, err = fmt.Fprintf(con.out, "The scenario is valid. Scheduler: %s. Nodes: %d. Warnings: %d.\n",
-		s.Doc.Scheduler.Name(), len(s.Cluster.Nodes), len(s.Warnings)+len(warnings))
-	return err
+	scheduler, nodes := s.Doc.Scheduler.Name(), len(s.Cluster.Nodes)
+	warnings = append(append([]string{}, s.Warnings...), warnings...)
+	return out.print(con, jsonOf(map[string]any{"scheduler": scheduler, "nodes": nodes, "warnings": warnings}),
+		fmt.Sprintf("The scenario is valid. Scheduler: %s. Nodes: %d. Warnings: %d.\n", scheduler, nodes, len(warnings)))
 }
 
 // screen returns the warnings of the scenario's policies, and those that only its variants have.

@@ -14,6 +14,8 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/kballard/go-shellquote"
+
 	"github.com/spf13/pflag"
 
 	"github.com/planstep/planstep/internal/fault"
@@ -27,10 +29,9 @@ const (
 	badInput = 2
 )
 
-// A command is one of simulate's subcommands. Each file adds its own to commands.
+// A command is one of simulate's subcommands.
 type command struct {
 	name     string // one word, or two as in "trace info"
-	rank     int    // its place in the help
 	args     string // as in "DIR [JOB]"
 	summary  string
 	examples []string
@@ -38,7 +39,11 @@ type command struct {
 	setup func(flags *pflag.FlagSet) func(ctx context.Context, con *console, args []string) error
 }
 
-var commands []command
+// commands are in the order of the help.
+var commands = []command{
+	demoCommand, runCommand, compareCommand, sizeCommand, explainCommand, reportCommand, auditCommand, checkCommand,
+	traceInfoCommand, traceConvertCommand, traceGenerateCommand, listCommand,
+}
 
 // A console is where a command reads and writes.
 type console struct {
@@ -52,6 +57,8 @@ func (c *console) warn(warnings ...string) {
 		fmt.Fprintln(c.err, "warning:", warning)
 	}
 }
+
+func (c *console) commandLine() string { return "simulate " + shellquote.Join(c.args...) }
 
 // Main runs the command on the process's arguments, and exits. The first interrupt ends the work cleanly.
 func Main() {
@@ -91,7 +98,7 @@ func dispatch(ctx context.Context, con *console, args []string) error {
 		return err
 	}
 	var names []string
-	for _, c := range sortedCommands() {
+	for _, c := range commands {
 		if words := strings.Fields(c.name); len(args) >= len(words) && slices.Equal(words, args[:len(words)]) {
 			return c.run(ctx, con, args[len(words):])
 		}

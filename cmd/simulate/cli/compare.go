@@ -14,36 +14,34 @@ import (
 	"github.com/planstep/planstep/reports"
 )
 
-func init() {
-	commands = append(commands, command{
-		name: "compare", rank: 30, args: "[SCENARIO]", summary: "run variants of a scenario over several seeds, and compare them",
-		examples: []string{
-			"simulate compare --trace jobs.swf.gz --vary scheduler=fcfs,easy,conservative --out batch",
-			"simulate compare scenario.yaml --vary placer=first-fit,tetris --vary step=1s,10s --seeds 20 --table latex",
-			"simulate compare scenario.yaml --seeds 100 --out study --shard 3/8",
-			"simulate compare scenario.yaml --seeds 100 --out study --slurm --sbatch=--time=2:00:00 --wait",
-		},
-		setup: func(flags *pflag.FlagSet) func(context.Context, *console, []string) error {
-			x := addExperimentFlags(flags, "comparison")
-			flags.StringArrayVar(&x.design.Vary, "vary", nil, "try each value of a key, as in `KEY=A,B`; repeat it for the cross product")
-			flags.StringVar(&x.design.Baseline, "baseline", "", "the `VARIANT` that the others are held against (default: the first)")
-			flags.StringSliceVar(&x.design.Metrics, "metric", nil, "print these `METRICS`, such as wait_s.p99 or queues.prod.wait_s.mean")
-			shard := flags.String("shard", "", "do only part `I/N` of the runs; the same command without it finishes and merges")
-			batch := addSlurmFlags(flags)
-			return func(ctx context.Context, con *console, args []string) error {
-				if err := cmp.Or(x.complete(con, args), batch.check(x)); err != nil {
-					return err
-				}
-				switch {
-				case batch.submit:
-					return batch.run(ctx, con, x)
-				case flags.Changed("shard"):
-					return x.runShard(ctx, con, *shard)
-				}
-				return x.compare(ctx, con)
+var compareCommand = command{
+	name: "compare", args: "[SCENARIO]", summary: "run variants of a scenario over several seeds, and compare them",
+	examples: []string{
+		"simulate compare --trace jobs.swf.gz --vary scheduler=fcfs,easy,conservative --out batch",
+		"simulate compare scenario.yaml --vary placer=first-fit,tetris --vary step=1s,10s --seeds 20 --table latex",
+		"simulate compare scenario.yaml --seeds 100 --out study --shard 3/8",
+		"simulate compare scenario.yaml --seeds 100 --out study --slurm --sbatch=--time=2:00:00 --wait",
+	},
+	setup: func(flags *pflag.FlagSet) func(context.Context, *console, []string) error {
+		x := addExperimentFlags(flags, "comparison")
+		flags.StringArrayVar(&x.design.Vary, "vary", nil, "try each value of a key, as in `KEY=A,B`; repeat it for the cross product")
+		flags.StringVar(&x.design.Baseline, "baseline", "", "the `VARIANT` that the others are held against (default: the first)")
+		flags.StringSliceVar(&x.design.Metrics, "metric", nil, "print these `METRICS`, such as wait_s.p99 or queues.prod.wait_s.mean")
+		shard := flags.String("shard", "", "do only part `I/N` of the runs; the same command without it finishes and merges")
+		batch := addSlurmFlags(flags)
+		return func(ctx context.Context, con *console, args []string) error {
+			if err := cmp.Or(x.complete(con, args), batch.check(x)); err != nil {
+				return err
 			}
-		},
-	})
+			switch {
+			case batch.submit:
+				return batch.run(ctx, con, x)
+			case flags.Changed("shard"):
+				return x.runShard(ctx, con, *shard)
+			}
+			return x.compare(ctx, con)
+		}
+	},
 }
 
 // experimentFlags are the flags of the commands that make many runs.

@@ -4,7 +4,6 @@ import (
 	"context"
 	_ "embed"
 	"fmt"
-	"os"
 	"path/filepath"
 
 	"github.com/kballard/go-shellquote"
@@ -28,15 +27,13 @@ YARN's Capacity Scheduler with fix-point preemption, and with reservations for t
 
 `
 
-func init() {
-	commands = append(commands, command{
-		name: "demo", rank: 10, summary: "compare three ways of scheduling one built-in workload, and write a report",
-		examples: []string{"simulate demo"},
-		setup: func(flags *pflag.FlagSet) func(context.Context, *console, []string) error {
-			out := addOutputFlags(flags, "demo")
-			return func(ctx context.Context, con *console, _ []string) error { return demo(ctx, con, out) }
-		},
-	})
+var demoCommand = command{
+	name: "demo", summary: "compare three ways of scheduling one built-in workload, and write a report",
+	examples: []string{"simulate demo"},
+	setup: func(flags *pflag.FlagSet) func(context.Context, *console, []string) error {
+		out := addOutputFlags(flags, "demo")
+		return func(ctx context.Context, con *console, _ []string) error { return demo(ctx, con, out) }
+	},
 }
 
 func demo(ctx context.Context, con *console, out *outputFlags) error {
@@ -69,7 +66,7 @@ func demo(ctx context.Context, con *console, out *outputFlags) error {
 
 // completeDemo adds the scenario for the user to edit, and draws a run of each variant beside the comparison.
 func completeDemo(ctx context.Context, out *outputFlags) error {
-	err := folder.WriteFile(filepath.Join(out.dir, "scenario.yaml"), func(path string) error { return os.WriteFile(path, demoScenario, 0o666) })
+	err := folder.Save(out.dir, folder.ScenarioFile, demoScenario)
 	if err != nil || out.noCharts {
 		return err
 	}
@@ -87,9 +84,9 @@ func completeDemo(ctx context.Context, out *outputFlags) error {
 
 func demoAdvice(out *outputFlags) string {
 	advice := fmt.Sprintf("\nAsk why jobs waited:  simulate explain %s\nEdit and run again:   simulate compare %s --seeds %d\n",
-		shellquote.Join(out.dir), shellquote.Join(filepath.Join(out.dir, "scenario.yaml")), demoSeeds)
+		shellquote.Join(filepath.ToSlash(out.dir)), shellquote.Join(filepath.ToSlash(filepath.Join(out.dir, folder.ScenarioFile))), demoSeeds)
 	if out.noCharts {
 		return advice
 	}
-	return advice + "\nThe report is " + filepath.Join(out.dir, report.PageFile) + "\n"
+	return advice + "\nThe report is " + filepath.Join(out.dir, folder.PageFile) + "\n"
 }

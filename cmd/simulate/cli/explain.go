@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"strings"
 
@@ -14,31 +13,26 @@ import (
 	"github.com/planstep/planstep/internal/spell"
 )
 
-func init() {
-	commands = append(commands, command{
-		name: "explain", rank: 50, args: "DIR [JOB]", summary: "tell why a job, or each queue, waited, and which setting is behind it",
-		examples: []string{"simulate explain result-1 job_0042", "simulate explain result-1"},
-		setup: func(flags *pflag.FlagSet) func(context.Context, *console, []string) error {
-			var out outputFlags
-			flags.BoolVar(&out.json, "json", false, "print the explanation as JSON, with all queues")
-			queues := flags.Uint16("queues", 20, "list at most `N` queues")
-			return func(ctx context.Context, con *console, args []string) error {
-				q := question{jobs: args[1:], queues: int(*queues)}
-				answer := q.ofRun
-				if result.IsComparison(args[0]) {
-					answer = q.ofComparison
-				}
-				data, text, err := answer(ctx, args[0])
-				if err != nil {
-					return err
-				}
-				return out.print(con, func() ([]byte, error) {
-					text, err := json.MarshalIndent(data, "", "  ")
-					return append(text, '\n'), err
-				}, text)
+var explainCommand = command{
+	name: "explain", args: "DIR [JOB]", summary: "tell why a job, or each queue, waited, and which setting is behind it",
+	examples: []string{"simulate explain result-1 job_0042", "simulate explain result-1"},
+	setup: func(flags *pflag.FlagSet) func(context.Context, *console, []string) error {
+		var out outputFlags
+		flags.BoolVar(&out.json, "json", false, "print the explanation as JSON, with all queues")
+		queues := flags.Uint16("queues", 20, "list at most `N` queues")
+		return func(ctx context.Context, con *console, args []string) error {
+			q := question{jobs: args[1:], queues: int(*queues)}
+			answer := q.ofRun
+			if result.IsComparison(args[0]) {
+				answer = q.ofComparison
 			}
-		},
-	})
+			data, text, err := answer(ctx, args[0])
+			if err != nil {
+				return err
+			}
+			return out.print(con, jsonOf(data), text)
+		}
+	},
 }
 
 // A question is about one job, or else about the queues. Its answers come as data and as text.

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -10,13 +9,9 @@ import (
 	"github.com/spf13/pflag"
 )
 
-func sortedCommands() []command {
-	return slices.SortedFunc(slices.Values(commands), func(a, b command) int { return cmp.Or(a.rank-b.rank, strings.Compare(a.name, b.name)) })
-}
-
 // printOverview lists the commands whose names start with a prefix, with the first example of each.
 func printOverview(w io.Writer, prefix string) {
-	listed := slices.DeleteFunc(sortedCommands(), func(c command) bool { return !strings.HasPrefix(c.name, prefix) })
+	listed := slices.DeleteFunc(slices.Clone(commands), func(c command) bool { return !strings.HasPrefix(c.name, prefix) })
 	fmt.Fprint(w, "Planstep replays a workload on a simulated cluster and writes what happened as tables and charts.\n\n")
 	fmt.Fprint(w, "Usage: simulate COMMAND [ARGUMENTS] [FLAGS]\n\nCommands:\n")
 	for _, c := range listed {

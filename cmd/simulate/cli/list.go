@@ -2,8 +2,6 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
-	"io"
 	"slices"
 	"strings"
 
@@ -13,25 +11,20 @@ import (
 	"github.com/planstep/planstep/internal/reference"
 )
 
-func init() {
-	commands = append(commands, command{
-		name: "list", rank: 95, args: "[WHAT]", summary: "list the policies and trace formats with their options, or the scenario keys",
-		examples: []string{"simulate list", "simulate list scheduler", "simulate list easy", "simulate list keys"},
-		setup: func(flags *pflag.FlagSet) func(context.Context, *console, []string) error {
-			asJSON := flags.Bool("json", false, "print the list as JSON")
-			return func(_ context.Context, con *console, args []string) error {
-				topics, err := topicsNamed(strings.Join(args, ""))
-				if err != nil {
-					return err
-				}
-				if *asJSON {
-					return json.NewEncoder(con.out).Encode(topics)
-				}
-				_, err = io.WriteString(con.out, reference.Text(topics))
+var listCommand = command{
+	name: "list", args: "[WHAT]", summary: "list the policies and trace formats with their options, or the scenario keys",
+	examples: []string{"simulate list", "simulate list scheduler", "simulate list easy", "simulate list keys"},
+	setup: func(flags *pflag.FlagSet) func(context.Context, *console, []string) error {
+		var out outputFlags
+		flags.BoolVar(&out.json, "json", false, "print the list as JSON")
+		return func(_ context.Context, con *console, args []string) error {
+			topics, err := topicsNamed(strings.Join(args, ""))
+			if err != nil {
 				return err
 			}
-		},
-	})
+			return out.print(con, jsonOf(topics), reference.Text(topics))
+		}
+	},
 }
 
 // topicsNamed returns the topic or the items of a name; with none, all but the scenario keys.

@@ -5,15 +5,10 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"time"
 
-	"github.com/kballard/go-shellquote"
-	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/pflag"
-	"golang.org/x/term"
 
 	"github.com/planstep/planstep/internal/folder"
-	"github.com/planstep/planstep/internal/report"
 )
 
 // outputFlags are the flags of every command that writes a result folder.
@@ -46,7 +41,7 @@ func (f *outputFlags) folder() string {
 
 // whereabouts is the last line of a command's output.
 func (f *outputFlags) whereabouts(what string) string {
-	text, page := "The "+what+" is in "+f.dir, filepath.Join(f.dir, report.PageFile)
+	text, page := "The "+what+" is in "+f.dir, filepath.Join(f.dir, folder.PageFile)
 	if _, err := os.Stat(page); err == nil {
 		text += ", and its report is " + page
 	}
@@ -72,44 +67,5 @@ func jsonOf(value any) func() ([]byte, error) {
 	return func() ([]byte, error) {
 		text, err := json.MarshalIndent(value, "", "  ")
 		return append(text, '\n'), err
-	}
-}
-
-func (c *console) commandLine() string { return "simulate " + shellquote.Join(c.args...) }
-
-// A progress is a bar on a terminal, which appears once the work has taken a while. A nil one shows nothing.
-type progress struct {
-	terminal io.Writer
-	unit     string
-	due      time.Time
-	bar      *progressbar.ProgressBar
-}
-
-func (f *outputFlags) progress(con *console, unit string) *progress {
-	if file, ok := con.err.(*os.File); !ok || f.quiet || !term.IsTerminal(int(file.Fd())) {
-		return nil
-	}
-	return &progress{terminal: con.err, unit: unit, due: time.Now().Add(time.Second / 2)}
-}
-
-// show tells how much is done. A total of 0 is unknown.
-func (p *progress) show(done, total int) {
-	if p == nil || time.Now().Before(p.due) {
-		return
-	}
-	if total == 0 {
-		total = -1
-	}
-	if p.due = time.Now().Add(time.Second / 10); p.bar == nil {
-		p.bar = progressbar.NewOptions(total, progressbar.OptionSetWriter(p.terminal), progressbar.OptionSetDescription(p.unit),
-			progressbar.OptionShowCount(), progressbar.OptionClearOnFinish(), progressbar.OptionSetSpinnerChangeInterval(0))
-	}
-	_ = p.bar.Set(done) // a bar that cannot be drawn is no reason to stop
-}
-
-func (p *progress) clear() {
-	if p != nil && p.bar != nil {
-		_ = p.bar.Clear()
-		p.bar = nil
 	}
 }

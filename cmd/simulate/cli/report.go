@@ -14,32 +14,31 @@ import (
 	"github.com/planstep/planstep/cluster"
 	"github.com/planstep/planstep/internal/fault"
 	"github.com/planstep/planstep/internal/figure"
+	"github.com/planstep/planstep/internal/folder"
 	"github.com/planstep/planstep/internal/report"
 )
 
-func init() {
-	commands = append(commands, command{
-		name: "report", rank: 60, args: "DIR", summary: "draw the charts and report.html of a result again, from its tables",
-		examples: []string{
-			"simulate report result-1 --from 6h --to 12h --queue prod",
-			"simulate report result-1 --format pdf --width 8.5cm --out paper",
-		},
-		setup: func(flags *pflag.FlagSet) func(context.Context, *console, []string) error {
-			given := addReportFlags(flags)
-			return func(ctx context.Context, con *console, args []string) error {
-				options, err := given.options()
-				if err == nil {
-					err = options.Write(ctx, args[0])
-				}
-				if err != nil || given.quiet {
-					return err
-				}
-				out := cmp.Or(options.Out, args[0])
-				_, err = fmt.Fprintf(con.out, "The report is %s, and the charts are in %s\n", filepath.Join(out, report.PageFile), filepath.Join(out, report.ChartsFolder))
+var reportCommand = command{
+	name: "report", args: "DIR", summary: "draw the charts and report.html of a result again, from its tables",
+	examples: []string{
+		"simulate report result-1 --from 6h --to 12h --queue prod",
+		"simulate report result-1 --format pdf --width 8.5cm --out paper",
+	},
+	setup: func(flags *pflag.FlagSet) func(context.Context, *console, []string) error {
+		given := addReportFlags(flags)
+		return func(ctx context.Context, con *console, args []string) error {
+			options, err := given.options()
+			if err == nil {
+				err = options.Write(ctx, args[0])
+			}
+			if err != nil || given.quiet {
 				return err
 			}
-		},
-	})
+			out := cmp.Or(options.Out, args[0])
+			_, err = fmt.Fprintf(con.out, "The report is %s, and the charts are in %s\n", filepath.Join(out, folder.PageFile), filepath.Join(out, folder.ChartsFolder))
+			return err
+		}
+	},
 }
 
 type reportFlags struct {

@@ -8,28 +8,27 @@ import (
 
 	"github.com/planstep/planstep/cluster"
 	"github.com/planstep/planstep/internal/folder"
+	"github.com/planstep/planstep/internal/report"
 	"github.com/planstep/planstep/internal/scenario"
 )
 
-func init() {
-	commands = append(commands, command{
-		name: "run", rank: 20, args: "[SCENARIO]", summary: "run one scenario, and write its tables, summary and charts",
-		examples: []string{
-			"simulate run --trace jobs.swf.gz --scheduler easy --out easy",
-			"simulate run scenario.yaml --set queues.prod.capacity=80 --json",
-			"simulate run --trace jobs.jsonl --hadoop-conf /etc/hadoop/conf --nodes 100",
-		},
-		setup: func(flags *pflag.FlagSet) func(context.Context, *console, []string) error {
-			given, out := addScenarioFlags(flags), addOutputFlags(flags, "result")
-			return func(ctx context.Context, con *console, args []string) error {
-				in, err := given.inputs(con, args)
-				if err != nil {
-					return err
-				}
-				return runScenario(ctx, con, in, out)
+var runCommand = command{
+	name: "run", args: "[SCENARIO]", summary: "run one scenario, and write its tables, summary and charts",
+	examples: []string{
+		"simulate run --trace jobs.swf.gz --scheduler easy --out easy",
+		"simulate run scenario.yaml --set queues.prod.capacity=80 --json",
+		"simulate run --trace jobs.jsonl --hadoop-conf /etc/hadoop/conf --nodes 100",
+	},
+	setup: func(flags *pflag.FlagSet) func(context.Context, *console, []string) error {
+		given, out := addScenarioFlags(flags), addOutputFlags(flags, "result")
+		return func(ctx context.Context, con *console, args []string) error {
+			in, err := given.inputs(con, args)
+			if err != nil {
+				return err
 			}
-		},
-	})
+			return runScenario(ctx, con, in, out)
+		}
+	},
 }
 
 func runScenario(ctx context.Context, con *console, in scenario.Inputs, out *outputFlags) error {
@@ -44,10 +43,14 @@ func runScenario(ctx context.Context, con *console, in scenario.Inputs, out *out
 	defer s.Close()
 	con.warn(s.Warnings...)
 	bar := out.progress(con, "jobs")
-	summary, err := s.Record(ctx, scenario.Recording{
-		Dir: dir, Force: out.force, Charts: !out.noCharts, Command: con.commandLine(),
+	how := scenario.Recording{
+		Dir: dir, Force: out.force, Command: con.commandLine(),
 		Progress: func(_ cluster.Time, ended int) { bar.show(ended, s.JobCount()) },
-	})
+	}
+	if !out.noCharts {
+		how.Decorate = report.Run
+	}
+	summary, err := s.Record(ctx, how)
 	if bar.clear(); err != nil {
 		return err
 	}

@@ -54,11 +54,7 @@ func (f *scenarioFlags) inputs(con *console, args []string) (scenario.Inputs, er
 		in.Settings = append(in.Settings, scenario.Setting{Key: key, Value: value})
 	}
 	if len(f.traces) > 0 {
-		list := &conf.Node{Kind: conf.List, At: fault.Place{File: "--trace"}}
-		for _, path := range f.traces {
-			list.Items = append(list.Items, conf.NewScalar(path, list.At))
-		}
-		set("workload.trace", list)
+		in.Settings = append(in.Settings, scenario.TraceSetting("--trace", f.traces))
 	}
 	for _, shortcut := range shortcuts {
 		if flag := f.flags.Lookup(shortcut.flag); flag.Changed {

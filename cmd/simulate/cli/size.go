@@ -11,27 +11,25 @@ import (
 	"github.com/planstep/planstep/internal/folder"
 )
 
-func init() {
-	commands = append(commands, command{
-		name: "size", rank: 40, args: "[SCENARIO]", summary: "find the fewest nodes that meet some targets",
-		examples: []string{
-			"simulate size scenario.yaml --target 'wait_s.p95<=300'",
-			"simulate size --trace jobs.swf.gz --scheduler easy --node-size vcores=16 --target 'wait_s.mean<=1h' --max 64",
-			"simulate size scenario.yaml --target 'queues.prod.wait_s.p99<=1m' --target 'deadlines.met_share>=95%' --seeds 5",
-		},
-		setup: func(flags *pflag.FlagSet) func(context.Context, *console, []string) error {
-			x, goal := addExperimentFlags(flags, "size"), experiment.Goal{}
-			flags.StringArrayVar(&goal.Targets, "target", nil, "a metric of the summary with a `BOUND`, as in 'wait_s.p95<=300'; repeatable")
-			flags.IntVar(&goal.Least, "min", 1, "try at least `N` nodes")
-			flags.IntVar(&goal.Most, "max", 0, "try at most `N` nodes (default: 16 times the scenario's, and at least 256)")
-			return func(ctx context.Context, con *console, args []string) error {
-				if err := x.complete(con, args); err != nil {
-					return err
-				}
-				return x.size(ctx, con, goal)
+var sizeCommand = command{
+	name: "size", args: "[SCENARIO]", summary: "find the fewest nodes that meet some targets",
+	examples: []string{
+		"simulate size scenario.yaml --target 'wait_s.p95<=300'",
+		"simulate size --trace jobs.swf.gz --scheduler easy --node-size vcores=16 --target 'wait_s.mean<=1h' --max 64",
+		"simulate size scenario.yaml --target 'queues.prod.wait_s.p99<=1m' --target 'deadlines.met_share>=95%' --seeds 5",
+	},
+	setup: func(flags *pflag.FlagSet) func(context.Context, *console, []string) error {
+		x, goal := addExperimentFlags(flags, "size"), experiment.Goal{}
+		flags.StringArrayVar(&goal.Targets, "target", nil, "a metric of the summary with a `BOUND`, as in 'wait_s.p95<=300'; repeatable")
+		flags.IntVar(&goal.Least, "min", 1, "try at least `N` nodes")
+		flags.IntVar(&goal.Most, "max", 0, "try at most `N` nodes (default: 16 times the scenario's, and at least 256)")
+		return func(ctx context.Context, con *console, args []string) error {
+			if err := x.complete(con, args); err != nil {
+				return err
 			}
-		},
-	})
+			return x.size(ctx, con, goal)
+		}
+	},
 }
 
 func (x *experimentFlags) size(ctx context.Context, con *console, goal experiment.Goal) error {

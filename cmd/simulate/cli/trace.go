@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
 	"io"
 	"path/filepath"
 	"regexp"
@@ -21,20 +20,22 @@ const sampleGenerator = `workload.generate={jobs: 1000, arrivals: {every: 30s, k
   classes: {kind: mapreduce, memory: 2Gi, vcores: 1, master: {memory: 1Gi, vcores: 1},
     count: {dist: pareto, mean: 40, shape: 1.3, max: 2000}, duration: {dist: lognormal, mean: 90s, stddev: 120s, min: 1s}}}`
 
-func init() {
-	commands = append(commands, command{
-		name: "trace info", rank: 85, args: "[FILE...]", summary: "describe a trace, or a scenario's workload: counts, span, load, sizes, repairs",
-		examples: []string{"simulate trace info day.swf.gz", "simulate trace info FB-2010.tsv --nodes 3000 --node-size memory=16Gi,vcores=8 --json"},
-		setup:    setupTraceInfo,
-	}, command{
-		name: "trace convert", rank: 86, args: "[FILE...]", summary: "write a trace, after any transforms, as native JSON Lines or SWF",
-		examples: []string{"simulate trace convert day.swf.gz --out day.jsonl", "simulate trace convert sacct.log --set workload.first=1000 --out small.swf.gz"},
-		setup:    setupTraceConvert,
-	}, command{
-		name: "trace generate", rank: 87, args: "[SCENARIO]", summary: "draw jobs from a scenario's generators, or from a sample one, and write them as a trace",
-		examples: []string{"simulate trace generate --jobs 500 --seed 7 --out jobs.jsonl", "simulate trace generate examples/generated.yaml --out day.jsonl.zst"},
-		setup:    setupTraceGenerate,
-	})
+var traceInfoCommand = command{
+	name: "trace info", args: "[FILE...]", summary: "describe a trace, or a scenario's workload: counts, span, load, sizes, repairs",
+	examples: []string{"simulate trace info day.swf.gz", "simulate trace info FB-2010.tsv --nodes 3000 --node-size memory=16Gi,vcores=8 --json"},
+	setup:    setupTraceInfo,
+}
+
+var traceConvertCommand = command{
+	name: "trace convert", args: "[FILE...]", summary: "write a trace, after any transforms, as native JSON Lines or SWF",
+	examples: []string{"simulate trace convert day.swf.gz --out day.jsonl", "simulate trace convert sacct.log --set workload.first=1000 --out small.swf.gz"},
+	setup:    setupTraceConvert,
+}
+
+var traceGenerateCommand = command{
+	name: "trace generate", args: "[SCENARIO]", summary: "draw jobs from a scenario's generators, or from a sample one, and write them as a trace",
+	examples: []string{"simulate trace generate --jobs 500 --seed 7 --out jobs.jsonl", "simulate trace generate examples/generated.yaml --out day.jsonl.zst"},
+	setup:    setupTraceGenerate,
 }
 
 // workloadInputs takes the arguments as the parts of a trace, but for one whose name is that of a scenario file.
@@ -54,7 +55,8 @@ func (f *scenarioFlags) workloadInputs(con *console, args []string) (scenario.In
 }
 
 func setupTraceInfo(flags *pflag.FlagSet) func(context.Context, *console, []string) error {
-	asJSON := flags.Bool("json", false, "print the description as JSON")
+	var out outputFlags
+	flags.BoolVar(&out.json, "json", false, "print the description as JSON")
 	given := addScenarioFlags(flags)
 	return func(ctx context.Context, con *console, args []string) error {
 		in, err := given.workloadInputs(con, args)
@@ -70,12 +72,7 @@ func setupTraceInfo(flags *pflag.FlagSet) func(context.Context, *console, []stri
 		if err != nil {
 			return s.Locate(err)
 		}
-		if !*asJSON {
-			return info.Print(con.out)
-		}
-		encoder := json.NewEncoder(con.out)
-		encoder.SetIndent("", "  ")
-		return encoder.Encode(info)
+		return out.print(con, jsonOf(info), info.String())
 	}
 }
 

@@ -6,8 +6,6 @@ import (
 	"os/exec"
 	"time"
 
-	"github.com/kballard/go-shellquote"
-
 	"github.com/planstep/planstep/cluster"
 	"github.com/planstep/planstep/internal/fault"
 	"github.com/planstep/planstep/sim"
@@ -21,7 +19,6 @@ type Options struct {
 
 type scheduler struct {
 	options Options
-	command string
 	words   []string
 	process *process
 	wake    cluster.Time
@@ -31,18 +28,15 @@ type scheduler struct {
 // New returns the scheduler. It needs SetCommand before it starts.
 func New(options Options) (sim.Scheduler, error) { return &scheduler{options: options}, nil }
 
-// SetCommand names the program and its arguments, quoted as for a shell. No shell runs it.
-func (s *scheduler) SetCommand(command string) { s.command = command }
+// SetCommand names the program and its arguments. No shell runs it.
+func (s *scheduler) SetCommand(words []string) { s.words = words }
 
-func (s *scheduler) Start(e *sim.Engine) (err error) {
-	at := fault.Place{File: "--external"}
-	if s.words, err = shellquote.Split(s.command); err != nil {
-		return fault.At(at, "%s: %v; quote it as for a shell", fault.Quote(s.command), err)
-	} else if len(s.words) == 0 {
+func (s *scheduler) Start(e *sim.Engine) error {
+	if len(s.words) == 0 {
 		return fault.Key("scheduler", "external needs a program, which only the command line can name; add --external 'PROGRAM ARGS'")
 	}
 	if _, err := exec.LookPath(s.words[0]); err != nil {
-		return fault.At(at, "%v; name a program that can be run, as in 'python3 policy.py'", err)
+		return fault.At(fault.Place{File: "--external"}, "%v; name a program that can be run, as in 'python3 policy.py'", err)
 	}
 	if e.Action().Suspends() {
 		return fault.Key("preemption.action", "the scheduler external cannot follow suspended containers; use kill or checkpoint")

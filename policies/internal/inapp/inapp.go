@@ -1,7 +1,8 @@
 // Package inapp is preemption inside an application, by the rules of Apache Tez 0.10's YarnTaskSchedulerService. A job whose later
 // stages fill its share while an earlier task waits kills some of its own tasks. The scheduler only sees containers end.
 //
-// Containers are not reused here, so there are no idle ones to release first.
+// Containers are not reused here, so there are no idle ones to release first. Opportunistic stages take no part: room that is freed
+// for one would go straight back to the killed tasks, since the scheduler does not see that it waits.
 package inapp
 
 import (
