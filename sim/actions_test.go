@@ -123,7 +123,7 @@ func checkWorkIsKept(t *testing.T, record *simtest.Record) (preempted int) {
 		for _, stage := range job.Stages {
 			undone[i] += stage.Work
 		}
-		if preempted += job.Preempted; job.State == sim.Completed && undone[i] != 0 || job.PreemptedMS[cluster.Vcores] != 0 {
+		if preempted += job.Preempted; job.State == sim.JobFinished && undone[i] != 0 || job.PreemptedMS[cluster.Vcores] != 0 {
 			t.Errorf("job %s has %v of work undone, and lost %v", job.ID, undone[i], job.PreemptedMS)
 		}
 	}

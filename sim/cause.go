@@ -12,7 +12,7 @@ const (
 	MasterLimit       Cause = "master_limit"       // masters hold all that they may
 	QueueMaximum      Cause = "queue_maximum"      // its queue, or one above, is at its maximum
 	UserLimit         Cause = "user_limit"         // its user holds all that they may
-	Label             Cause = "label"              // there is room, but not on the nodes with its label
+	WrongLabel        Cause = "label"              // there is room, but not on the nodes with its label
 	ClusterFull       Cause = "cluster_full"       // it finds no room, and its nodes have less free in all than one container, or than a tenth
 	GangTooLarge      Cause = "gang"               // some of its gang would fit, but the free room is too little for all
 	Fragmentation     Cause = "fragmentation"      // enough is free in all, but not on the same nodes
@@ -89,7 +89,7 @@ func (e *Engine) judgeShape(s *shape) {
 		s.shortage = &gangTooLarge
 	}
 	if s.label != "" && s.anywhere == nil {
-		s.anywhere, s.labelled = e.shapeOf(s.size, "*"), &Reason{Cause: Label, Setting: "label", Value: s.label}
+		s.anywhere, s.labelled = e.shapeOf(s.size, "*"), &Reason{Cause: WrongLabel, Setting: "label", Value: s.label}
 	}
 }
 

@@ -40,7 +40,7 @@ func (s *scripted) Schedule() {
 func scheduling(step func(*sim.Engine, []*sim.Request)) func(*sim.Config) {
 	return func(cfg *sim.Config) {
 		cfg.Scheduler = &scripted{step: step}
-		sim.Name(cfg.Scheduler, "scheduler mine")
+		sim.SetName(cfg.Scheduler, "scheduler mine")
 	}
 }
 
@@ -94,7 +94,7 @@ workload: {jobs: [{id: a, submit: 7, stages: [{name: s, count: 4, gang: 2, vcore
 func TestSchedulerThatNeverGrantsEndsTheRun(t *testing.T) {
 	s := simtest.Load(t, "{cluster: {nodes: [{vcores: 1}]}, workload: {jobs: [{stages: [{vcores: 1, duration: 1}]}]}}")
 	record := simtest.Run(t, s, scheduling(func(*sim.Engine, []*sim.Request) {}))
-	if job := record.Jobs[0]; job.State != sim.Abandoned || !strings.HasPrefix(job.Reason, "stuck") {
+	if job := record.Jobs[0]; job.State != sim.JobUnfinished || !strings.HasPrefix(job.Reason, "stuck") {
 		t.Errorf("the job is %v (%s), want it stuck", job.State, job.Reason)
 	}
 }

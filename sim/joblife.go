@@ -146,7 +146,7 @@ func (e *Engine) finishJobs() {
 	}
 	for _, j := range e.toFinish {
 		e.endAttempt(j, Finished)
-		e.retire(j, Completed, "")
+		e.retire(j, JobFinished, "")
 	}
 	clear(e.toFinish)
 	e.toFinish = e.toFinish[:0]
@@ -178,11 +178,11 @@ func (e *Engine) Reject(j *Job, reason string) {
 	if j.ledger.start != cluster.Never {
 		e.reject(j, "rejects the job, which has started; fail it instead")
 	}
-	e.endEarly(j, Rejected, reason)
+	e.endEarly(j, JobRejected, reason)
 }
 
 // Fail ends a job early, with a reason. Its containers are killed.
-func (e *Engine) Fail(j *Job, reason string) { e.endEarly(j, Failed, reason) }
+func (e *Engine) Fail(j *Job, reason string) { e.endEarly(j, JobFailed, reason) }
 
 func (e *Engine) endEarly(j *Job, state State, reason string) {
 	switch j.phase {
@@ -208,10 +208,10 @@ func (e *Engine) close(stopped string) error {
 		if j.phase == entered {
 			e.endAttempt(j, Unfinished)
 		}
-		e.retire(j, Abandoned, reason)
+		e.retire(j, JobUnfinished, reason)
 	}
 	for ; e.upcoming != nil && e.ctx.Err() == nil; e.readJob() {
-		e.retire(e.newJob(e.upcoming), Abandoned, "submitted after until")
+		e.retire(e.newJob(e.upcoming), JobUnfinished, "submitted after until")
 	}
 	for _, n := range e.nodes {
 		if n.up {

@@ -89,8 +89,8 @@ func (p *places) nearby() iter.Seq[*Node] {
 	}
 }
 
-// Places returns how many nodes the request prefers, and how many racks it names or those nodes lie in.
-func (r *Request) Places() (nodes, racks int) {
+// PlaceCounts returns how many nodes the request prefers, and how many racks it names or those nodes lie in.
+func (r *Request) PlaceCounts() (nodes, racks int) {
 	if r.places == nil {
 		return 0, 0
 	}

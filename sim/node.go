@@ -116,5 +116,5 @@ type Rack struct {
 // Name returns the rack's name.
 func (r *Rack) Name() string { return r.name }
 
-// Up returns how many of the rack's nodes are up.
-func (r *Rack) Up() int { return r.up }
+// NodesUp returns how many of the rack's nodes are up.
+func (r *Rack) NodesUp() int { return r.up }

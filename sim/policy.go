@@ -48,8 +48,8 @@ type Base struct{ name string }
 
 func (b *Base) base() *Base { return b }
 
-// Name sets what errors call a policy, such as "scheduler easy".
-func Name(p Policy, name string) { p.base().name = name }
+// SetName sets what errors call a policy, such as "scheduler easy".
+func SetName(p Policy, name string) { p.base().name = name }
 
 // Start accepts the run.
 func (*Base) Start(*Engine) error { return nil }

@@ -9,6 +9,8 @@ import (
 
 // A Recorder is told what happened, on the run's goroutine and in order of time. Each record is good only during the call.
 // A time that never came is cluster.Never.
+//
+// It never gains a method. More is told through optional interfaces, such as [PlanRecorder].
 type Recorder interface {
 	// Containers comes when a row of containers ends.
 	Containers(*ContainerRecord)
@@ -46,10 +48,10 @@ type State uint8
 
 // The states.
 const (
-	Completed State = iota // finished
-	Failed
-	Rejected
-	Abandoned // unfinished
+	JobFinished State = iota
+	JobFailed
+	JobRejected
+	JobUnfinished
 )
 
 // String returns the state's name in the tables.
@@ -165,7 +167,7 @@ func (e *Engine) retire(j *Job, state State, reason string) {
 			record.Queue = j.queue.account.Queue
 		}
 	}
-	if state == Abandoned {
+	if state == JobUnfinished {
 		record.End = cluster.Never
 	}
 	if record.Deadline == 0 {
@@ -194,7 +196,7 @@ func (record *JobRecord) addRequest(r *Request, types int) {
 		return
 	}
 	work := r.totalWork()
-	if work.limited && record.State == Completed {
+	if work.limited && record.State == JobFinished {
 		record.Reason = "time limit"
 	}
 	stage := StageRecord{Name: r.Name(), Count: r.Count(), Gang: r.gang, Ready: r.ready, Work: work.sum, Size: size}

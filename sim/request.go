@@ -130,8 +130,8 @@ func (r *Request) Gang() int {
 // Containers yields the request's containers in order of grant.
 func (r *Request) Containers() iter.Seq[*Container] { return r.containers.all(byRequest) }
 
-// Backward yields the request's containers, the latest grant first.
-func (r *Request) Backward() iter.Seq[*Container] {
+// ContainersBackward yields the request's containers, the latest grant first.
+func (r *Request) ContainersBackward() iter.Seq[*Container] {
 	return func(yield func(*Container) bool) {
 		for c := r.containers.last; c != nil; c = c.links[byRequest].prev {
 			if !yield(c) {

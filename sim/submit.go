@@ -17,7 +17,7 @@ func (e *Engine) arrive(spec *workload.Job) {
 	j := e.newJob(spec)
 	e.noteProgress()
 	if refusal := e.prepare(j); refusal != "" {
-		e.retire(j, Rejected, refusal)
+		e.retire(j, JobRejected, refusal)
 		return
 	}
 	j.phase = gated
@@ -41,7 +41,7 @@ func (e *Engine) screen() error {
 			refusal = e.cfg.Scheduler.Refuse(j)
 		}
 		if refusal != "" {
-			e.retire(j, Rejected, refusal)
+			e.retire(j, JobRejected, refusal)
 		} else {
 			e.forget(j)
 		}
@@ -145,7 +145,7 @@ func (e *Engine) Enter(j *Job, leaf *Queue) {
 	}
 	j.queue = leaf
 	if refusal := e.cfg.Scheduler.Refuse(j); refusal != "" {
-		e.retire(j, Rejected, refusal)
+		e.retire(j, JobRejected, refusal)
 		return
 	}
 	e.beginAttempt(j)

@@ -20,7 +20,7 @@ var meanings = map[sim.Cause]string{
 	sim.MasterLimit:       "The masters of other jobs held all that masters may. Raise their share, or make them smaller.",
 	sim.QueueMaximum:      "The queue, or one above it, was at its maximum. Raise the maximum.",
 	sim.UserLimit:         "The user held all that one user may. Raise the limit.",
-	sim.Label:             "There was room, but not on the nodes with the label. Label more nodes, or drop the label.",
+	sim.WrongLabel:        "There was room, but not on the nodes with the label. Label more nodes, or drop the label.",
 	sim.ClusterFull:       "The nodes were full, or nearly so. Add room, or serve this work ahead of other work.",
 	sim.GangTooLarge:      "Part of the gang would have fitted, but not all of it. Make the gang smaller.",
 	sim.Fragmentation:     "Enough was free in all, but not in one place. Pack more tightly, or ask for smaller containers.",

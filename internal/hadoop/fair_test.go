@@ -107,7 +107,7 @@ workload: {jobs: [{queue: QUEUE, master: {}, stages: [{count: 3, duration: 10}]}
 			continue
 		}
 		record := simtest.Run(t, s)
-		if job := record.Jobs[0]; job.State != sim.Completed || job.Queue != c.queue || !strings.Contains(strings.Join(record.Warnings, "\n"), c.says) {
+		if job := record.Jobs[0]; job.State != sim.JobFinished || job.Queue != c.queue || !strings.Contains(strings.Join(record.Warnings, "\n"), c.says) {
 			t.Errorf("%s: the job is %v in %s (%s), and the warnings are %q", c.file, job.State, job.Queue, job.Reason, record.Warnings)
 		}
 		_ = s.Close()

@@ -77,7 +77,7 @@ func TestUnknownMemoryIsPruned(t *testing.T) {
 
 func TestOptimizerHeedsTheQueuesMaximum(t *testing.T) {
 	s := simtest.Load(t, program(workedBlocks, "optimize: true")+"queues: [{name: default, max_allocation: {memory: 4Gi}}]\n")
-	if job := simtest.Run(t, s).Jobs[0]; job.State != sim.Completed || !strings.HasPrefix(job.Sizing.Heaps, "682,") {
+	if job := simtest.Run(t, s).Jobs[0]; job.State != sim.JobFinished || !strings.HasPrefix(job.Sizing.Heaps, "682,") {
 		t.Errorf("the job is %v (%s) with heaps %s, want it finished with the least driver", job.State, job.Reason, job.Sizing.Heaps)
 	}
 }
@@ -86,7 +86,7 @@ func TestRunsBesideOtherJobsUnderEachScheduler(t *testing.T) {
 	text := program(workedBlocks, "optimize: true") + "    - {stages: [{count: 100, memory: 4Gi, vcores: 1, duration: 50}]}\n"
 	for _, scheduler := range []string{"fifo", "capacity", "fair", "slots", "easy"} {
 		record := simtest.Run(t, simtest.Load(t, text, "scheduler="+scheduler))
-		if job := record.Jobs[0]; job.State != sim.Completed || record.Jobs[1].State != sim.Completed || job.End <= job.Sizing.Estimated {
+		if job := record.Jobs[0]; job.State != sim.JobFinished || record.Jobs[1].State != sim.JobFinished || job.End <= job.Sizing.Estimated {
 			t.Errorf("under %s, with an estimate of %v:\n%s", scheduler, job.Sizing.Estimated, record.Outcomes())
 		}
 	}

@@ -145,7 +145,7 @@ func (t *planTally) add(r *sim.ReservationRecord, room *booked) {
 
 func (b *planBook) addJobToPlans(j *sim.JobRecord) {
 	deadline, reserved := b.deadlines[j.Number]
-	finished := j.State == sim.Completed
+	finished := j.State == sim.JobFinished
 	for _, t := range b.tallies(j.Queue) {
 		switch {
 		case reserved:

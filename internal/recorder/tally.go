@@ -32,7 +32,7 @@ type queueTally struct {
 
 // counts are the figures of a set of jobs that add up.
 type counts struct {
-	states                [sim.Abandoned + 1]int
+	states                [sim.JobUnfinished + 1]int
 	containers, preempted int
 	locality              [len(localityNames)]int
 	preemptedMS, lostMS   [cluster.MaxTypes]float64
@@ -108,7 +108,7 @@ func (t *tally) addJob(j *sim.JobRecord, pending cluster.Time) {
 		q.lostMS[i] += j.LostMS[i]
 	}
 	q.firstSubmit, q.lastSubmit = min(q.firstSubmit, j.Submit), max(q.lastSubmit, j.Submit)
-	if j.Start != cluster.Never || j.State == sim.Completed {
+	if j.Start != cluster.Never || j.State == sim.JobFinished {
 		q.lastEnd = max(q.lastEnd, j.End)
 	}
 	if placed := t.locality[j.Number]; placed != nil {
@@ -123,7 +123,7 @@ func (t *tally) addJob(j *sim.JobRecord, pending cluster.Time) {
 	if j.Sizing != nil && len(t.programs) < programsListed {
 		t.programs = append(t.programs, programOf(j))
 	}
-	if j.State == sim.Completed || j.Deadline != cluster.Never {
+	if j.State == sim.JobFinished || j.Deadline != cluster.Never {
 		q.samples.add(t.sampleOf(j, pending))
 	}
 }
@@ -148,7 +148,7 @@ func (t *tally) sampleOf(j *sim.JobRecord, pending cluster.Time) sample {
 	if began == cluster.Never { // a job without tasks waits for its master
 		began = min(j.Start, j.End)
 	}
-	finished := j.State == sim.Completed
+	finished := j.State == sim.JobFinished
 	return sample{
 		submit: j.Submit, wait: began - j.Submit, pending: pending, turnaround: j.End - j.Submit, user: user,
 		finished: finished, hasDeadline: j.Deadline != cluster.Never, inTime: finished && j.End <= j.Deadline,
@@ -163,7 +163,7 @@ func programOf(j *sim.JobRecord) reports.Program {
 	if j.Sizing.Estimated != cluster.Never {
 		p.Estimated = new(j.Sizing.Estimated.Seconds())
 	}
-	if j.State == sim.Completed {
+	if j.State == sim.JobFinished {
 		p.Simulated = new((j.End - j.Submit).Seconds())
 	}
 	return p

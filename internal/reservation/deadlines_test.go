@@ -48,7 +48,7 @@ workload:
 func missed(record *simtest.Record) (accepted int, late []string) {
 	for _, r := range record.Reservations {
 		if r.Verdict == sim.Accepted {
-			if accepted++; record.Jobs[r.Job].State != sim.Completed || record.Jobs[r.Job].End > r.Deadline {
+			if accepted++; record.Jobs[r.Job].State != sim.JobFinished || record.Jobs[r.Job].End > r.Deadline {
 				late = append(late, r.ID)
 			}
 		}

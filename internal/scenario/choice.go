@@ -72,7 +72,7 @@ func build[P any](c choice) (policy P, err error) {
 		return policy, fault.Under(err, c.seam)
 	}
 	if named, ok := built.(sim.Policy); ok {
-		sim.Name(named, string(c.seam)+" "+c.entry.Name)
+		sim.SetName(named, string(c.seam)+" "+c.entry.Name)
 	}
 	return built.(P), nil
 }

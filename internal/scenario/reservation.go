@@ -58,7 +58,7 @@ func (s *Scenario) newGate() (sim.Gate, error) {
 		Options: s.planning, Planner: planner, PlannerName: chosen.entry.Name,
 		Reservations: keys.Reservations, Jobs: keys.Jobs, JobsReserve: jobsReserve,
 	})
-	sim.Name(gate, "the reservation system")
+	sim.SetName(gate, "the reservation system")
 	return gate, nil
 }
 

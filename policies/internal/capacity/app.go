@@ -66,7 +66,7 @@ func (s *Scheduler) newApp(j *sim.Job) *app {
 	}
 	requests := make([]request, len(j.Requests()))
 	for i, r := range j.Requests() {
-		_, racks := r.Places()
+		_, racks := r.PlaceCounts()
 		requests[i] = request{Request: r, app: a, size: r.Size(), home: s.homeOf(r, a.leaf), prefers: racks > 0 || r.Strict()}
 		r.Tag = &requests[i]
 		s.noteSize(&requests[i].size)

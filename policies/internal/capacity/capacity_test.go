@@ -61,7 +61,7 @@ workload: {jobs: [{queue: %s, master: {memory: 2Gi, vcores: 1}, stages: [{count:
 				t.Fatal(err)
 			}
 			s := simtest.Load(t, fmt.Sprintf(text, queue, file))
-			if job := simtest.Run(t, s).Jobs[0]; job.State != sim.Completed {
+			if job := simtest.Run(t, s).Jobs[0]; job.State != sim.JobFinished {
 				t.Errorf("the job is %v: %s", job.State, job.Reason)
 			}
 			rerun(t, s)

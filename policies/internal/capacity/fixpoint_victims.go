@@ -131,7 +131,7 @@ func (h hunt) newestFirst(r *sim.Request, visit func(*sim.Container) bool) bool 
 		}
 		return true
 	}
-	for c := range r.Backward() {
+	for c := range r.ContainersBackward() {
 		if markOf(c).fromHold {
 			deferred.Insert(c)
 		} else if !visitNewerThan(c.Order()) || !visit(c) {
@@ -149,7 +149,7 @@ func (h hunt) sortedTasks(a *app) []*sim.Container {
 	h.tasks = h.tasks[:0]
 	for _, r := range a.Requests() {
 		if !r.IsMaster() {
-			h.tasks = slices.AppendSeq(h.tasks, r.Backward())
+			h.tasks = slices.AppendSeq(h.tasks, r.ContainersBackward())
 		}
 	}
 	slices.SortStableFunc(h.tasks, func(x, y *sim.Container) int {

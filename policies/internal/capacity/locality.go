@@ -45,7 +45,7 @@ func (s *Scheduler) offSwitchDelay(r *request, nodesUp float64) float64 {
 	if s.RackDelay >= 0 {
 		return float64(s.NodeDelay) + float64(s.RackDelay)
 	}
-	nodes, racks := r.Places()
+	nodes, racks := r.PlaceCounts()
 	return s.times(float64(r.Waiting()), min(1, s.over(float64(nodes+racks), nodesUp)))
 }
 

@@ -93,7 +93,7 @@ func TestJobsWithoutMastersFinish(t *testing.T) {
 		text = strings.NewReplacer("master: {memory: 1Gi, vcores: 1}, ", "", "user_limit_factor: 2", "priority: 2", "min_user_percent: 25, ", "").Replace(text)
 		record := simtest.Run(t, simtest.Load(t, text))
 		for _, job := range record.Jobs {
-			if job.State == sim.Abandoned && !strings.Contains(record.Outcomes(), "preempted or lost, and restarted") {
+			if job.State == sim.JobUnfinished && !strings.Contains(record.Outcomes(), "preempted or lost, and restarted") {
 				t.Errorf("%s: %s", job.ID, job.Reason)
 			}
 		}

@@ -29,7 +29,7 @@ type delay struct {
 func (s *Scheduler) delays() bool { return s.options.NodeLocality >= 0 && s.options.RackLocality >= 0 }
 
 func hasPlaces(r *sim.Request) bool {
-	_, racks := r.Places()
+	_, racks := r.PlaceCounts()
 	return racks > 0
 }
 
@@ -53,7 +53,7 @@ func (s *Scheduler) passesDelay(r *sim.Request, n *sim.Node) bool {
 	d, known := r.Tag.(*delay)
 	if !known {
 		d = &delay{}
-		if nodes, _ := r.Places(); nodes == 0 {
+		if nodes, _ := r.PlaceCounts(); nodes == 0 {
 			d.level = sim.RackLocal
 		}
 		r.Tag = d

@@ -99,7 +99,7 @@ func (s *Scheduler) hasHoldsLeft(j *job, r *sim.Request, n *sim.Node) bool {
 			}
 		}
 	}
-	return inRack < s.holdsAmong(n.Rack().Up())
+	return inRack < s.holdsAmong(n.Rack().NodesUp())
 }
 
 func (s *Scheduler) holdsAmong(nodes int) int {

@@ -109,7 +109,7 @@ func TestDefaultsFinishEveryJobThatFits(t *testing.T) {
 		for _, setting := range []string{"placer=heartbeat", "placer=best-fit", "preemption=fair-timeout", "preemption={name: fair-timeout, action: suspend}"} {
 			text := strings.ReplaceAll(simtest.Random(seed, features), "relax_locality: false", "relax_locality: true")
 			for _, job := range simtest.Run(t, simtest.Load(t, text, "scheduler=fair", setting)).Jobs {
-				if job.State != sim.Completed {
+				if job.State != sim.JobFinished {
 					t.Errorf("seed %d with %s: %s is %v: %s", seed, setting, job.ID, job.State, job.Reason)
 				}
 			}

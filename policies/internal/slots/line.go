@@ -110,7 +110,7 @@ func tasksOf(j *sim.Job) (tasks int) {
 
 // hostsOf counts the nodes that a request names or, if it names only racks, those in the racks.
 func (s *scheduler) hostsOf(r *sim.Request) int {
-	nodes, racks := r.Places()
+	nodes, racks := r.PlaceCounts()
 	if nodes == 0 && racks > 0 {
 		for _, n := range s.engine.Nodes() {
 			if r.Locality(n) != sim.Anywhere {

@@ -74,7 +74,7 @@ cluster: {nodes: {count: 2, memory: 8Gi, vcores: 4}}
 workload: {jobs: {submit: 1, stages: [{name: map, count: 5, duration: 10}, {after: map, duration: 10}]}}
 `)
 	record := simtest.Run(t, s)
-	if job := record.Jobs[0]; job.State != sim.Completed || job.Start != 5100 || len(record.Warnings) > 0 {
+	if job := record.Jobs[0]; job.State != sim.JobFinished || job.Start != 5100 || len(record.Warnings) > 0 {
 		t.Errorf("want the job to start at the first step after the poll at 5 s, and no warning; got %v and\n%s", record.Warnings, record.Schedule(false))
 	}
 }

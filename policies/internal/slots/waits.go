@@ -30,7 +30,7 @@ func (p *pool) makeReasons() {
 		full:         sim.Reason{Cause: sim.ClusterFull, Setting: key + ".slots", Value: slots},
 		scattered:    sim.Reason{Cause: sim.Fragmentation, Setting: key + ".slots", Value: slots},
 		gang:         sim.Reason{Cause: sim.GangTooLarge, Setting: "gang"},
-		label:        sim.Reason{Cause: sim.Label, Setting: "label"},
+		label:        sim.Reason{Cause: sim.WrongLabel, Setting: "label"},
 		perHeartbeat: sim.Reason{Cause: sim.Heartbeat, Setting: key + ".per_heartbeat"},
 	}
 }
