@@ -62,7 +62,6 @@ type Engine struct {
 	cfg      Config
 	rules    Rules
 	types    cluster.Types
-	limiter  NodeLimiter // the scheduler, if it is one
 	policies []Policy
 	deciding Policy // whose turn it is; nil outside a decision
 
@@ -116,7 +115,6 @@ func Run(ctx context.Context, cfg Config) (result Result, err error) {
 
 func (e *Engine) start() error {
 	e.durationKey = stream.Of(e.cfg.Seed, "durations")
-	e.limiter, _ = e.cfg.Scheduler.(NodeLimiter)
 	e.buildFleet()
 	if err := e.buildQueues(); err != nil {
 		return err

@@ -75,7 +75,7 @@ func (e *Engine) buildFleet() {
 		if e.deviceType >= 0 {
 			n.devices = &deviceSet{typ: e.deviceType, whole: n.free[e.deviceType] / wholeDevice}
 		}
-		n.slot = len(n.partition.nodes)
+		n.place = int32(len(n.partition.nodes))
 		n.partition.nodes, n.rack.nodes, e.nodes = append(n.partition.nodes, n), append(n.rack.nodes, n), append(e.nodes, n)
 		e.planLife(n)
 	}
@@ -170,7 +170,7 @@ func (e *Engine) touchNode(n *Node) {
 func (e *Engine) refreshIndex() {
 	for _, n := range e.dirtyNodes {
 		n.dirty = false
-		if n.partition.index.set(n.slot, &n.free, n.open) {
+		if n.partition.index.set(int(n.place), &n.free, n.open) {
 			e.gained[e.gains%len(e.gained)] = n
 			e.gains++
 		}

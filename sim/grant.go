@@ -61,8 +61,8 @@ func (e *Engine) rejectSpot(r *Request, spot Spot) {
 // It uses an index, and so passes over full nodes without visiting them.
 func (e *Engine) NextNode(r *Request, after *Node) *Node {
 	n := e.nextRoom(r.shape, after)
-	for n != nil && (len(n.holds) > 0 || r.Strict() || e.limiter != nil) && r.RoomOn(n) == 0 {
-		n = e.nextRoom(r.shape, n)
+	for n != nil && (len(n.holds) > 0 || r.Strict() || r.slots != Slots{}) && r.RoomOn(n) == 0 {
+		n = e.roomFrom(r.shape, r.slots, n.id+1)
 	}
 	return n
 }

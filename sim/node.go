@@ -13,9 +13,10 @@ type Node struct {
 	id        int
 	open      bool // up, and not draining
 	up        bool
-	dirty     bool // the index has not seen its latest room
+	dirty     bool  // the index has not seen its latest room
+	place     int32 // in the partition
 	partition *Partition
-	slot      int // its place in the partition
+	freeSlots Slots
 	holds     []*Hold
 	spec      *cluster.Node
 

@@ -139,13 +139,6 @@ func (*BaseScheduler) Limit(*Request) *Reason { return nil }
 // Passed blames the choice of the scheduler.
 func (*BaseScheduler) Passed(*Request) *Reason { return &schedulersTurn }
 
-// A NodeLimiter is a [Scheduler] that allows less on a node than its free room would hold, as one with slots does.
-type NodeLimiter interface {
-	Scheduler
-	// NodeLimit returns the most containers of a request that may be put on a node now.
-	NodeLimit(r *Request, n *Node) int
-}
-
 // Rules are where a scheduler departs from the engine's plain treatment of requests.
 type Rules struct {
 	OffersNodes     bool     // it has heartbeats, so its default placer is heartbeat

@@ -22,6 +22,7 @@ type Request struct {
 	index  int
 	place  int // in its job's order of serving
 	gang   int
+	slots  Slots
 
 	waiting, running, finished int
 	queued                     int // of the waiting tasks, those in a node's queue
@@ -201,8 +202,8 @@ func (r *Request) RoomOn(n *Node) int {
 	if !r.MayUse(n) || len(n.holds) > 0 && n.holds[0].request != r {
 		return 0
 	}
-	if limiter := r.engine.limiter; limiter != nil {
-		return max(0, min(n.count(r.shape), limiter.NodeLimit(r, n)-r.engine.placedOn(n)))
+	if r.slots != (Slots{}) {
+		return max(0, min(n.count(r.shape), n.freeSlots.count(r.slots)-r.engine.placedOn(n)))
 	}
 	return n.count(r.shape)
 }

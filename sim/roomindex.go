@@ -6,6 +6,7 @@ import "github.com/planstep/planstep/cluster"
 // partition's nodes, in which every entry holds, per type, the most that is free on any node below it.
 type roomIndex struct {
 	most   []int64 // entry i is most[i*types:][:types]; the root is entry 1
+	slots  []Slots // likewise; nil until a search asks for slots
 	leaves int
 	types  int
 }
@@ -25,10 +26,10 @@ func (x *roomIndex) init(nodes, types int) {
 }
 
 // set records a node's room, and reports whether that has grown in any type.
-func (x *roomIndex) set(slot int, free *cluster.Resources, open bool) (gained bool) {
+func (x *roomIndex) set(place int, free *cluster.Resources, open bool) (gained bool) {
 	most, types := x.most, x.types
 	for t := range types {
-		i, room := x.leaves+slot, free[t]
+		i, room := x.leaves+place, free[t]
 		if !open {
 			room = closed
 		}
@@ -41,18 +42,32 @@ func (x *roomIndex) set(slot int, free *cluster.Resources, open bool) (gained bo
 	return gained
 }
 
-func (x *roomIndex) mayHold(i int, need *cluster.Resources) bool {
+func (x *roomIndex) addSlots(nodes []*Node) {
+	x.slots = make([]Slots, 2*x.leaves)
+	for place, n := range nodes {
+		x.setSlots(place, n.freeSlots)
+	}
+}
+
+func (x *roomIndex) setSlots(place int, free Slots) {
+	for i := x.leaves + place; x.slots != nil && i > 0 && x.slots[i] != free; i /= 2 {
+		x.slots[i] = free
+		free = Slots{max(free[0], x.slots[i^1][0]), max(free[1], x.slots[i^1][1])}
+	}
+}
+
+func (x *roomIndex) mayHold(i int, need *cluster.Resources, slots Slots) bool {
 	for t, most := range x.most[i*x.types : (i+1)*x.types] {
 		if most < need[t] {
 			return false
 		}
 	}
-	return true
+	return slots == Slots{} || x.slots[i].holds(slots)
 }
 
-// next returns the first slot from the given one on whose room holds need, or -1.
-func (x *roomIndex) next(from int, need *cluster.Resources) int {
-	if from >= x.leaves || !x.mayHold(1, need) {
+// next returns the first place from the given one on that holds need and slots, or -1.
+func (x *roomIndex) next(from int, need *cluster.Resources, slots Slots) int {
+	if from >= x.leaves || !x.mayHold(1, need, slots) {
 		return -1
 	}
 	i := x.leaves + from
@@ -60,7 +75,7 @@ func (x *roomIndex) next(from int, need *cluster.Resources) int {
 		i = 1
 	}
 	for {
-		if x.mayHold(i, need) {
+		if x.mayHold(i, need, slots) {
 			if i >= x.leaves {
 				return i - x.leaves
 			}

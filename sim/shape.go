@@ -159,7 +159,7 @@ func (e *Engine) nextRoom(s *shape, after *Node) *Node {
 		e.refreshIndex()
 	}
 	if after != nil {
-		return e.roomFrom(s, after.id+1)
+		return e.roomFrom(s, Slots{}, after.id+1)
 	}
 	// A node that had no room for the shape has none until it gains some, so a search goes on where the last one ended.
 	if e.gains-s.gainsSeen > len(e.gained) {
@@ -170,24 +170,28 @@ func (e *Engine) nextRoom(s *shape, after *Node) *Node {
 			s.noneBefore = n.id
 		}
 	}
-	first := e.roomFrom(s, s.noneBefore)
+	first := e.roomFrom(s, Slots{}, s.noneBefore)
 	if s.gainsSeen, s.noneBefore = e.gains, len(e.nodes); first != nil {
 		s.noneBefore = first.id
 	}
 	return first
 }
 
-func (e *Engine) roomFrom(s *shape, id int) (first *Node) {
+// roomFrom returns the first node from an id on that has room for the shape, and some slots free.
+func (e *Engine) roomFrom(s *shape, slots Slots, id int) (first *Node) {
 	if id >= len(e.nodes) {
 		return nil
 	}
 	for _, p := range s.partitions {
-		from := e.nodes[id].slot
+		if slots != (Slots{}) && p.index.slots == nil {
+			p.index.addSlots(p.nodes)
+		}
+		from := int(e.nodes[id].place)
 		if e.nodes[id].partition != p {
 			from, _ = slices.BinarySearchFunc(p.nodes, id, func(n *Node, id int) int { return n.id - id })
 		}
-		if slot := p.index.next(from, &s.need); slot >= 0 && (first == nil || p.nodes[slot].id < first.id) {
-			first = p.nodes[slot]
+		if place := p.index.next(from, &s.need, slots); place >= 0 && (first == nil || p.nodes[place].id < first.id) {
+			first = p.nodes[place]
 		}
 	}
 	return first

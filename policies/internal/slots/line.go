@@ -93,6 +93,9 @@ func (s *scheduler) newJob(j *sim.Job, u *user) *job {
 		p, st := s.poolOf(r), &made.stages[i]
 		*st = stage{Request: r, job: made, rank: i, pool: p, account: &u.accounts[p.kind], slots: s.slotsFor(p, r), ganged: r.Gang() > 1}
 		st.width, st.hosts, r.Tag = p.widthOf(st.slots), s.hostsOf(r), st
+		var each sim.Slots
+		each[p.kind] = int32(st.slots)
+		r.SetSlots(each)
 		st.oversized = p.roomWhenEmpty(r, st.slots, false) < r.Gang()
 		if memory := r.Size()[cluster.Memory]; memory > 0 {
 			st.stranded = int(max(int64(st.slots)*p.memory-memory, 0))

@@ -123,6 +123,7 @@ func (p *pool) occupy(st *stage, n *sim.Node, count int) {
 	p.count(t, -1)
 	t.free -= count * st.slots
 	p.count(t, 1)
+	p.showSlots(n)
 	p.charge(st, count)
 	p.meter.occupied.add(now, count*st.slots)
 	p.meter.stranded.add(now, count*st.stranded)

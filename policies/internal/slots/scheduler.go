@@ -58,6 +58,7 @@ func (s *scheduler) Start(e *sim.Engine) error {
 	var declared cluster.Resources
 	for _, n := range e.Nodes() {
 		declared = declared.Plus(n.Capacity())
+		s.showSlots(n)
 	}
 	s.shareOut(e.Root(), declared, 1, 1)
 	for _, q := range s.queues {
@@ -102,10 +103,9 @@ func (s *scheduler) poolOf(r *sim.Request) *pool {
 	return s.pools[maps]
 }
 
-// NodeLimit keeps placers to a node's free slots.
-func (s *scheduler) NodeLimit(r *sim.Request, n *sim.Node) int {
-	st := stageOf(r)
-	return st.pool.trackers[n.ID()].free / st.slots
+// showSlots tells the engine what a node has free, so that placers keep to it.
+func (s *scheduler) showSlots(n *sim.Node) {
+	s.engine.SetFreeSlots(n, sim.Slots{int32(s.pools[maps].trackers[n.ID()].free), int32(s.pools[reduces].trackers[n.ID()].free)})
 }
 
 func (s *scheduler) NodeUp(n *sim.Node)   { s.setNode(n, true) }

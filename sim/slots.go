@@ -1,0 +1,37 @@
+package sim
+
+import "math"
+
+// Slots count two kinds of place on a node, such as Hadoop 1's map slots and reduce slots. A scheduler that allows less on a node
+// than its room would hold does the counting, and states the result with [Engine.SetFreeSlots] and [Request.SetSlots].
+// Then [Request.RoomOn], and with it every placer, keeps to the slots as well as to the room.
+type Slots [2]int32
+
+func (s Slots) holds(need Slots) bool { return s[0] >= need[0] && s[1] >= need[1] }
+
+// count returns how many times need fits.
+func (s Slots) count(need Slots) int {
+	count := int32(math.MaxInt32)
+	for kind, each := range need {
+		if each > 0 {
+			count = min(count, s[kind]/each)
+		}
+	}
+	return int(count)
+}
+
+// SetFreeSlots states what a node has free from now on.
+func (e *Engine) SetFreeSlots(n *Node, free Slots) {
+	n.freeSlots = free
+	n.partition.index.setSlots(int(n.place), free)
+	e.touchNode(n)
+}
+
+// FreeSlots returns what the scheduler has stated, or none.
+func (n *Node) FreeSlots() Slots { return n.freeSlots }
+
+// SetSlots states what each of the request's containers takes.
+func (r *Request) SetSlots(each Slots) { r.slots = each }
+
+// Slots returns what the scheduler has stated, or none.
+func (r *Request) Slots() Slots { return r.slots }
