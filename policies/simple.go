@@ -37,5 +37,5 @@ func Ranking(key func(JobView) float64) sim.Scheduler {
 
 // Scoring returns the placer that puts each container on the node with room that scores highest, the first on a tie.
 func Scoring(score func(*sim.Request, *sim.Node) float64) sim.Placer {
-	return placer.Scored(func(_ *sim.Engine, r *sim.Request, n *sim.Node) float64 { return score(r, n) })
+	return placer.Scored(score)
 }

@@ -16,6 +16,12 @@ func (s *searcher) Start(e *sim.Engine) error {
 
 func (*searcher) RoomChanged(*sim.Node) {}
 
+// choice returns the first node with room for a request, or nil, and whether there is a second.
+func (s *searcher) choice(r *sim.Request) (first *sim.Node, second bool) {
+	first = s.engine.NextNode(r, nil)
+	return first, first != nil && s.engine.NextNode(r, first) != nil
+}
+
 type firstFit struct{ searcher }
 
 // FirstFit returns the placer that fills the first node with room.

@@ -22,8 +22,8 @@ func (p *random) Start(e *sim.Engine) error {
 
 // Place tries nodes blindly, which is quick while many have room, and else draws from the few that the index finds.
 func (p *random) Place(r *sim.Request, wanted int) (*sim.Node, int) {
-	first := p.engine.NextNode(r, nil)
-	if first == nil || p.engine.NextNode(r, first) == nil {
+	first, choice := p.choice(r)
+	if !choice {
 		return fill(r, first, wanted)
 	}
 	nodes := p.engine.Nodes()[first.ID():]
