@@ -176,8 +176,8 @@ func (c *capacityTree) inherited(q capacityQueue) error {
 }
 
 func (c *capacityTree) maxAllocation(q capacityQueue) error {
-	for name, suffix := range map[string]string{"memory": "mb", "vcores": "vcores", "gpu": "gcores"} {
-		if slices.Contains(c.types, name) {
+	for _, name := range c.types {
+		if suffix := map[string]string{"memory": "mb", "vcores": "vcores", "gpu": "gcores"}[name]; suffix != "" {
 			put(q.Node, unlessNegative(c.get(q.prefix+"maximum-allocation-"+suffix)), "max_allocation", name)
 		}
 	}
