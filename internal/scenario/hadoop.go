@@ -37,7 +37,7 @@ func (s *Scenario) mergeHadoop() error {
 	if s.hadoop, err = files.Translate(wanted); err != nil {
 		return err
 	}
-	s.HadoopFiles, s.Warnings = files.Paths(), append(s.Warnings, s.hadoop.Warnings...)
+	s.sources, s.Warnings = files.Paths(), append(s.Warnings, s.hadoop.Warnings...)
 	for _, seam := range registry.Seams {
 		if theirs := s.hadoop.Tree.Get(string(seam)); theirs != nil {
 			theirs.Expand()

@@ -13,7 +13,7 @@ import (
 // InputFiles returns the files that a resolved scenario came from, with those that an external scheduler's command names.
 func (s *Scenario) InputFiles() []string {
 	words, _ := s.Inputs.Command() // Config refuses a command that cannot be split
-	paths := slices.Concat([]string{s.Inputs.File}, s.HadoopFiles, words)
+	paths := slices.Concat([]string{s.Inputs.File}, s.sources, words)
 	for _, report := range s.workload.reports {
 		for _, file := range report.Inputs {
 			paths = append(paths, file.Path)
@@ -25,7 +25,7 @@ func (s *Scenario) InputFiles() []string {
 	})
 }
 
-// Fingerprint returns a text that changes with the scenario file and Hadoop's files.
+// Fingerprint returns a text that changes with the files that gave the settings.
 func (s *Scenario) Fingerprint() (string, error) {
 	var summary reports.Summary
 	err := s.describeFiles(&summary)
@@ -42,10 +42,10 @@ func (s *Scenario) WorkloadHashes() (hashes []string) {
 	return hashes
 }
 
-// describeFiles puts the scenario file and Hadoop's files ahead of the summary's other inputs.
+// describeFiles puts the files that gave the settings ahead of the summary's other inputs.
 func (s *Scenario) describeFiles(summary *reports.Summary) error {
 	var inputs []reports.Input
-	for _, path := range append([]string{s.Inputs.File}, s.HadoopFiles...) {
+	for _, path := range append([]string{s.Inputs.File}, s.sources...) {
 		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 			continue // none was given, or it was a pipe
 		}

@@ -18,14 +18,14 @@ import (
 
 // A Scenario is checked, resolved and ready for any number of runs. Close it when they are done.
 type Scenario struct {
-	Inputs      Inputs
-	Tree        *conf.Node // the settings as they were given, with their places
-	Doc         Document   // resolved: it reruns without Hadoop's files and without flags
-	Cluster     *cluster.Cluster
-	Queues      cluster.Queue // the root
-	HadoopFiles []string
-	Warnings    []string
+	Inputs   Inputs
+	Tree     *conf.Node // the settings as they were given, with their places
+	Doc      Document   // resolved: it reruns without Hadoop's files and without flags
+	Cluster  *cluster.Cluster
+	Queues   cluster.Queue // the root
+	Warnings []string
 
+	sources  []string // the files beside the scenario's that gave settings: Hadoop's, and those of reservations
 	decoder  conf.Decoder
 	hadoop   *hadoop.Translation
 	switched []registry.Seam // whose policy was named by something other than what gave its options
