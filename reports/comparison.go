@@ -53,13 +53,19 @@ func (c *Comparison) JSON() ([]byte, error) {
 
 // ReadComparison reads the figures of a comparison's folder.
 func ReadComparison(dir string) (*Comparison, error) {
-	c := new(Comparison)
+	var c struct {
+		Comparison
+		FormatVersion int `json:"format_version"`
+	}
 	text, err := os.ReadFile(filepath.Join(dir, folder.ComparisonFile))
 	if err == nil {
-		err = json.Unmarshal(text, c)
+		err = json.Unmarshal(text, &c)
 	}
 	if err != nil {
 		return nil, fault.At(fault.Place{File: dir}, "this is not a finished comparison (%v); run simulate compare to its end", err)
 	}
-	return c, nil
+	if c.FormatVersion != table.FormatVersion {
+		return nil, fault.At(fault.Place{File: dir}, "this is no comparison of format version %d; run simulate compare again", table.FormatVersion)
+	}
+	return &c.Comparison, nil
 }

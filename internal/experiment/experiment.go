@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -14,6 +15,7 @@ import (
 	"github.com/planstep/planstep/internal/conf"
 	"github.com/planstep/planstep/internal/fault"
 	"github.com/planstep/planstep/internal/scenario"
+	"github.com/planstep/planstep/reports"
 )
 
 // An Experiment is a design whose variants have all been found valid. Close it when done.
@@ -28,11 +30,12 @@ type Experiment struct {
 	program    string          // see programHash
 	metricFlag string          // that named the design's metrics, if not --metric
 
-	mu      sync.Mutex // guards the fields below, and calls of Progress
-	done    int
-	metrics map[string]bool // the names that some run has
-	inputs  map[string]bool // the files of the variants
-	open    map[string]bool // words in the names of metrics that one run may have and another lack
+	mu       sync.Mutex // guards the fields below, and calls of Progress
+	done     int
+	metrics  map[string]bool // the names that some run has
+	certain  map[string]bool // those that every run of some variant has, if the design names any
+	families map[string]bool // the first words of the policies' own
+	inputs   map[string]bool // the files of the variants
 }
 
 // Open checks every variant of a design, and runs none.
@@ -69,7 +72,10 @@ func newExperiment(design Design, variants int) (e *Experiment, err error) {
 }
 
 func blank(design Design, files *scenario.Files) *Experiment {
-	return &Experiment{design: design, files: files, metrics: map[string]bool{}, inputs: map[string]bool{}, open: map[string]bool{}}
+	return &Experiment{
+		design: design, files: files,
+		metrics: map[string]bool{}, certain: map[string]bool{}, families: map[string]bool{}, inputs: map[string]bool{},
+	}
 }
 
 // CheckVariants checks a scenario's named variants, if it has any, and returns their warnings. It reads through files.
@@ -139,7 +145,7 @@ func (e *Experiment) validate(ctx context.Context, variants []variant) error {
 		}
 	}
 	e.firstSeed, e.Warnings = seeds[0], mergeWarnings(variants, warnings)
-	return err
+	return cmp.Or(err, e.screenMetrics())
 }
 
 func (e *Experiment) screen(ctx context.Context, v *variant) (seed int64, warnings []string, err error) {
@@ -151,13 +157,23 @@ func (e *Experiment) screen(ctx context.Context, v *variant) (seed int64, warnin
 		return 0, nil, err
 	}
 	screening, err := s.Screen(ctx)
+	var certain reports.Metrics
+	if err == nil && len(e.design.Metrics) > 0 {
+		certain, err = s.Metrics(ctx)
+	}
 	files := s.InputFiles()
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	for _, path := range files {
 		e.inputs[path] = true
 	}
-	e.noteOpenMetrics(s.Cluster.Types, screening.Figures)
+	for name := range certain {
+		e.certain[name] = true
+	}
+	for _, figure := range screening.Figures {
+		family, _, _ := strings.Cut(figure, ".")
+		e.families[family] = true
+	}
 	return s.Doc.Seed, slices.Concat(s.Warnings, screening.Warnings), err
 }
 

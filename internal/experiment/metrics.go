@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/planstep/planstep/cluster"
 	"github.com/planstep/planstep/internal/fault"
 	"github.com/planstep/planstep/reports"
 )
@@ -44,43 +43,32 @@ func lookUp(metrics reports.Metrics, name string) (value float64, known bool) {
 // metricNames lists the metrics that some run has.
 func (e *Experiment) metricNames() []string { return slices.Sorted(maps.Keys(e.metrics)) }
 
-// checkMetrics refuses a name that no run had. Only runs can tell, since policies add figures of their own.
-func (e *Experiment) checkMetrics() error { return e.refuseMetrics(func(string) bool { return false }) }
+// checkMetrics refuses a name that no run had.
+func (e *Experiment) checkMetrics() error {
+	return e.refuseMetrics(e.metrics, func(name string) bool { return e.metrics[name] })
+}
 
-func (e *Experiment) refuseMetrics(excused func(name string) bool) error {
+// screenMetrics refuses a name that no run can have.
+func (e *Experiment) screenMetrics() error { return e.refuseMetrics(e.certain, e.mayCome) }
+
+func (e *Experiment) refuseMetrics(known map[string]bool, valid func(name string) bool) error {
 	for _, name := range e.design.Metrics {
-		if !e.metrics[name] && len(e.metrics) > 0 && !excused(name) {
-			return fault.At(fault.Place{File: cmp.Or(e.metricFlag, "--metric")}, "%s", fault.Unknown("metric", name, e.metricNames()))
+		if len(known) > 0 && !valid(name) {
+			return fault.At(fault.Place{File: cmp.Or(e.metricFlag, "--metric")}, "%s", fault.Unknown("metric", name, slices.Sorted(maps.Keys(known))))
 		}
 	}
 	return nil
 }
 
-// noteOpenMetrics takes in what a variant may add to the metrics that every run has.
-func (e *Experiment) noteOpenMetrics(types cluster.Types, figures []string) {
-	for _, t := range types {
-		e.open[t.Name], e.open[t.Column()] = true, true
-	}
-	for _, figure := range figures {
-		family, _, _ := strings.Cut(figure, ".")
-		e.open[family] = true
-	}
-}
-
-// mayYetCome reports whether a later run could have a metric that the earlier ones lack: that of a cause, a plan, a policy,
-// another resource type or another queue.
-func (e *Experiment) mayYetCome(name string) bool {
-	if strings.HasPrefix(name, causesPrefix) || strings.HasPrefix(name, "reservations.") || strings.HasPrefix(name, "plan.") {
-		return true
-	}
-	for word := range e.open {
-		if strings.Contains(name, word) {
+// mayCome reports whether a run could have a metric. Only runs can tell of causes, plans, queues and a policy's own figures.
+func (e *Experiment) mayCome(name string) bool {
+	for rest, more := name, true; more; _, rest, more = strings.Cut(rest, ".") { // a queue's path may end at any dot
+		family, _, _ := strings.Cut(rest, ".")
+		if e.certain[rest] || e.families[family] || slices.Contains([]string{causesPrefix, "reservations.", "plan."}, family+".") {
 			return true
 		}
-	}
-	for known := range e.metrics {
-		if strings.HasPrefix(name, queuesPrefix) && (strings.HasSuffix(name, "."+known) || strings.Contains(name, "."+causesPrefix)) {
-			return true
+		if !strings.HasPrefix(name, queuesPrefix) {
+			break
 		}
 	}
 	return false

@@ -75,7 +75,6 @@ func (e *Experiment) RunShard(ctx context.Context, dir string, shard Shard) (int
 }
 
 // execute makes the runs that the folder lacks. A run that fails keeps its error and stops no other, unless the disk is full.
-// A mistyped metric stops them all as soon as one has ended.
 func (e *Experiment) execute(ctx context.Context, dir string, runs []run, total int) error {
 	return e.parallel(ctx, len(runs), func(ctx context.Context, i int) error {
 		r := &runs[i]
@@ -88,9 +87,6 @@ func (e *Experiment) execute(ctx context.Context, dir string, runs []run, total 
 		if r.err == nil {
 			for name := range e.metricsOf(summary) {
 				e.metrics[name] = true
-			}
-			if err := e.refuseMetrics(e.mayYetCome); err != nil {
-				return err
 			}
 		}
 		if e.done++; e.design.Progress != nil {

@@ -3,11 +3,16 @@ package scenario
 import (
 	"context"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/planstep/planstep/cluster"
 	"github.com/planstep/planstep/internal/outcome"
+	"github.com/planstep/planstep/internal/recorder"
+	"github.com/planstep/planstep/reports"
 	"github.com/planstep/planstep/sim"
+	"github.com/planstep/planstep/workload"
 )
 
 // A Screening is what is known of a scenario before it runs.
@@ -29,6 +34,25 @@ func (s *Scenario) Screen(ctx context.Context) (Screening, error) {
 		return Screening{}, s.Locate(err)
 	}
 	return Screening{append(result.Warnings, rejected.Lines("would be")...), slices.Sorted(maps.Keys(result.Figures))}, nil
+}
+
+// Metrics returns those that every run of the scenario has, with the values of a run without jobs.
+func (s *Scenario) Metrics(ctx context.Context) (reports.Metrics, error) {
+	cfg, err := s.Config()
+	if err != nil {
+		return nil, err
+	}
+	dir, err := os.MkdirTemp("", "planstep-*")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+	cfg.Screen, cfg.Jobs = true, workload.List(nil)
+	summary, err := recorder.Record(ctx, cfg, recorder.Output{Dir: filepath.Join(dir, "result")})
+	if err != nil {
+		return nil, s.Locate(err)
+	}
+	return summary.Metrics, nil
 }
 
 // rejections is a recorder that only counts jobs.
