@@ -153,7 +153,7 @@ func (s *Scheduler) nextToAdmit(sh *share, limit resources, users int) (chosen *
 	}
 	sh.waiting.walk(func(a *app) next {
 		size := requestOf(a.Master()).size
-		ofQueue, ofUser := sh.masters.Plus(size), a.user.parts[sh.partition.ID()].masters.Plus(size)
+		ofQueue, ofUser := sh.masters.Plus(size), a.user.parts[sh.partition.id].masters.Plus(size)
 		if sh.masterCount > 0 && (!s.fits(&ofQueue, &limit) || !s.fits(&ofUser, new(s.userMasterLimit(sh, a.user, limit, users)))) {
 			return nextLine
 		}
@@ -175,7 +175,7 @@ func (s *Scheduler) masterBase(sh *share) resources {
 // queueMasterLimit counts idle room too under quirks, as much as there was when the leaf was last offered a node.
 func (s *Scheduler) queueMasterLimit(sh *share) resources {
 	base := s.masterBase(sh)
-	if s.Quirks && sh.partition.ID() == 0 {
+	if s.Quirks && sh.partition.id == 0 {
 		if last := s.on(&s.total).min(s.down(sh.maximum), sh.queue.lastLimit); s.fits(&base, &last) {
 			base = last
 		}

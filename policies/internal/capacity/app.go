@@ -10,17 +10,19 @@ import (
 // An app is one attempt of a job.
 type app struct {
 	*sim.Job
-	leaf             *queue
-	user             *user
-	state            state
+	leaf          *queue
+	user          *user
+	state         state
+	isDue         bool
+	counts, holds int       // requests with a count, and nodes held
+	requests      []request // in the order of serving
+	skip          int       // none of requests[:skip] has a count
+
 	priority, number int
 	figure           float64 // its place in a fair order
-	isDue            bool
-
-	counts, holds int // requests with a count, and nodes held
-	askingIn      int // the user's spell in which it became asking, or 0
-	parts         []appPart
-	waitingLine   *line
+	askingIn         int     // the user's spell in which it became asking, or 0
+	parts            []appPart
+	waitingLine      *line
 
 	onePart [1]appPart
 }
@@ -45,11 +47,12 @@ type appPart struct {
 type request struct {
 	*sim.Request
 	app     *app
-	size    resources
 	home    int  // the partition to which a master, and the demand of a request that may use several, is charged
 	counted bool // it has a count, and the accounts know
 	prefers bool // some places
 	fresh   bool // no step has seen it since it asked
+	index   int  // in its job's requests
+	size    resources
 
 	missed, renewals heartbeat.Counter
 	triedIn, resetIn int         // the latest steps in which missed rose and was reset
@@ -64,12 +67,12 @@ func (s *Scheduler) newApp(j *sim.Job) *app {
 	if j.Tag, a.parts = a, a.onePart[:]; len(s.partitions) > 1 {
 		a.parts = make([]appPart, len(s.partitions))
 	}
-	requests := make([]request, len(j.Requests()))
+	a.requests = make([]request, len(j.Requests()))
 	for i, r := range j.Requests() {
 		_, racks := r.PlaceCounts()
-		requests[i] = request{Request: r, app: a, size: r.Size(), home: s.homeOf(r, a.leaf), prefers: racks > 0 || r.Strict()}
-		r.Tag = &requests[i]
-		s.noteSize(&requests[i].size)
+		a.requests[i] = request{Request: r, app: a, index: i, size: r.Size(), home: s.homeOf(r, a.leaf), prefers: racks > 0 || r.Strict()}
+		r.Tag = &a.requests[i]
+		s.noteSize(&a.requests[i].size)
 	}
 	return a
 }
@@ -100,32 +103,23 @@ func (s *Scheduler) suits(r *sim.Request, p *sim.Partition) bool {
 }
 
 // serves reports whether a request of the share's leaf may run in its partition.
-func (sh *share) serves(r *sim.Request) bool {
-	return sh.open && slices.Contains(r.Partitions(), sh.partition.Partition)
-}
-
-// charge books n times some room to a job's user and queues in a partition.
-func (a *app) charge(partition int, room *resources, n int) {
-	leaf := &a.leaf.shares[partition]
-	a.user.charge(leaf, room, n)
-	for sh := leaf; sh != nil; sh = sh.parent {
-		sh.used.Add(room, n)
-		sh.touch()
-	}
+func (sh *share) serves(r *request) bool {
+	return sh.open && (r.home == sh.partition.id || slices.Contains(r.Partitions(), sh.partition.Partition))
 }
 
 // chargeHold books a node that is held, or with -1 one that is no longer.
-func (a *app) chargeHold(h *sim.Hold, n int) {
+func (s *Scheduler) chargeHold(a *app, h *sim.Hold, n int) {
 	partition, size := h.Node().Partition().ID(), &requestOf(h.Request()).size
 	part, leaf := &a.parts[partition], &a.leaf.shares[partition]
 	if part.reserved.IsZero() {
 		leaf.holders = append(leaf.holders, a)
 	}
 	a.holds += n
-	a.charge(partition, size, n)
+	s.charge(a.user, leaf, size, n)
 	a.user.parts[partition].reserved.Add(size, n)
 	for sh := leaf; sh != nil; sh = sh.parent {
 		sh.reserved.Add(size, n)
+		sh.holds += n
 	}
 	if part.reserved.Add(size, n); part.reserved.IsZero() {
 		i := slices.Index(leaf.holders, a)
@@ -133,28 +127,26 @@ func (a *app) chargeHold(h *sim.Hold, n int) {
 	}
 }
 
-// chargeContainers books containers that start, or with -1 end.
-func (s *Scheduler) chargeContainers(c *sim.Container, sign int) {
-	r, partition := requestOf(c.Request()), c.Node().Partition().ID()
-	room := &r.size
-	if len(c.Node().Suspended()) > 0 || s.suspended > 0 {
-		now := c.Held()
-		s.chargeSuspension(r.app, partition, r.size.Minus(now), sign*c.Count())
-		room = &now
+// chargeContainers books containers that start, or with -1 end. Unless whole is set they may be suspended.
+func (s *Scheduler) chargeContainers(r *request, c *sim.Container, sign int, whole bool) {
+	leaf, room, n := &r.app.leaf.shares[s.partitionOf(c.Node()).id], &r.size, sign*c.Count()
+	if !whole {
+		room = new(c.Held())
+		s.chargeSuspension(r.app, leaf, r.size.Minus(*room), n)
 	}
-	r.app.charge(partition, room, sign*c.Count())
+	s.charge(r.app.user, leaf, room, n)
 	if !r.IsMaster() {
-		s.partitions[partition].tasks += sign * c.Count()
+		leaf.partition.tasks += n
 	}
 }
 
 // chargeSuspension books n containers that want some room back.
-func (s *Scheduler) chargeSuspension(a *app, partition int, taken resources, n int) {
+func (s *Scheduler) chargeSuspension(a *app, leaf *share, taken resources, n int) {
 	if !taken.IsZero() {
 		s.suspended += n
-		a.leaf.shares[partition].want(n)
-		a.leaf.shares[partition].suspended.Add(&taken, n)
-		a.user.parts[partition].asked.Add(&taken, n)
+		leaf.want(n)
+		leaf.suspended.Add(&taken, n)
+		a.user.ask(leaf, &taken, n)
 	}
 }
 
@@ -169,7 +161,7 @@ func (sh *share) want(n int) {
 func (s *Scheduler) askedChanged(r *request, n int) {
 	a := r.app
 	if a.state == admitted {
-		a.user.parts[r.home].asked.Add(&r.size, n)
+		a.user.ask(&a.leaf.shares[r.home], &r.size, n)
 	}
 	if counted := r.Waiting() > 0; counted != r.counted {
 		s.countRequest(r, counted)
@@ -188,7 +180,7 @@ func (s *Scheduler) askedChanged(r *request, n int) {
 // admission, which sets its last limit; without quirks that is of no use.
 func (s *Scheduler) countRequest(r *request, counted bool) {
 	a, n := r.app, 2*count(counted)-1
-	r.counted = counted
+	r.counted, a.skip = counted, min(a.skip, r.index)
 	a.counts += n
 	for _, p := range r.Partitions() {
 		if sh := &a.leaf.shares[p.ID()]; sh.open {
@@ -201,10 +193,10 @@ func (s *Scheduler) countRequest(r *request, counted bool) {
 
 // chargeRequests puts all that a job asks for into the accounts, or with -1 takes it out.
 func (s *Scheduler) chargeRequests(a *app, sign int) {
-	for _, source := range a.Requests() {
-		if r := requestOf(source); r.Waiting() > 0 && r.counted != (sign > 0) {
+	for i := range a.requests {
+		if r := &a.requests[i]; r.Waiting() > 0 && r.counted != (sign > 0) {
 			if s.countRequest(r, sign > 0); a.state == admitted {
-				a.user.parts[r.home].asked.Add(&r.size, sign*r.Waiting())
+				a.user.ask(&a.leaf.shares[r.home], &r.size, sign*r.Waiting())
 			}
 		}
 	}
@@ -215,10 +207,10 @@ func (s *Scheduler) chargeAll(a *app, sign int) {
 	s.chargeRequests(a, sign)
 	for _, r := range a.Requests() {
 		for c := range r.Containers() {
-			s.chargeContainers(c, sign)
+			s.chargeContainers(requestOf(r), c, sign, false)
 		}
 		for _, h := range r.Holds() {
-			a.chargeHold(h, sign)
+			s.chargeHold(a, h, sign)
 		}
 	}
 }

@@ -100,20 +100,22 @@ func (s scale) compare(a, b *resources) int {
 	if !s.dominant {
 		return cmp.Compare(a[cluster.Memory], b[cluster.Memory])
 	}
-	above, below, counted := false, false, false
+	var above, below, counted int64 // the first two are negative if a is so in some type
 	for t, base := range s.base[:s.types] {
-		if base != 0 {
-			counted = true
-			above, below = above || a[t] != b[t] && (a[t] > b[t]) == (base > 0), below || a[t] != b[t] && (a[t] < b[t]) == (base > 0)
+		if base > 0 {
+			above, below = above|(b[t]-a[t]), below|(a[t]-b[t])
+		} else if base < 0 {
+			above, below = above|(a[t]-b[t]), below|(b[t]-a[t])
 		}
+		counted |= base
 	}
 	switch {
-	case !counted:
+	case counted == 0:
 		return count(!s.fits(a, b)) - count(!s.fits(b, a))
-	case above && below:
+	case above&below < 0:
 		return s.compareShares(a, b)
 	}
-	return count(above) - count(below)
+	return count(above < 0) - count(below < 0)
 }
 
 func (s scale) compareShares(a, b *resources) int {
@@ -142,12 +144,14 @@ func (s scale) sortShares(a *resources, shares *[cluster.MaxTypes]float64) {
 	}
 }
 
-// below is less for the hot paths.
+// below is less for the hot paths, on a base that is nowhere negative.
 func (s scale) below(a, b *resources) bool {
-	if s.dominant {
-		return s.compare(a, b) < 0
+	for t := range s.types {
+		if a[t] >= b[t] {
+			return s.compare(a, b) < 0
+		}
 	}
-	return a[cluster.Memory] < b[cluster.Memory]
+	return true
 }
 
 func (s scale) less(a, b resources) bool  { return s.compare(&a, &b) < 0 }
@@ -169,21 +173,32 @@ func (s scale) max(a, b resources) resources {
 }
 
 // div returns how many times a is b, by their largest shares.
-func (s scale) div(a, b *resources) float64 {
+func (s scale) div(a, b *resources) float64 { return s.divBy(a, s.magnitude(b)) }
+
+// divBy is div for a b whose magnitude is known.
+func (s scale) divBy(a *resources, b float64) float64 {
 	if !s.dominant {
-		return s.over(float64(a[cluster.Memory]), float64(b[cluster.Memory]))
+		return s.over(float64(a[cluster.Memory]), b)
 	}
 	if share := s.largestShare(a); share > 0 {
-		return s.f(share / s.largestShare(b))
+		return s.f(share / b)
 	}
 	return 0
+}
+
+// magnitude is what div goes by: the memory, or the largest share.
+func (s scale) magnitude(a *resources) float64 {
+	if !s.dominant {
+		return float64(a[cluster.Memory])
+	}
+	return s.largestShare(a)
 }
 
 // largestShare is at least 0.
 func (s scale) largestShare(a *resources) (most float64) {
 	for t, base := range s.base[:s.types] {
-		if base != 0 {
-			most = max(most, float64(a[t])/float64(base))
+		if share := float64(a[t]) / float64(base); share > most && base != 0 {
+			most = share
 		}
 	}
 	return most

@@ -1,6 +1,8 @@
 package capacity
 
 import (
+	"slices"
+
 	"github.com/planstep/planstep/policies/internal/heartbeat"
 	"github.com/planstep/planstep/sim"
 )
@@ -27,7 +29,7 @@ func (s *Scheduler) noteFresh(r *request) {
 func (s *Scheduler) WaitGroup(source *sim.Request) any {
 	r := requestOf(source)
 	a, groups := r.app, &r.app.leaf.groups
-	if a.state == held || a.state == admitted && s.limitsUsers(a.leaf) {
+	if a.state == held || a.state == admitted && a.leaf.limitsUsers {
 		groups = &a.user.groups
 	}
 	switch {
@@ -71,10 +73,10 @@ func (s *Scheduler) limitIn(sh *share, r *request) *sim.Reason {
 	if len(r.Partitions()) > 1 {
 		gang = 1 // the others may go elsewhere
 	}
-	if reason := s.statedMaximum(sh, new(r.size.Times(gang))); reason != nil || !s.limitsUsers(sh.queue) {
+	if reason := s.statedMaximum(sh, new(r.size.Times(gang))); reason != nil || !sh.queue.limitsUsers {
 		return reason
 	}
-	part := &u.parts[sh.partition.ID()]
+	part := &u.parts[sh.partition.id]
 	used := part.used.Minus(part.reserved)
 	if gang == 1 && !s.isOver(sh, u, &used) || gang > 1 && !s.gangOverLimit(r, sh, gang) {
 		return nil
@@ -105,7 +107,7 @@ func (s *Scheduler) Passed(source *sim.Request) *sim.Reason {
 		return heartbeat.Kept
 	case r.fresh || s.engine.Now()%s.engine.Step() != 0 && p.cutIn != s.step && r.triedIn != s.step:
 		return nil
-	case !p.root.reserved.IsZero() && s.engine.NextNode(source, nil) == nil:
+	case !p.root.reserved.IsZero() && !s.hasUnheldRoom(r):
 		return heldNodes
 	case r.triedIn == s.step && r.delayed != nil:
 		return r.delayed
@@ -119,6 +121,26 @@ func (s *Scheduler) Passed(source *sim.Request) *sim.Reason {
 		return &sh.reasons().amongQueues
 	}
 	return heldNodes
+}
+
+// A sighting is whether a node that is not held had room for a shape, as of some counts of changes.
+type sighting struct {
+	changes, nodeChanges int
+	found                bool
+}
+
+// hasUnheldRoom reports whether a request fits a node that is not held for another. Most nodes with room may be held, so the search
+// is made once for all requests of a shape.
+func (s *Scheduler) hasUnheldRoom(r *request) bool {
+	now := sighting{changes: s.changes, nodeChanges: s.engine.NodeChanges()}
+	if last := s.sightings[r.Shape()]; last.changes == now.changes && last.nodeChanges == now.nodeChanges && !r.Strict() {
+		return last.found || slices.ContainsFunc(r.Holds(), func(h *sim.Hold) bool { return r.Fits(h.Node()) })
+	}
+	n := s.engine.NextNode(r.Request, nil)
+	if now.found = n != nil; !r.Strict() && (n == nil || len(n.Holds()) == 0) {
+		s.sightings[r.Shape()] = now
+	}
+	return now.found
 }
 
 // blockedElsewhere reports whether a leaf that is served before this one kept room in the latest step.

@@ -25,7 +25,7 @@ func (w *Watcher) Wake() cluster.Time { return w.s.engine.Now() }
 
 func (w *Watcher) Victims() []sim.Victim {
 	if w.s.engine.Now()+cluster.Second > w.Until {
-		w.Form, w.pending = w.LastForm, true
+		w.classic, w.pending = w.LastForm == "classic", true
 	}
 	before := w.round
 	victims := w.Fixpoint.Victims()

@@ -39,8 +39,8 @@ type Fixpoint struct {
 	sim.BasePreemption
 	FixpointOptions
 	*calculator
-	s        *Scheduler
-	suspends bool
+	s                 *Scheduler
+	classic, suspends bool
 
 	round    int
 	seen     int  // the scheduler's count of changes when the latest round began
@@ -58,15 +58,13 @@ type Fixpoint struct {
 
 // NewFixpoint returns the policy.
 func NewFixpoint(options FixpointOptions) (sim.Preemption, error) {
-	f := &Fixpoint{FixpointOptions: options, seen: -1}
+	f := &Fixpoint{FixpointOptions: options, classic: options.Form == "classic", seen: -1}
 	f.bidders.Before, f.deferred.Before, f.holdsSeen = bidsBefore, isNewer, map[*sim.Hold]bool{}
-	if f.classic() && (f.Conservative || f.Gross || f.ClearHeld || f.Balance || f.Within) {
+	if f.classic && (f.Conservative || f.Gross || f.ClearHeld || f.Balance || f.Within) {
 		return nil, fault.Key("form", "the classic form has none of conservative, gross, clear_held, balance and within; turn them off, or use form current")
 	}
 	return f, nil
 }
-
-func (f *Fixpoint) classic() bool { return f.Form == "classic" }
 
 // Start finds the scheduler.
 func (f *Fixpoint) Start(e *sim.Engine) error {
@@ -117,7 +115,7 @@ func (f *Fixpoint) choose() {
 		f.findTakes(pass{gross: true})
 		f.clearHeldNodes()
 	}
-	f.findTakes(pass{gross: f.Gross || f.classic(), pastGuarantee: f.classic()})
+	f.findTakes(pass{gross: f.Gross || f.classic, pastGuarantee: f.classic})
 	f.takeFromLeaves(f.Wait)
 	if f.Balance {
 		wait := f.BalanceWait
@@ -147,7 +145,7 @@ func (f *Fixpoint) act() {
 		switch f.pending = true; {
 		case m.warned == cluster.Never || f.hasLapsed(m):
 			m.warned = now
-		case m.warned+v.wait < now || m.warned+v.wait == now && !f.classic():
+		case m.warned+v.wait < now || m.warned+v.wait == now && !f.classic:
 			f.acted, m.warned = append(f.acted, sim.Victim{Container: v.container, Wanted: v.wanted}), cluster.Never
 			f.s.yield(v.leaf)
 		}
@@ -184,5 +182,5 @@ func (f *Fixpoint) ReclaimDelay() (delay cluster.Time, doubt string) {
 			doubts = append(doubts, fmt.Sprintf("preemption.%s is %v, not %v", setting.key, setting.value, setting.certain))
 		}
 	}
-	return (f.Wait + cluster.Time(count(f.classic() || f.Wait == 0))).Up(f.Interval) + 2*f.Interval, strings.Join(doubts, "; ")
+	return (f.Wait + cluster.Time(count(f.classic || f.Wait == 0))).Up(f.Interval) + 2*f.Interval, strings.Join(doubts, "; ")
 }

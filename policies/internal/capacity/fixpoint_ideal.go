@@ -20,14 +20,8 @@ type division struct {
 	f          *Fixpoint
 	guaranteed bool // the children have guarantees
 	left       resources
-	active     *heartbeat.Ordered[bidder]
+	active     *heartbeat.Ordered[*share]
 	sums       guaranteeSums
-}
-
-// A bidder is a child that wants more.
-type bidder struct {
-	*share
-	rank rank
 }
 
 // guaranteeSums are taken over the active children, so that an offer costs the same however many there are.
@@ -47,12 +41,7 @@ func (g *guaranteeSums) add(sh *share, types, n int) {
 	}
 }
 
-func bidsBefore(a, b bidder) bool {
-	if before, decided := a.rank.before(&b.rank); decided {
-		return before
-	}
-	return a.queue.number < b.queue.number
-}
+func bidsBefore(a, b *share) bool { return a.bid.before(&b.bid) }
 
 // findTakes works out ideal shares from the top down, and from them what is to be taken from each leaf.
 func (f *Fixpoint) findTakes(p pass) {
@@ -81,7 +70,7 @@ func (f *Fixpoint) divideBelow(parent *share, p pass) {
 	base := parent.ideal
 	d := division{scale: f.on(&base), pass: p, f: f, guaranteed: true, left: base, active: &f.bidders}
 	afterFirst := d.divide(parent)
-	if f.s.Quirks && !f.classic() {
+	if f.s.Quirks && !f.classic {
 		d.left = afterFirst // Hadoop loses track of all later offers
 	}
 	if d.guaranteed = false; d.positive(d.left) {
@@ -105,19 +94,19 @@ func (d *division) divide(parent *share) (afterFirst resources) {
 	for first := true; d.active.Len() > 0 && d.positive(d.left); {
 		start, sums := d.left, d.sums
 		for _, b := range d.takeLowest() {
-			if d.fits(&d.left, &none) && !d.f.classic() {
+			if d.fits(&d.left, &none) && !d.f.classic {
 				continue
 			}
-			got := d.accept(b.share, d.offer(b.share, start, &sums))
+			got := d.accept(b, d.offer(b, start, &sums))
 			b.ideal, d.left = b.ideal.Plus(got), d.left.Minus(got)
 			if first {
 				afterFirst, first = d.left, false
 			}
-			if !d.f.classic() {
+			if !d.f.classic {
 				d.left = pos(d.left)
 			}
 			if d.positive(got) {
-				d.activate(b.share)
+				d.activate(b)
 			}
 		}
 	}
@@ -135,7 +124,7 @@ func (d *division) start(parent *share) {
 		switch {
 		case !d.less(sh.guarantee, sh.used):
 			sh.ideal = sh.used
-		case d.f.classic():
+		case d.f.classic:
 			sh.ideal = sh.guarantee.Plus(sh.untouchable)
 		default:
 			sh.ideal = sh.guarantee.Min(sh.used).Plus(sh.untouchable)
@@ -147,7 +136,7 @@ func (d *division) start(parent *share) {
 	}
 	for _, b := range d.active.Items() {
 		if b.activeIn != d.f.round && b.queue.isLeaf() {
-			b.activeIn, d.f.active = d.f.round, append(d.f.active, b.share)
+			b.activeIn, d.f.active = d.f.round, append(d.f.active, b)
 		}
 	}
 	if !d.f.s.Quirks && d.guaranteed && d.f.suspends && d.f.s.engine.Action().SuspendStep > 0 {
@@ -162,7 +151,7 @@ func (d *division) honourGuarantees() {
 	owed := func(sh *share) resources { return pos(d.wanted(sh).Min(sh.guarantee.Min(sh.maximum).Minus(sh.ideal))) }
 	var all resources
 	for _, b := range d.active.Items() {
-		all = all.Plus(owed(b.share))
+		all = all.Plus(owed(b))
 	}
 	if !d.fits(&all, new(pos(d.left))) {
 		return
@@ -171,8 +160,8 @@ func (d *division) honourGuarantees() {
 	d.active.Clear()
 	d.f.lowest, d.sums, d.left = bidders, guaranteeSums{}, d.left.Minus(all)
 	for _, b := range bidders {
-		b.ideal = b.ideal.Plus(owed(b.share))
-		d.activate(b.share)
+		b.ideal = b.ideal.Plus(owed(b))
+		d.activate(b)
 	}
 }
 
@@ -185,23 +174,21 @@ func (d *division) wanted(sh *share) resources {
 }
 
 func (d *division) activate(sh *share) {
-	b := bidder{sh, rank{load: math.Inf(1)}}
+	load := math.Inf(1)
 	if d.guaranteed {
-		b.rank.load = d.div(&sh.ideal, &sh.guarantee)
+		load = d.div(&sh.ideal, &sh.guarantee)
 	}
-	if sh.parent.queue.queueOrder == "priority" && !d.f.classic() {
-		b.rank.tier, b.rank.priority = count(b.rank.load >= 1), sh.queue.Spec().Priority
-	}
-	d.active.Insert(b)
+	sh.bid.setLoad(sh, load, 0, sh.parent.queue.byPriority && !d.f.classic)
+	d.active.Insert(sh)
 	d.sums.add(sh, d.types, 1)
 }
 
 // takeLowest returns the children of the lowest rank, which are then no longer active.
-func (d *division) takeLowest() []bidder {
+func (d *division) takeLowest() []*share {
 	lowest := d.f.lowest[:0]
-	for d.active.Len() > 0 && (len(lowest) == 0 || d.active.Items()[0].rank == lowest[0].rank) {
+	for d.active.Len() > 0 && (len(lowest) == 0 || d.active.Items()[0].bid.tiesWith(&lowest[0].bid)) {
 		lowest = append(lowest, d.active.TakeFirst())
-		d.sums.add(lowest[len(lowest)-1].share, d.types, -1)
+		d.sums.add(lowest[len(lowest)-1], d.types, -1)
 	}
 	d.f.lowest = lowest
 	return lowest
@@ -209,7 +196,7 @@ func (d *division) takeLowest() []bidder {
 
 // offer returns a child's part, by its guarantee among those of the active children, of what was left when its rank came up.
 func (d *division) offer(sh *share, start resources, sums *guaranteeSums) (offer resources) {
-	if d.f.classic() {
+	if d.f.classic {
 		return d.roundShares(start, d.classicWeight(sh, start, sums))
 	}
 	for t := range d.types {
@@ -253,7 +240,7 @@ func (d *division) accept(sh *share, offer resources) resources {
 	wanted, room := d.wanted(sh), pos(sh.maximum.Minus(sh.ideal))
 	bounded := sh.queue.isLeaf() && !d.pastGuarantee
 	switch {
-	case d.f.classic():
+	case d.f.classic:
 		return d.min(room, d.min(offer, wanted))
 	case !d.f.s.Quirks && bounded:
 		room = room.Min(sh.used.Max(sh.guarantee).Minus(sh.ideal))
@@ -285,7 +272,7 @@ func (f *Fixpoint) findExcesses(parent *share, base scale) {
 	}
 	for _, sh := range parent.busy {
 		keep := sh.ideal
-		if !f.classic() {
+		if !f.classic {
 			keep = base.max(base.min(sh.used.Plus(sh.demand), sh.guarantee), sh.ideal)
 		}
 		if sh.excess = none; base.less(keep, sh.used) {
@@ -299,7 +286,7 @@ func (f *Fixpoint) setTake(leaf *share, p pass, spare resources) {
 	switch leaf.take = leaf.excess; {
 	case !leaf.exposed:
 		leaf.take = none
-	case f.classic():
+	case f.classic:
 		leaf.take = f.truncTimes(leaf.take, f.Damping)
 	case !p.gross && f.isOpen(leaf):
 		leaf.take = f.roundTimes(leaf.take, f.Damping)

@@ -1,5 +1,7 @@
 package capacity
 
+import "slices"
+
 // A claim is what a round of preemption works out for a share.
 type claim struct {
 	demand, net resources // what it could still use; net leaves out what is reserved for that
@@ -10,26 +12,32 @@ type claim struct {
 	take        resources // what is still to be taken from a leaf
 	firstTake   resources // that, before the latest pass chose any victim
 	exposed     bool      // it is a leaf from which something may be taken, or has one below it
+	bid         rank      // among the siblings that want more
 	activeIn    int       // the latest round in which it wanted more than it started with
 	busy        []*share  // the children that use or want anything
 }
 
 // survey refreshes the leaves' figures and, if the round could take anything, finds each share's demand.
 func (f *Fixpoint) survey() (worthwhile bool) {
-	f.leaves, f.active = f.leaves[:0], f.active[:0]
+	for _, q := range f.s.byFigure {
+		if !q.shielded {
+			f.s.updateFigures(q)
+		}
+	}
+	if f.leaves, f.active = f.leaves[:0], f.active[:0]; f.isAtPeace() {
+		return false
+	}
 	f.s.root.leaves(func(q *queue) {
 		if q.jobs == 0 {
 			return
 		}
-		if f.leaves = append(f.leaves, q); !q.shielded {
-			f.s.updateFigures(q)
-		}
+		f.leaves = append(f.leaves, q)
 		for i := range q.shares {
 			worthwhile = worthwhile || f.isExposed(&q.shares[i])
 			q.shares[i].take, q.shares[i].firstTake = none, none
 		}
 	})
-	if !f.Within && (!worthwhile || f.allAreContent()) {
+	if !f.Within && !worthwhile {
 		return false
 	}
 	for i := range f.partitions() {
@@ -38,26 +46,51 @@ func (f *Fixpoint) survey() (worthwhile bool) {
 	return true
 }
 
-// allAreContent reports whether no leaf lacks any of its guarantee and no queue is past its maximum. Hadoop goes on even then, and
-// its rounding may cost a container.
-func (f *Fixpoint) allAreContent() bool {
-	if f.s.Quirks || f.classic() || f.Balance || f.suspends {
+// isAtPeace reports whether no queue is past its maximum, and either no leaf lacks any of its guarantee or there is room for all
+// that is asked for. It looks only at the queues that want something. Hadoop goes on even then, and its rounding may cost a
+// container.
+func (f *Fixpoint) isAtPeace() bool {
+	isPast := func(sh *share) bool { return !f.fits(&sh.used, &sh.maximum) }
+	if f.s.Quirks || f.classic || f.Balance || f.Within || f.suspends || slices.ContainsFunc(f.s.capped, isPast) {
 		return false
 	}
-	for _, q := range f.leaves {
-		for i := range q.shares {
-			sh := &q.shares[i]
-			if sh.wanting > 0 && !f.fits(&sh.guarantee, new(sh.used.Minus(sh.reserved))) || f.s.pastMaximum(sh, &none) != nil {
-				return false
-			}
+	content, ample := true, !f.s.shields
+	for i := range f.s.partitions {
+		root := f.s.partitions[i].root
+		if isPast(root) {
+			return false
+		}
+		content, ample = content && f.isContent(root), ample && f.isAmple(root, new(none))
+	}
+	return content || ample
+}
+
+// isContent reports whether each leaf below a share has its guarantee, or wants nothing.
+func (f *Fixpoint) isContent(sh *share) bool {
+	if sh.queue.isLeaf() {
+		return sh.wanting == 0 || f.fits(&sh.guarantee, new(sh.used.Minus(sh.reserved)))
+	}
+	return !slices.ContainsFunc(f.s.childrenInOrder(sh), func(child *share) bool { return !f.isContent(child) })
+}
+
+// isAmple reports whether a share and each parent below it have room for all that their leaves ask for, which it adds to a sum.
+func (f *Fixpoint) isAmple(sh *share, sum *resources) bool {
+	var asked resources
+	for _, u := range sh.askingUsers() {
+		asked.Add(&u.parts[sh.partition.id].asked, 1)
+	}
+	for _, child := range f.s.childrenInOrder(sh) {
+		if !f.isAmple(child, &asked) {
+			return false
 		}
 	}
-	return true
+	sum.Add(&asked, 1)
+	return sh.queue.isLeaf() || f.fits(new(asked.Plus(sh.used)), &sh.maximum)
 }
 
 // partitions returns those that a round settles.
 func (f *Fixpoint) partitions() []partition {
-	if f.classic() {
+	if f.classic {
 		return f.s.partitions[:1]
 	}
 	return f.s.partitions
@@ -81,15 +114,16 @@ func (f *Fixpoint) surveyShare(sh *share) {
 		}
 	}
 	for _, q := range sh.queue.children {
-		child := &q.shares[sh.partition.ID()]
+		child := &q.shares[sh.partition.id]
 		if child.wanting == 0 && child.used.IsZero() {
 			continue
 		}
 		f.surveyShare(child)
+		child.bid.seat = len(sh.busy)
 		sh.busy, sh.exposed = append(sh.busy, child), sh.exposed || child.exposed
 		sh.demand.Add(&child.demand, 1)
 		sh.net.Add(&child.net, 1)
-		if q.isLeaf() || !f.classic() {
+		if q.isLeaf() || !f.classic {
 			sh.loose = sh.loose.Plus(total.min(child.loose, f.extra(child)))
 		}
 	}
@@ -101,7 +135,7 @@ func (f *Fixpoint) surveyShare(sh *share) {
 // extra returns what a share uses beyond its guarantee.
 func (f *Fixpoint) extra(sh *share) resources {
 	total, extra := f.on(&sh.partition.total), sh.used.Minus(sh.guarantee)
-	if total.less(extra, none) || f.classic() && !total.less(sh.guarantee, sh.used) {
+	if total.less(extra, none) || f.classic && !total.less(sh.guarantee, sh.used) {
 		return none
 	}
 	return extra
@@ -112,12 +146,9 @@ func (f *Fixpoint) findDemand(sh *share) {
 	if f.asksOnlyForLargeGangs(sh) {
 		return
 	}
-	partition := sh.partition.ID()
-	for _, u := range sh.queue.present {
+	partition := sh.partition.id
+	for _, u := range sh.askingUsers() {
 		part := &u.parts[partition]
-		if part.asked.IsZero() {
-			continue
-		}
 		room, net := pos(f.s.userLimit(sh, u).Minus(part.used)), part.asked
 		for i := 0; !part.reserved.IsZero() && i < len(sh.holders); i++ {
 			if a := sh.holders[i]; a.user == u {
@@ -128,11 +159,23 @@ func (f *Fixpoint) findDemand(sh *share) {
 	}
 }
 
+// askingUsers returns those who ask for anything in a leaf.
+func (sh *share) askingUsers() []*user {
+	sh.askers = slices.DeleteFunc(sh.askers, func(u *user) bool {
+		part := &u.parts[sh.partition.id]
+		part.listed = !part.asked.IsZero()
+		return !part.listed
+	})
+	return sh.askers
+}
+
 // asksOnlyForLargeGangs reports whether nothing that a leaf asks for could start in the room that preemption would win it.
 func (f *Fixpoint) asksOnlyForLargeGangs(sh *share) bool {
-	room := sh.guarantee.Minus(sh.used)
 	for _, in := range sh.asking.lines.Items() {
-		if r := in.first.FirstWaiting(); r.Gang() == 1 || f.fits(new(r.Size().Times(r.Gang())), &room) {
+		if in.gang == 1 {
+			return false
+		}
+		if r := in.first.FirstWaiting(); r.Gang() == 1 || f.fits(new(r.Size().Times(r.Gang()).Plus(sh.used)), &sh.guarantee) {
 			return false
 		}
 	}

@@ -21,8 +21,8 @@ type victim struct {
 
 // scratch is memory that rounds reuse.
 type scratch struct {
-	bidders   heartbeat.Ordered[bidder]
-	lowest    []bidder
+	bidders   heartbeat.Ordered[*share]
+	lowest    []*share
 	tasks     []*sim.Container
 	deferred  heartbeat.Ordered[*sim.Container]
 	holdsSeen map[*sim.Hold]bool // in this round: whether it is a victim, or only to be dropped
@@ -44,7 +44,7 @@ func (f *Fixpoint) takeFromLeaves(wait cluster.Time) {
 			continue
 		}
 		jobs := q.admitted.Items()
-		if f.classic() || f.suspends {
+		if f.classic || f.suspends {
 			jobs = slices.SortedFunc(slices.Values(jobs), func(a, b *app) int { return a.number - b.number })
 		}
 		for i := len(jobs) - 1; i >= 0 && f.anyOpen(q); i-- {
@@ -99,7 +99,7 @@ func (h hunt) tryTasks(a *app, spared func(*sim.Container) bool) {
 	goesOn := func(c *sim.Container) bool {
 		return h.isVictim(c) || (spared == nil || !spared(c)) && (!h.try(c) || h.anyOpen(a.leaf))
 	}
-	if h.suspends || h.classic() {
+	if h.suspends || h.classic {
 		for _, c := range h.sortedTasks(a) {
 			if !goesOn(c) {
 				return
@@ -233,7 +233,7 @@ func (h hunt) helps(v *victim) bool {
 	switch {
 	case !h.isOpen(v.leaf) || v.room.IsZero():
 		return false
-	case h.classic():
+	case h.classic:
 	case !h.fits(&v.room, &h.budget):
 		return false
 	case h.conservative && !h.allPositive(*take):

@@ -55,11 +55,12 @@ func (c *contest) byUser() bool { return c.f.WithinOrder == "user" }
 
 func (f *Fixpoint) newContest(leaf *share) *contest {
 	c := &contest{scale: f.onCluster(leaf), f: f, leaf: leaf, users: map[*user]*contestUser{}}
-	weight, partition := 0.0, leaf.partition.ID()
-	for _, u := range leaf.queue.present {
+	weight, partition := 0.0, leaf.partition.id
+	present := slices.DeleteFunc(slices.Clone(leaf.queue.records), func(u *user) bool { return !u.isPresent() })
+	for _, u := range present {
 		weight += u.weight.value
 	}
-	for _, u := range leaf.queue.present {
+	for _, u := range present {
 		part, inUse := &u.parts[partition], f.s.inUse(leaf)
 		limit := f.s.limitBeside(leaf, u, inUse, inUse, weight).Minus(part.masters)
 		tasks := part.used.Minus(part.masters)
@@ -79,7 +80,7 @@ func (f *Fixpoint) newContest(leaf *share) *contest {
 }
 
 func (c *contest) enter(a *app) {
-	j := &contestant{app: a, of: c.users[a.user], asked: a.asked(c.leaf.partition.ID())}
+	j := &contestant{app: a, of: c.users[a.user], asked: a.asked(c.leaf.partition.id)}
 	for _, r := range a.Requests() {
 		for task := range r.Containers() {
 			switch {
@@ -98,7 +99,7 @@ func (c *contest) enter(a *app) {
 }
 
 func (c *contest) order(a, b *contestant) int {
-	if c.leaf.queue.jobOrder == "fifo" || !c.byUser() {
+	if !c.leaf.queue.byFigure || !c.byUser() {
 		return cmp.Or(cmp.Compare(b.priority, a.priority), a.number-b.number)
 	}
 	return cmp.Or(c.compare(&a.of.tasks, &b.of.tasks), a.of.oldest-b.of.oldest, cmp.Compare(a.figure, b.figure), heartbeat.AgeOrder(a.Job, b.Job))

@@ -9,10 +9,18 @@ import (
 // A partition is the nodes with one label.
 type partition struct {
 	*sim.Partition
+	id    int
 	total resources // as of the latest shareOut
 	root  *share
 	tasks int // containers that are no masters
 	partitionStep
+}
+
+func (s *Scheduler) partitionOf(n *sim.Node) *partition {
+	if len(s.partitions) == 1 {
+		return &s.partitions[0]
+	}
+	return &s.partitions[n.Partition().ID()]
 }
 
 func isAmount(s *cluster.Share) bool { return s != nil && s.Ratio == nil }
@@ -77,7 +85,7 @@ type siblingSums struct {
 func (s *Scheduler) sumSiblings(parent *share) siblingSums {
 	sums := siblingSums{left: 1}
 	for _, child := range parent.queue.children {
-		switch sh := &child.shares[parent.partition.ID()]; {
+		switch sh := &child.shares[parent.partition.id]; {
 		case sh.capacity == nil:
 			sums.weight++
 		case isAmount(sh.capacity):
@@ -98,7 +106,7 @@ func (s *Scheduler) sumSiblings(parent *share) siblingSums {
 func (s *Scheduler) shareOut(parent *share) {
 	sums := s.sumSiblings(parent)
 	for _, child := range parent.queue.children {
-		sh := &child.shares[parent.partition.ID()]
+		sh := &child.shares[parent.partition.id]
 		switch {
 		case child.planned:
 			s.shareEntitlement(sh)
@@ -221,7 +229,7 @@ func (s *Scheduler) amounts(share *cluster.Share, omitted, whole resources) (res
 func (s *Scheduler) checkShares(parent *share) error {
 	percent := 0.0
 	for _, child := range parent.queue.children {
-		sh := &child.shares[parent.partition.ID()]
+		sh := &child.shares[parent.partition.id]
 		for i, stated := range []*cluster.Share{sh.capacity, sh.maxCapacity} {
 			if isAmount(stated) {
 				if _, err := s.amounts(stated, none, none); err != nil {

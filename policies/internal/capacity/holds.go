@@ -21,11 +21,21 @@ func (s *Scheduler) serveHold(h *sim.Hold, p *partition) {
 	case s.guard.Blocks(r.Request) || s.isFutile(p):
 		s.engine.Drop(h)
 	default:
-		if s.counters.Add(&r.renewals, 1); s.counters.Gain(&r.renewals) == 1 {
-			s.renewed = append(s.renewed, r)
-		}
-		if !s.LookOn {
-			s.version++ // it may now want more, and so be tried
+		s.renew(r)
+	}
+}
+
+// renew counts a heartbeat in which a hold stayed unmet. If the request then wants more, turns may fare otherwise.
+func (s *Scheduler) renew(r *request) {
+	wanted := s.wantsMore(r)
+	if s.counters.Add(&r.renewals, 1); s.counters.Gain(&r.renewals) == 1 {
+		s.renewed = append(s.renewed, r)
+	}
+	if !s.LookOn {
+		s.version++
+	} else if !wanted && s.wantsMore(r) {
+		for i := range s.partitions {
+			s.partitions[i].doubtTries()
 		}
 	}
 }

@@ -20,9 +20,6 @@ func (s *Scheduler) miss(r *request) {
 // localityOf is delay scheduling: a request takes a node that it does not prefer only once it has missed enough offers. A strict
 // one takes the places that it names at once, and no other.
 func (s *Scheduler) localityOf(r *request, n *sim.Node) (locality sim.Locality, accepted bool) {
-	if !r.prefers {
-		return sim.Anywhere, true
-	}
 	s.miss(r)
 	if locality = r.Locality(n); r.Strict() {
 		return locality, r.MayUse(n)

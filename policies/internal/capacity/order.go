@@ -1,6 +1,7 @@
 package capacity
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -11,28 +12,44 @@ import (
 // queueOrder keeps the children of a share that want something in the order of serving. Those that have changed are put in
 // their place when the order is next read.
 type queueOrder struct {
-	order heartbeat.Ordered[*share]
-	moved []*share
-
-	rank             rank // among its siblings
 	listed, hasMoved bool
-	yields           bool // it has been preempted in this step
+	yields           bool    // it has been preempted in this step
+	rank             rank    // among its siblings
+	fullLoad         float64 // the magnitude of the use at which its load is 1
+
+	order    heartbeat.Ordered[*share]
+	moved    []*share
+	unseated bool // the children's seats are out of date
 }
 
+// A rank orders siblings, in serving and in a round of preemption.
 type rank struct {
 	tier, priority int // lower and higher first
-	load, fraction float64
+	load           float64
+	seat           int // settles ties
 }
 
-// before compares all but the fractions.
-func (r *rank) before(other *rank) (before, decided bool) {
+func (r *rank) before(other *rank) bool {
 	switch {
 	case r.tier != other.tier:
-		return r.tier < other.tier, true
+		return r.tier < other.tier
 	case r.priority != other.priority:
-		return r.priority > other.priority, true
+		return r.priority > other.priority
+	case r.load != other.load:
+		return r.load < other.load
 	}
-	return r.load < other.load, r.load != other.load
+	return r.seat < other.seat
+}
+
+func (r *rank) tiesWith(other *rank) bool {
+	return r.load == other.load && r.tier == other.tier && r.priority == other.priority
+}
+
+// setLoad gives a child's rank a load and, where its parent heeds priorities, those of the children that have less than 1 first.
+func (r *rank) setLoad(sh *share, load float64, tier int, byPriority bool) {
+	if r.load, r.tier = load, tier; byPriority {
+		r.tier, r.priority = tier+count(load >= 1), sh.queue.Spec().Priority
+	}
 }
 
 // touch notes that a share's use or wants have changed.
@@ -42,36 +59,63 @@ func (sh *share) touch() {
 	}
 }
 
-// childrenInOrder returns the children that want something.
+// childrenInOrder returns the children that want something. One that is alone needs no rank, and stays among the moved.
 func (s *Scheduler) childrenInOrder(parent *share) []*share {
+	moved := parent.moved
+	if alone := len(moved) == 1 && parent.order.Len() == 1 && moved[0].listed && moved[0].wanting > 0; !alone {
+		s.reorder(parent)
+	}
+	return parent.order.Items()
+}
+
+func (s *Scheduler) reorder(parent *share) {
+	if parent.unseated {
+		parent.seatChildren()
+	}
 	for _, sh := range parent.moved {
-		if sh.listed {
+		switch wants := sh.wanting > 0; {
+		case sh.listed && wants:
+			i := parent.order.Index(sh)
+			s.setRank(sh)
+			parent.order.Fix(i)
+		case wants:
+			s.setRank(sh)
+			parent.order.Insert(sh)
+		case sh.listed:
 			parent.order.Remove(sh)
 		}
-		if sh.hasMoved, sh.listed = false, sh.wanting > 0; sh.listed {
-			sh.rank = s.rankOf(sh)
-			parent.order.Insert(sh)
-		}
+		sh.hasMoved, sh.listed = false, sh.wanting > 0
 	}
 	parent.moved = parent.moved[:0]
-	return parent.order.Items()
+}
+
+// seatChildren settles who comes first at equal loads: the larger amounts, the larger fraction, the earlier declaration.
+func (sh *share) seatChildren() {
+	seats := make([]*share, len(sh.queue.children))
+	for i, child := range sh.queue.children {
+		seats[i] = &child.shares[sh.partition.id]
+	}
+	slices.SortStableFunc(seats, func(a, b *share) int {
+		return cmp.Or(slices.Compare(b.stated[:], a.stated[:]), cmp.Compare(b.fraction, a.fraction))
+	})
+	for _, child := range sh.order.Items() {
+		child.listed = false
+		child.touch()
+	}
+	for seat, child := range seats {
+		child.rank.seat = seat
+	}
+	sh.order.Clear()
+	sh.unseated = false
 }
 
 // load returns how much of its guarantee a share uses or, if it has none, of the partition.
 func (s *Scheduler) load(sh *share) float64 {
-	total := &sh.partition.total
-	if sh.fraction == 0 {
-		return s.on(total).div(&sh.used, total)
-	}
-	return s.on(total).div(&sh.used, &sh.least)
+	return s.on(&sh.partition.total).divBy(&sh.used, sh.fullLoad)
 }
 
-func (s *Scheduler) rankOf(sh *share) rank {
-	r := rank{tier: 4*count(sh.yields) + 2*count(sh.fraction == 0), load: s.load(sh), fraction: sh.fraction}
-	if sh.parent.queue.queueOrder == "priority" {
-		r.tier, r.priority = r.tier+count(r.load >= 1), sh.queue.Spec().Priority
-	}
-	return r
+func (s *Scheduler) setRank(sh *share) {
+	sh.rank.setLoad(sh, s.load(sh), 4*count(sh.yields)+2*count(sh.fraction == 0), sh.parent.queue.byPriority)
 }
 
 // yield serves a preempted leaf last in this step, and so the queues above it that are past their guarantees. In Hadoop a victim
@@ -92,23 +136,13 @@ func (s *Scheduler) endYielding() {
 	s.yielding = s.yielding[:0]
 }
 
-func servedBefore(a, b *share) bool {
-	switch before, decided := a.rank.before(&b.rank); {
-	case decided:
-		return before
-	case a.stated != b.stated:
-		return slices.Compare(a.stated[:], b.stated[:]) > 0
-	case a.rank.fraction != b.rank.fraction:
-		return a.rank.fraction > b.rank.fraction
-	}
-	return a.queue.number < b.queue.number
-}
+func servedBefore(a, b *share) bool { return a.rank.before(&b.rank) }
 
 func (q *queue) jobOrderFunc() func(a, b *app) bool {
-	if q.jobOrder == "fifo" {
-		return firstCome
+	if q.byFigure {
+		return holdsLess
 	}
-	return holdsLess
+	return firstCome
 }
 
 func firstCome(a, b *app) bool {
@@ -121,7 +155,7 @@ func holdsLess(a, b *app) bool {
 
 // figureIsDue has a job's place in a fair order worked out when the order is next read. As in Hadoop, nothing else moves it.
 func (a *app) figureIsDue() {
-	if !a.isDue && a.leaf.jobOrder != "fifo" && a.state == admitted {
+	if a.leaf.byFigure && !a.isDue && a.state == admitted {
 		a.isDue, a.leaf.due = true, append(a.leaf.due, a)
 	}
 }
@@ -142,16 +176,16 @@ func (s *Scheduler) updateFigures(leaf *queue) {
 }
 
 func (s *Scheduler) figureOf(a *app) float64 {
-	used := s.magnitude(a.Used())
+	used := s.weigh(a.Used())
 	if a.leaf.jobOrder != "size-based" || used == 0 {
 		return used
 	}
-	return used / (math.Log1p(s.magnitude(a.Used().Plus(a.Pending()))) / math.Ln2)
+	return used / (math.Log1p(s.weigh(a.Used().Plus(a.Pending()))) / math.Ln2)
 }
 
-// magnitude is the memory of some room. Without quirks the dominant calculator looks at the largest share, and gives it as
+// weigh returns the memory of some room. Without quirks the dominant calculator looks at the largest share, and gives it as
 // that part of the type that the cluster has most of.
-func (s *Scheduler) magnitude(room resources) float64 {
+func (s *Scheduler) weigh(room resources) float64 {
 	if s.Quirks || !s.dominant {
 		return float64(room[cluster.Memory])
 	}
@@ -195,10 +229,10 @@ func (a *app) leaveLine(partition int) {
 
 func (s *Scheduler) kindOf(a *app, sh *share) (k kind) {
 	r := a.FirstWaiting()
-	if a.holds > 0 || r == nil || requestOf(r).prefers || !sh.serves(r) {
+	if a.holds > 0 || r == nil || requestOf(r).prefers || !sh.serves(requestOf(r)) {
 		return k
 	}
-	if s.limitsUsers(a.leaf) {
+	if a.leaf.limitsUsers {
 		k.user = a.user
 	}
 	k.shape, k.gang = r.Shape(), r.Gang()

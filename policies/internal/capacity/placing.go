@@ -8,7 +8,7 @@ func (s *Scheduler) placeAll() {
 		before = s.changes
 		for i := range s.partitions {
 			for p, last := &s.partitions[i], granted; last == granted && p.root.wanting > 0; {
-				last = s.haveTurn(nil, p)
+				last = s.haveTurn(nil, p, false)
 			}
 		}
 	}
@@ -61,15 +61,13 @@ func (s *Scheduler) worthWaitingWithin(r *request, all *resources) bool {
 // gangOverLimit reports whether the last of n containers would find its user over their limit. While no task runs a gang
 // counts as one container, since users who all wait for gangs would otherwise keep each other's limits low for ever.
 func (s *Scheduler) gangOverLimit(r *request, sh *share, n int) bool {
-	a, partition := r.app, sh.partition.ID()
-	if !s.limitsUsers(a.leaf) || !s.working(sh.partition) {
+	a, partition := r.app, sh.partition.id
+	if !a.leaf.limitsUsers || !s.working(sh.partition) {
 		return false
 	}
-	a.user.charge(sh, &r.size, n-1)
-	sh.used.Add(&r.size, n-1)
+	s.charge(a.user, sh, &r.size, n-1)
 	over := s.isOver(sh, a.user, &a.user.parts[partition].used)
-	a.user.charge(sh, &r.size, 1-n)
-	sh.used.Add(&r.size, 1-n)
+	s.charge(a.user, sh, &r.size, 1-n)
 	return over
 }
 

@@ -56,7 +56,7 @@ func (s *Scheduler) Entitle(leaf *sim.Queue, amounts resources) {
 // shareEntitlement leaves the labelled nodes, which no plan covers, to the leaf for jobs without a reservation.
 func (s *Scheduler) shareEntitlement(sh *share) {
 	switch q := sh.queue; {
-	case sh.partition.ID() == 0:
+	case sh.partition.id == 0:
 		s.setGuarantee(sh, q.entitled)
 	case q == q.parent.children[0]:
 		s.setGuarantee(sh, sh.parent.guarantee)
@@ -67,8 +67,9 @@ func (s *Scheduler) shareEntitlement(sh *share) {
 func (s *Scheduler) LeafRemoved(leaf *sim.Queue) {
 	q := queueOf(leaf)
 	q.parent.children = slices.DeleteFunc(q.parent.children, func(child *queue) bool { return child == q })
+	s.byFigure = slices.DeleteFunc(s.byFigure, func(other *queue) bool { return other == q })
 	for i := range q.shares {
-		s.childrenInOrder(q.shares[i].parent)
+		s.reorder(q.shares[i].parent)
 	}
 }
 

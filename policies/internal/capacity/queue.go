@@ -13,10 +13,14 @@ import (
 // A queue is the scheduler's view of a [sim.Queue].
 type queue struct {
 	*sim.Queue
-	parent   *queue
-	children []*queue
-	number   int     // rises in order of declaration
-	shares   []share // by partition
+	children    []*queue
+	due         []*app // the jobs whose figure is out of date
+	limitsUsers bool   // at all; Hadoop works a limit out even where no setting asks for one
+	byFigure    bool   // its jobs are in a fair order
+	byPriority  bool   // its children's priorities count
+
+	shares []share // by partition
+	parent *queue
 	settings
 
 	planned  bool // a leaf that a reservation system has made, whose guarantee is its entitlement
@@ -25,8 +29,7 @@ type queue struct {
 	// Of a leaf.
 	jobs      int
 	admitted  heartbeat.Ordered[*app] // in the order of serving
-	due       []*app                  // whose figure is out of date
-	lastLimit resources               // the limit that it was last handed, from which Hadoop takes the master limit
+	lastLimit resources               // under quirks, the limit that it was last handed, from which Hadoop takes the master limit
 	roster
 	groups waitGroups
 }
@@ -47,32 +50,34 @@ type settings struct {
 	stopped, shielded, shieldedWithin            bool
 }
 
-// A share is a queue in one partition.
+// A share is a queue in one partition. What each turn reads comes first.
 type share struct {
 	queue     *queue
 	parent    *share
 	partition *partition
+	wanting   int  // requests with a count, and suspended containers
+	holds     int  // nodes held
 	open      bool // the queue may use the partition
+	queueOrder
 
+	used, reserved resources // used includes what is reserved, the sizes of the requests for which nodes are held
+	limit, kept    resources // in the latest turn: what its parent allowed it, and what its children kept from each other
+	maximum        resources
+	leafShare
+
+	guarantee             resources
+	fraction, maxFraction float64
 	capacity, maxCapacity *cluster.Share
 	stated                resources // the capacity, if it is amounts
-	fraction, maxFraction float64
-	guarantee, maximum    resources
-	used, reserved        resources // used includes what is reserved, the sizes of the requests for which nodes are held
-	wanting               int       // requests with a count, and suspended containers
-	limit, kept           resources // in the latest turn: what its parent allowed it, and what its children kept from each other
 	atMaximum             *sim.Reason
-
-	queueOrder
-	leafShare
 	claim
 }
 
 // A leafShare is what only a leaf has in a partition.
 type leafShare struct {
 	asking lineup // the admitted jobs with a count
-	admissions
 	userTotals
+	admissions
 	holders     []*app    // the jobs with holds
 	suspended   resources // what its suspended containers want back
 	resumesFast bool
@@ -104,9 +109,8 @@ func (q *queue) leaves(visit func(*queue)) {
 
 // addQueue mirrors a queue and those below it.
 func (s *Scheduler) addQueue(source *sim.Queue, parent *queue) *queue {
-	q := &queue{Queue: source, parent: parent, number: s.queuesMade, shares: make([]share, len(s.partitions))}
-	source.Tag = q
-	s.queuesMade++
+	q := &queue{Queue: source, parent: parent, shares: make([]share, len(s.partitions))}
+	source.Tag, q.users = q, map[string]*user{}
 	if parent == nil {
 		q.settings = s.topSettings()
 	} else {
@@ -114,6 +118,12 @@ func (s *Scheduler) addQueue(source *sim.Queue, parent *queue) *queue {
 		q.planned = parent.Spec().Reservable
 	}
 	s.readSettings(q)
+	s.shields = s.shields || q.shielded
+	q.limitsUsers = s.Quirks || q.minUserPercent.value < 100 || q.userLimitFactor.value >= 0 || len(q.weights) > 0
+	q.byFigure, q.byPriority = q.jobOrder != "fifo", q.queueOrder == "priority"
+	if q.byFigure {
+		s.byFigure = append(s.byFigure, q)
+	}
 	q.admitted.Before = q.jobOrderFunc()
 	for i := range q.shares {
 		s.addShare(q, &s.partitions[i])
@@ -212,6 +222,7 @@ func (s *Scheduler) addShare(q *queue, p *partition) {
 		sh.stated, _ = s.amounts(sh.capacity, none, none) // checked later
 	}
 	if sh.maxCapacity != nil {
+		s.capped = append(s.capped, sh)
 		sh.atMaximum = &sim.Reason{Cause: sim.QueueMaximum, Queue: q.Path(), Setting: q.Setting(prefix + "max_capacity")}
 	}
 	if q.planned {

@@ -16,16 +16,20 @@ type Scheduler struct {
 	Options
 	calculator
 	engine *sim.Engine
+	width  int // the cluster's types, whether or not the calculator looks at them
 
 	root       *queue
-	queuesMade int
+	capped     []*share // those that state a maximum
+	byFigure   []*queue // those whose jobs are in a fair order
+	shields    bool     // some queue is shielded
 	partitions []partition
 	total      resources
-	stale      bool            // the nodes have changed since guarantees were worked out
-	grain      resources       // a node with less free than this is full
-	suited     map[[2]int]bool // by shape and partition, whether it fits any of the nodes
-	suspended  int             // containers
-	changes    int             // rises with every change of the accounts
+	stale      bool             // the nodes have changed since guarantees were worked out
+	grain      resources        // a node with less free than this is full
+	suited     map[[2]int]bool  // by shape and partition, whether it fits any of the nodes
+	sightings  map[int]sighting // by shape
+	suspended  int              // containers
+	changes    int              // rises with every change of the accounts
 
 	loop    *heartbeat.Loop
 	running *heartbeat.Running
@@ -36,14 +40,14 @@ type Scheduler struct {
 
 // New returns a scheduler.
 func New(options Options) (sim.Scheduler, error) {
-	s := &Scheduler{Options: options, running: heartbeat.NewRunning(options.UserLimits), suited: map[[2]int]bool{}, stale: true}
+	s := &Scheduler{Options: options, running: heartbeat.NewRunning(options.UserLimits), suited: map[[2]int]bool{}, sightings: map[int]sighting{}, stale: true}
 	s.calculator = calculator{precision: precision{options.Quirks}, dominant: options.Calculator == "dominant", types: 1}
 	return s, nil
 }
 
 // Rules has the memory calculator enforce memory alone.
 func (s *Scheduler) Rules() sim.Rules {
-	rules := sim.Rules{OffersNodes: true, RoundToMinimum: true, SetsGuarantees: true, Resumes: true}
+	rules := sim.Rules{OffersNodes: true, RoundToMinimum: true, SetsGuarantees: true, Resumes: true, ForgetsJobs: true}
 	if !s.dominant {
 		rules.Enforced, rules.OneVcore = []string{"memory"}, true
 	}
@@ -52,16 +56,16 @@ func (s *Scheduler) Rules() sim.Rules {
 
 // Start mirrors the queues, checks them, and warns of traps.
 func (s *Scheduler) Start(e *sim.Engine) error {
-	s.engine, s.unit = e, e.Cluster().Min
+	s.engine, s.unit, s.width = e, e.Cluster().Min, len(e.Cluster().Types)
 	if s.dominant {
-		s.types = len(e.Cluster().Types)
+		s.types = s.width
 	}
 	s.loop, s.guard, s.resumer = heartbeat.NewLoop(e), heartbeat.NewGuard(e, s.GuardOptions), heartbeat.NewResumer(e)
 	if s.grain = s.unit; !s.Quirks {
 		s.grain = e.MaxAllocation()
 	}
 	for _, p := range e.Partitions() {
-		s.partitions = append(s.partitions, partition{Partition: p})
+		s.partitions = append(s.partitions, partition{Partition: p, id: p.ID()})
 	}
 	s.root = s.addQueue(e.Root(), nil)
 	for i := range s.partitions {
@@ -114,7 +118,7 @@ func (s *Scheduler) Started(c *sim.Container) {
 	if s.mark != nil {
 		c.Tag = s.mark
 	}
-	s.chargeContainers(c, 1)
+	s.chargeContainers(r, c, 1, true)
 	s.askedChanged(r, -c.Count())
 	if r.prefers && r.app.leaf.jobOrder == "size-based" {
 		s.placed = append(s.placed, r.app)
@@ -124,20 +128,23 @@ func (s *Scheduler) Started(c *sim.Container) {
 // Ended books a release.
 func (s *Scheduler) Ended(c *sim.Container, _ sim.Outcome) {
 	s.changes++
-	s.chargeContainers(c, -1)
-	s.resumer.Forget(c)
-	appOf(c.Job()).figureIsDue()
-	s.roomChanged(c.Node())
+	r, whole := requestOf(c.Request()), s.suspended == 0
+	s.chargeContainers(r, c, -1, whole)
+	r.app.figureIsDue()
+	if s.loop.Wake(c.Node()); !whole {
+		s.resumer.Forget(c)
+		s.roomChanged(c.Node())
+	}
 }
 
 // Resized books a suspension or a resumption.
 func (s *Scheduler) Resized(c *sim.Container, change resources) {
 	s.changes++
-	r, partition := requestOf(c.Request()), c.Node().Partition().ID()
-	taken := r.size.Minus(c.Held())
-	s.chargeSuspension(r.app, partition, taken.Plus(change), -c.Count())
-	s.chargeSuspension(r.app, partition, taken, c.Count())
-	r.app.charge(partition, &change, c.Count())
+	r := requestOf(c.Request())
+	leaf, taken := &r.app.leaf.shares[s.partitionOf(c.Node()).id], r.size.Minus(c.Held())
+	s.chargeSuspension(r.app, leaf, taken.Plus(change), -c.Count())
+	s.chargeSuspension(r.app, leaf, taken, c.Count())
+	s.charge(r.app.user, leaf, &change, c.Count())
 	r.app.figureIsDue()
 	s.roomChanged(c.Node())
 }
@@ -155,7 +162,7 @@ func (s *Scheduler) Dropped(h *sim.Hold, used bool) {
 func (s *Scheduler) holdChanged(h *sim.Hold, n int) *request {
 	s.changes++
 	r := requestOf(h.Request())
-	r.app.chargeHold(h, n)
+	s.chargeHold(r.app, h, n)
 	s.counters.Set(&r.renewals, 0)
 	s.lineUp(r.app)
 	s.roomChanged(h.Node())

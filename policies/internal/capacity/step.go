@@ -27,7 +27,10 @@ type stepState struct {
 
 // partitionStep is what the latest steps have shown of a partition.
 type partitionStep struct {
-	barrenAt  int // the state in which a turn came to nothing, and would have on any node
+	barrenAt int        // the state in which a turn came to nothing, and would have on any node that fits none of unmet
+	unmet    []*request // one of each shape
+	tried    bool       // that turn tried a request
+
 	workingIn int // the step in which a task was last seen at work
 	cutIn     int // the step in which a heartbeat last ended at a limit
 	cutBy     *sim.Reason
@@ -79,17 +82,19 @@ func (s *Scheduler) state() int { return s.changes + s.version }
 
 // beat is one node's heartbeat.
 func (s *Scheduler) beat(n *sim.Node) heartbeat.Verdict {
-	p := &s.partitions[n.Partition().ID()]
-	switch suspended := len(n.Suspended()) > 0; {
-	case len(n.Holds()) > 0:
+	p, pinned := s.partitionOf(n), s.loop.Pinned(n)
+	switch {
+	case pinned && len(n.Holds()) > 0:
 		s.serveHold(n.Holds()[0], p)
-	case !suspended && (s.engine.HasPlacer() || s.isFull(n)):
+	case !pinned && (s.engine.HasPlacer() || s.isFull(n)):
 		return heartbeat.Rest
 	default:
-		s.haveTurns(n, p)
+		if full := s.haveTurns(n, p, pinned); full && !pinned {
+			return heartbeat.Rest
+		}
 	}
 	for i := range s.partitions {
-		if !s.isBarren(&s.partitions[i]) {
+		if p := &s.partitions[i]; p.root.wanting > 0 && (p.barrenAt != s.state() || len(p.unmet) > 0) {
 			return heartbeat.Again
 		}
 	}
@@ -101,8 +106,17 @@ func (s *Scheduler) isFull(n *sim.Node) bool {
 	return !s.fits(&s.grain, &free)
 }
 
-func (s *Scheduler) isBarren(p *partition) bool {
-	return p.root.wanting == 0 || p.barrenAt == s.state()
+// isBarren reports whether a turn is known to come to nothing on a node.
+func (s *Scheduler) isBarren(p *partition, n *sim.Node) bool {
+	if p.barrenAt != s.state() {
+		return p.root.wanting == 0
+	}
+	for _, r := range p.unmet {
+		if r.Fits(n) {
+			return false
+		}
+	}
+	return true
 }
 
 var (
@@ -110,24 +124,25 @@ var (
 	maxOffSwitch   = &sim.Reason{Cause: sim.Heartbeat, Setting: "scheduler.max_off_switch"}
 )
 
-func (s *Scheduler) haveTurns(n *sim.Node, p *partition) {
-	for turns, offSwitch := 1, 0; len(n.Suspended()) > 0 || !s.isFull(n) && !s.isBarren(p); turns++ {
-		result := s.haveTurn(n, p)
+// haveTurns offers a node that is not full, or has suspended containers, until that brings nothing or a limit ends the heartbeat.
+func (s *Scheduler) haveTurns(n *sim.Node, p *partition, suspended bool) (full bool) {
+	for turns, offSwitch := 1, 0; suspended || !s.isBarren(p, n); turns++ {
+		result := s.haveTurn(n, p, suspended)
 		if result == nothingProposed || result == reserved || result == void && (s.MaxAssignments < 0 || s.turn.reserves) {
-			return
+			return false
 		}
-		var limit *sim.Reason
+		suspended = suspended && len(n.Suspended()) > 0
 		switch offSwitch += count(s.turn.locality == sim.Anywhere); {
 		case s.MaxAssignments >= 0 && turns >= s.MaxAssignments:
-			limit = maxAssignments
+			p.cutIn, p.cutBy = s.step, maxAssignments
 		case s.MaxOffSwitch >= 0 && offSwitch >= max(s.MaxOffSwitch, 1):
-			limit = maxOffSwitch
-		default:
+			p.cutIn, p.cutBy = s.step, maxOffSwitch
+		case suspended || !s.isFull(n):
 			continue
 		}
-		p.cutIn, p.cutBy = s.step, limit
-		return
+		return !suspended && s.isFull(n)
 	}
+	return false
 }
 
 // working reports whether room will come free in a partition without anybody's doing.

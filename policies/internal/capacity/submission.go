@@ -71,7 +71,7 @@ func (s *Scheduler) refuseExcess(j *sim.Job, leaf *queue) string {
 	if factor := leaf.userLimitFactor.value; factor >= 0 {
 		most = int(min(int64(most), s.floor(s.times(s.times(float64(most), s.over(leaf.minUserPercent.value, 100)), factor))))
 	}
-	if u := leaf.user(j.User()); u.jobs[waiting]+u.jobs[admitted] >= most {
+	if u := leaf.users[j.User()]; most == 0 || u != nil && u.jobs[waiting]+u.jobs[admitted] >= most {
 		return fmt.Sprintf("its user has their maximum of %d live jobs in queue %q", most, path)
 	}
 	return ""

@@ -2,6 +2,7 @@ package capacity
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/planstep/planstep/cluster"
 	"github.com/planstep/planstep/policies/internal/heartbeat"
@@ -14,8 +15,11 @@ type turn struct {
 	result     result
 	locality   sim.Locality
 	reserves   bool // the proposal was to hold the node
-	nodeBound  bool // another node might have fared otherwise
+	suspended  bool // the node has such containers
+	nodeBound  bool // another node might have fared otherwise, even one that fits none of unmet
+	tried      bool // some request was
 	anyBlocked bool
+	unmet      []*request // that only a node with room for them could have served, one of each shape
 
 	// In the leaf at hand.
 	leaf     *share
@@ -33,23 +37,38 @@ const (
 	void // proposed, but past a limit
 )
 
-func (s *Scheduler) haveTurn(n *sim.Node, p *partition) result {
+func (s *Scheduler) haveTurn(n *sim.Node, p *partition, suspended bool) result {
 	t := &s.turn
-	t.node, t.result, t.locality, t.reserves, t.anyBlocked = n, nothingProposed, sim.Anywhere, false, false
-	t.nodeBound = n != nil && len(n.Suspended()) > 0
+	t.node, t.result, t.locality, t.unmet = n, nothingProposed, sim.Anywhere, t.unmet[:0]
+	t.reserves, t.suspended, t.nodeBound, t.tried, t.anyBlocked = false, suspended, suspended, false, false
 	if s.Quirks && len(s.partitions) > 1 {
 		s.version++ // a leaf's last limit is that of the latest turn in any partition
 	}
-	p.root.limit = p.total
-	if s.offer(p.root); t.result == nothingProposed && !t.nodeBound {
-		p.barrenAt = s.state()
+	if s.offerToChildren(p.root, &p.total); t.result == nothingProposed && !t.nodeBound {
+		p.barrenAt, p.tried, p.unmet, t.unmet = s.state(), t.tried, t.unmet, p.unmet
+	} else {
+		p.doubtTries()
 	}
 	return t.result
 }
 
+// doubtTries forgets that a turn came to nothing, if that turn got as far as trying a request.
+func (p *partition) doubtTries() {
+	if p.tried {
+		p.barrenAt = 0
+	}
+}
+
+// noteUnmet books that a request would have been proposed if it had fitted the node.
+func (t *turn) noteUnmet(r *request) {
+	if !slices.ContainsFunc(t.unmet, func(other *request) bool { return other.Shape() == r.Shape() }) {
+		t.unmet = append(t.unmet, r)
+	}
+}
+
 // tighter returns the lower of two limits. Hadoop picks one whole vector, which may be the higher in some type.
 func (s *Scheduler) tighter(a, b *resources) *resources {
-	if s.on(&s.total).below(b, a) {
+	if !s.fits(a, b) && s.on(&s.total).below(b, a) {
 		return b
 	}
 	return a
@@ -66,9 +85,10 @@ func (s *Scheduler) handLimit(child *share, ceiling *resources) {
 		} else if unit > 1 {
 			limit -= limit % unit
 		}
-		if child.limit[t] = limit; !s.Quirks {
-			child.limit[t] = min(limit, child.maximum[t])
+		if !s.Quirks {
+			limit = min(limit, child.maximum[t])
 		}
+		child.limit[t] = limit
 	}
 }
 
@@ -83,7 +103,7 @@ func (s *Scheduler) lookOnIn(sh *share) int {
 	if s.Quirks {
 		return 0
 	}
-	return sh.partition.ID()
+	return sh.partition.id
 }
 
 // offer gives the turn to a queue that has been handed its limit. If nothing is proposed there, the room that it keeps is kept
@@ -103,7 +123,6 @@ func (s *Scheduler) offer(sh *share) {
 		t.anyBlocked, sh.partition.blockedIn, sh.partition.firstBlocked = true, s.step, sh
 	}
 	switch {
-	case sh.parent == nil:
 	case !s.Quirks:
 		sh.parent.kept.Add(new(pos(*kept)), 1)
 	case !s.on(&s.total).below(kept, &none):
@@ -121,15 +140,30 @@ func (s *Scheduler) offerToChildren(sh *share, ceiling *resources) {
 			return
 		}
 	}
-	if s.Quirks {
+	if s.Quirks && sh.parent != nil {
 		ceiling = s.tighter(&sh.limit, &sh.maximum) // which differs on a tie
 	}
+	spent := false
 	for _, child := range s.childrenInOrder(sh) {
+		if spent && child.holds == 0 && !child.queue.byFigure {
+			continue
+		}
 		s.handLimit(child, ceiling)
 		if s.offer(child); s.turn.result != nothingProposed {
 			return
 		}
+		spent = spent || s.isSpent(sh, ceiling)
 	}
+}
+
+// isSpent reports whether a parent has nothing left to hand down, so that only its holds could open a later child.
+func (s *Scheduler) isSpent(sh *share, ceiling *resources) bool {
+	for t := range s.types {
+		if sh.used[t]+sh.kept[t] < ceiling[t] {
+			return false
+		}
+	}
+	return !s.turn.suspended && s.lookOnIn(sh) == sh.partition.id
 }
 
 func (s *Scheduler) offerToLeaf(sh *share, ceiling *resources) {
@@ -141,11 +175,11 @@ func (s *Scheduler) offerToLeaf(sh *share, ceiling *resources) {
 	if len(leaf.due) > 0 {
 		s.updateFigures(leaf)
 	}
-	if t.node != nil && len(t.node.Suspended()) > 0 && s.offerToSuspended() {
+	if t.suspended && s.offerToSuspended() {
 		return
 	}
 	if s.on(&s.total).below(&sh.used, ceiling) {
-		if leaf.admitted.Len() > 0 {
+		if s.Quirks && leaf.admitted.Len() > 0 {
 			leaf.lastLimit = sh.limit
 		}
 		sh.asking.walk(s.offerToJob)
@@ -159,7 +193,7 @@ func (s *Scheduler) offerToLeaf(sh *share, ceiling *resources) {
 			}
 			continue
 		}
-		if leaf.lastLimit = sh.limit; a.parts[sh.partition.ID()].counts > 0 && s.offerToJob(a) == stop {
+		if leaf.lastLimit = sh.limit; a.parts[sh.partition.id].counts > 0 && s.offerToJob(a) == stop {
 			return
 		}
 	}
@@ -177,7 +211,7 @@ func (s *Scheduler) offerToSuspended() bool {
 	t := &s.turn
 	allowed := func(c *sim.Container, room resources) bool {
 		u := appOf(c.Job()).user
-		return s.fits(&room, &t.headroom) && !s.isOver(t.leaf, u, &u.parts[t.leaf.partition.ID()].used)
+		return s.fits(&room, &t.headroom) && !s.isOver(t.leaf, u, &u.parts[t.leaf.partition.id].used)
 	}
 	offer := s.resumer.Offer(t.node, t.leaf.queue.Queue, t.leaf.resumesFast, allowed)
 	if offer == heartbeat.Resumed {
@@ -191,7 +225,7 @@ func (s *Scheduler) offerToJob(a *app) next {
 	t := &s.turn
 	sh := t.leaf
 	var excess *resources // by which the user is over their limit
-	if used := &a.user.parts[sh.partition.ID()].used; s.isOver(sh, a.user, used) {
+	if used := &a.user.parts[sh.partition.id].used; s.isOver(sh, a.user, used) {
 		limit, lookOn := s.userLimit(sh, a.user), s.lookOnIn(sh)
 		if !s.LookOn || s.overScale(sh).less(limit, a.user.parts[lookOn].used.Minus(a.parts[lookOn].reserved)) {
 			return nextLine
@@ -200,24 +234,25 @@ func (s *Scheduler) offerToJob(a *app) next {
 		excess = &t.excess
 	}
 	verdict := nextLine // as long as only the first request has been looked at
-	for _, source := range a.Requests() {
-		r := requestOf(source)
+	for !a.requests[a.skip].counted {
+		a.skip++
+	}
+	for i := a.skip; i < len(a.requests); i++ {
+		r := &a.requests[i]
 		if !r.counted {
 			continue
 		}
-		if s.guard.Blocks(source) && isOwed(source) && !isOwed(s.guard.Kept()) {
-			s.guard.Forget(s.guard.Kept()) // a promise comes before a borrower's patience
-		}
-		if s.guard.Blocks(source) {
+		if s.guard.Kept() != nil && s.isKeptFrom(r) {
 			return verdict
 		}
 		if s.LookOn || s.wantsMore(r) {
-			switch fits := s.fitsHeadroom(r, &r.size); {
-			case !fits && s.worthBlocking(r, &r.size):
+			within := s.fits(&r.size, &t.headroom)
+			switch fits := within || s.fitsByLookOn(r); {
+			case !fits && s.worthBlocking(r):
 				t.blocked = true
 				return stop
-			case fits && sh.serves(source):
-				return min(verdict, s.try(r, excess))
+			case fits && sh.serves(r):
+				return min(verdict, s.try(r, excess, within && excess == nil))
 			}
 		}
 		verdict = nextJob
@@ -225,39 +260,53 @@ func (s *Scheduler) offerToJob(a *app) next {
 	return verdict
 }
 
-func (s *Scheduler) fitsHeadroom(r *request, room *resources) bool {
+// isKeptFrom reports whether the guard blocks a request. A promise comes before a borrower's patience.
+func (s *Scheduler) isKeptFrom(r *request) bool {
+	if s.guard.Blocks(r.Request) && isOwed(r.Request) && !isOwed(s.guard.Kept()) {
+		s.guard.Forget(s.guard.Kept())
+	}
+	return s.guard.Blocks(r.Request)
+}
+
+// fitsByLookOn reports whether a request would fit the headroom without its job's holds.
+func (s *Scheduler) fitsByLookOn(r *request) bool {
 	t := &s.turn
-	return s.fits(room, &t.headroom) ||
-		s.LookOn && r.app.holds > 0 && s.fits(room, new(t.headroom.Plus(r.app.parts[t.leaf.partition.ID()].reserved)))
+	return s.LookOn && r.app.holds > 0 && s.fits(&r.size, new(t.headroom.Plus(r.app.parts[t.leaf.partition.id].reserved)))
 }
 
 // worthBlocking reports whether the headroom is kept for a request that does not fit it. Hadoop always keeps it, for ever if
 // need be. Without quirks the request must be for this partition, and waiting must be able to help.
-func (s *Scheduler) worthBlocking(r *request, room *resources) bool {
+func (s *Scheduler) worthBlocking(r *request) bool {
 	sh := s.turn.leaf
-	return s.Quirks || sh.serves(r.Request) && s.fits(new(room.Plus(sh.masters)), &sh.maximum) && s.working(sh.partition) &&
+	return s.Quirks || sh.serves(r) && s.fits(new(r.size.Plus(sh.masters)), &sh.maximum) && s.working(sh.partition) &&
 		s.engine.CouldFit(r.Request) && (len(r.Partitions()) == 1 || s.suits(r.Request, sh.partition.Partition))
 }
 
-// try makes a proposal for a request on the turn's node, and carries it out unless it is void.
-func (s *Scheduler) try(r *request, excess *resources) next {
+// try makes a proposal for a request on the turn's node, and carries it out unless it is void. Within tells that the request
+// is past neither its queue's limit nor its user's.
+func (s *Scheduler) try(r *request, excess *resources, within bool) next {
 	t := &s.turn
 	if r.Gang() > 1 || s.engine.HasPlacer() {
 		return s.tryAnywhere(r, excess)
 	}
-	t.nodeBound = true
-	locality, accepted := s.localityOf(r, t.node)
-	if !accepted || !r.FitsEmpty(t.node) {
+	locality, accepted, fits := sim.Anywhere, true, r.Fits(t.node)
+	if t.tried = true; r.prefers {
+		t.nodeBound = true
+		locality, accepted = s.localityOf(r, t.node)
+	}
+	if !accepted || !fits && !r.FitsEmpty(t.node) {
+		t.nodeBound = true
 		return nextLine
 	}
 	var traded *sim.Hold
-	fits := r.Fits(t.node)
-	if !s.wantsMore(r) || s.LookOn && !s.isShortWithin(r, excess, &none) {
-		if len(r.Holds()) == 0 || !fits || !s.isShortWithin(r, excess, &r.size) {
+	if r.app.holds > 0 && !s.wantsMore(r) || s.LookOn && !within && !s.isShortWithin(r, excess, &none) {
+		if len(r.Holds()) == 0 || !within && !s.isShortWithin(r, excess, &r.size) {
 			return nextLine
 		}
 		traded = r.Holds()[0]
-	} else if !fits && (s.isFull(t.node) || s.isFutile(t.leaf.partition)) {
+	}
+	if !fits && (traded != nil || s.isFull(t.node) || s.isFutile(t.leaf.partition)) {
+		t.noteUnmet(r)
 		return nextLine
 	}
 	s.resetDelay(r, locality)
@@ -280,9 +329,6 @@ func (s *Scheduler) try(r *request, excess *resources) next {
 
 // isShortWithin reports whether a request is past its queue's or its user's limit by no more than a bound.
 func (s *Scheduler) isShortWithin(r *request, excess, bound *resources) bool {
-	if excess == nil && s.fits(&r.size, &s.turn.headroom) {
-		return true
-	}
 	return s.fits(new(s.on(&s.total).max(r.size.Minus(s.turn.headroom), *cmp.Or(excess, &none))), bound)
 }
 
@@ -293,7 +339,7 @@ func (s *Scheduler) isVoid(r *request, trades, userWasOver bool) bool {
 		added = &none
 	}
 	u := r.app.user
-	return s.pastMaximum(sh, added) != nil || userWasOver && s.isOver(sh, u, new(u.parts[sh.partition.ID()].used.Plus(*added).Minus(r.size)))
+	return s.pastMaximum(sh, added) != nil || userWasOver && s.isOver(sh, u, new(u.parts[sh.partition.id].used.Plus(*added).Minus(r.size)))
 }
 
 // pastMaximum returns the first share from a leaf upwards that some more room would take past its maximum, or nil.

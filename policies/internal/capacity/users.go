@@ -1,28 +1,31 @@
 package capacity
 
 import (
-	"slices"
+	"cmp"
 
 	"github.com/planstep/planstep/cluster"
 	"github.com/planstep/planstep/sim"
 )
 
-// A user is one who has, or has had, a job in a leaf.
+// A user is one who has a job in a leaf. Once they have none, the record may pass to another.
 type user struct {
-	weight setting
 	parts  []userPart // by partition
-	jobs   [gone]int  // by state
 	asking int        // jobs; a user with any is active
-	spell  int        // rises when their last job that is not held leaves
+	weight setting
+	jobs   [gone]int // by state
+	spell  int       // rises when their last job that is not held leaves
 	groups waitGroups
+	spare  bool // it is in the roster's list of that name
+	name   string
 }
 
 type userPart struct {
-	used, reserved resources
-	asked          resources // by their admitted jobs
-	masters        resources // admitted, running or not
-	ratio          int64     // of the partition, in units of 1/ratioOne
-	changed        bool      // since ratio was worked out
+	changed, listed bool  // since ratio was worked out; among the askers
+	ratio           int64 // of the partition, in units of 1/ratioOne
+	used            resources
+	asked           resources // by their admitted jobs
+	reserved        resources
+	masters         resources // admitted, running or not
 }
 
 // ratioOne makes float32 ratios whole numbers, whose sums are exact in any order.
@@ -30,43 +33,68 @@ const ratioOne = 1 << 52
 
 // A roster is the users of a leaf.
 type roster struct {
-	users        map[string]*user
-	present      []*user // those with a job that is not held
-	active       int
-	activeWeight float64
-	onlyWaiting  int // users with a waiting job and no admitted one
+	users          map[string]*user
+	records, spare []*user // all, and those that have been without a job
+	active         int
+	activeWeight   float64
+	onlyWaiting    int // users with a waiting job and no admitted one
 }
 
 // userTotals are what the user limit is made of, in one partition of a leaf.
 type userTotals struct {
-	least, most  resources // the guarantee or at least a unit, and the most that a user of weight 1 may have
 	activeUsed   resources
+	least, most  resources // the guarantee or at least a unit, and the most that a user of weight 1 may have
 	ratios       int64
 	changedUsers []*userPart
+	askers       []*user // all who ask for anything, and some who have since the latest round
 }
 
 func (q *queue) user(name string) *user {
 	u := q.users[name]
 	if u == nil {
-		u = &user{weight: setting{value: 1}, parts: make([]userPart, len(q.shares)), spell: 1}
-		if weight, stated := q.weights[name]; stated {
-			u.weight = weight
-		}
-		if q.users == nil {
-			q.users = map[string]*user{}
-		}
-		q.users[name] = u
+		u = q.blankUser()
+		u.name, u.weight, q.users[name] = name, cmp.Or(q.weights[name], setting{value: 1}), u
 	}
 	return u
 }
 
-func (u *user) charge(sh *share, room *resources, n int) {
-	part := &u.parts[sh.partition.ID()]
-	part.used.Add(room, n)
-	if u.asking > 0 {
-		sh.activeUsed.Add(room, n)
+// blankUser returns a record whose accounts are empty, so that memory follows the users with a job and not all there have been.
+func (q *queue) blankUser() (u *user) {
+	for last := len(q.spare) - 1; last >= 0; last-- {
+		u, q.spare = q.spare[last], q.spare[:last]
+		if u.spare = false; u.jobs == [gone]int{} {
+			delete(q.users, u.name)
+			return u
+		}
 	}
-	sh.userChanged(part)
+	u = &user{parts: make([]userPart, len(q.shares)), spell: 1}
+	q.records = append(q.records, u)
+	return u
+}
+
+// ask books n times some room as asked for.
+func (u *user) ask(sh *share, room *resources, n int) {
+	part := &u.parts[sh.partition.id]
+	if part.asked.Add(room, n); !part.listed {
+		part.listed, sh.askers = true, append(sh.askers, u)
+	}
+}
+
+// charge books n times some room to a user, their leaf and the queues above it.
+func (s *Scheduler) charge(u *user, leaf *share, room *resources, n int) {
+	part, active := &u.parts[leaf.partition.id], int64(count(u.asking > 0))
+	for t, amount := range room[:s.width] {
+		amount *= int64(n)
+		part.used[t] += amount
+		leaf.activeUsed[t] += amount * active
+		for sh := leaf; sh != nil; sh = sh.parent {
+			sh.used[t] += amount
+		}
+	}
+	leaf.userChanged(part)
+	for sh := leaf; sh.parent != nil; sh = sh.parent {
+		sh.touch()
+	}
 }
 
 func (sh *share) userChanged(part *userPart) {
@@ -89,14 +117,12 @@ func (q *queue) recount(u *user, from, to state) {
 		u.jobs[to]++
 	}
 	q.onlyWaiting += count(u.onlyWaits())
-	switch {
-	case !wasPresent && u.isPresent():
-		q.present = append(q.present, u)
-	case wasPresent && !u.isPresent():
-		i := slices.Index(q.present, u)
-		q.present = slices.Delete(q.present, i, i+1)
+	if wasPresent && !u.isPresent() {
 		u.spell++
 		q.setAsking(u, 0)
+	}
+	if !u.spare && u.jobs == [gone]int{} {
+		u.spare, q.spare = true, append(q.spare, u)
 	}
 }
 
@@ -133,12 +159,16 @@ func (q *queue) setAsking(u *user, jobs int) {
 func (s *Scheduler) shareChanged(sh *share) {
 	sh.touch()
 	sh.least = s.on(&sh.partition.total).max(sh.guarantee, s.unit)
+	sh.parent.unseated, sh.fullLoad = true, s.on(&sh.partition.total).magnitude(&sh.least)
+	if sh.fraction == 0 {
+		sh.fullLoad = s.on(&sh.partition.total).magnitude(&sh.partition.total)
+	}
 	sh.most = s.down(sh.maximum)
 	if sh.boundByFactor() {
 		sh.most = s.floorTimes(sh.least, sh.queue.userLimitFactor.value)
 	}
-	for _, u := range sh.queue.present {
-		sh.userChanged(&u.parts[sh.partition.ID()])
+	for _, u := range sh.queue.records {
+		sh.userChanged(&u.parts[sh.partition.id])
 	}
 }
 
@@ -146,18 +176,14 @@ func (sh *share) boundByFactor() bool {
 	return sh.queue.userLimitFactor.value >= 0 && !sh.guarantee.IsZero()
 }
 
-// limitsUsers reports whether a leaf has a user limit at all. Hadoop works one out even where no setting asks for it.
-func (s *Scheduler) limitsUsers(q *queue) bool {
-	return s.Quirks || q.minUserPercent.value < 100 || q.userLimitFactor.value >= 0 || len(q.weights) > 0
-}
-
 // isOver reports whether a user is past their limit. The next container does not count, so they end up one past it.
 func (s *Scheduler) isOver(sh *share, u *user, used *resources) bool {
-	if !s.limitsUsers(sh.queue) {
-		return false
-	}
+	return sh.queue.limitsUsers && s.exceedsLimit(sh, u, used)
+}
+
+func (s *Scheduler) exceedsLimit(sh *share, u *user, used *resources) bool {
 	total, oneOrder := s.overScale(sh), !s.Quirks || !s.dominant || len(s.partitions) == 1
-	if sh.queue.minUserPercent.value == 100 && u.weight.value >= 1 && oneOrder && !total.below(&sh.most, used) {
+	if sh.queue.minUserPercent.value == 100 && u.weight.value >= 1 && oneOrder && (s.fits(used, &sh.most) || !total.below(&sh.most, used)) {
 		return false // at 100% the limit grows with what the leaf uses, up to most
 	}
 	return total.less(s.userLimit(sh, u), *used)
@@ -172,7 +198,7 @@ func (s *Scheduler) overScale(sh *share) scale {
 }
 
 func (s *Scheduler) userLimit(sh *share, u *user) resources {
-	if !s.limitsUsers(sh.queue) {
+	if !sh.queue.limitsUsers {
 		return sh.maximum
 	}
 	return s.limitBeside(sh, u, s.inUse(sh), sh.activeUsed.Plus(s.unit), sh.queue.activeWeight)

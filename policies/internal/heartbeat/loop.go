@@ -53,6 +53,9 @@ func (l *Loop) Pin(n *sim.Node, pinned bool) {
 	}
 }
 
+// Pinned reports what Pin last said of a node.
+func (l *Loop) Pinned(n *sim.Node) bool { return l.pinned[n.ID()/64]&(1<<(n.ID()%64)) != 0 }
+
 // Run delivers one step's heartbeats. A node that is woken meanwhile has one too, unless its turn has passed.
 func (l *Loop) Run(beat func(*sim.Node) Verdict) {
 	due := l.awake

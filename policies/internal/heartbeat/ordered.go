@@ -1,8 +1,8 @@
 package heartbeat
 
 // Ordered is a sorted list that is read from the front. A change moves the items on its shorter side, so it is cheap near
-// either end, where schedulers make most. No two items may tie, and an item's key must not change while it is in the list.
-type Ordered[T any] struct {
+// either end, where schedulers make most. No two items may tie, and a change of an item's key must be followed at once by Fix.
+type Ordered[T comparable] struct {
 	Before func(a, b T) bool
 	buffer []T
 	start  int
@@ -18,14 +18,34 @@ func (o *Ordered[T]) Len() int { return len(o.buffer) - o.start }
 func (o *Ordered[T]) place(item T) int {
 	items := o.Items()
 	low, high := 0, len(items)
-	for low < high {
-		if middle := (low + high) / 2; o.Before(items[middle], item) {
+	if high == 0 || o.Before(items[high-1], item) {
+		return high
+	}
+	for high--; low < high; {
+		if middle := (low + high) >> 1; o.Before(items[middle], item) {
 			low = middle + 1
 		} else {
 			high = middle
 		}
 	}
 	return low
+}
+
+// Index returns the place of an item that is in the list.
+func (o *Ordered[T]) Index(item T) int {
+	if o.buffer[o.start] == item {
+		return 0
+	}
+	return o.place(item)
+}
+
+// Fix moves the item at a place to where it belongs now that its key has changed.
+func (o *Ordered[T]) Fix(i int) {
+	items := o.Items()
+	if item := items[i]; i+1 < len(items) && o.Before(items[i+1], item) || i > 0 && o.Before(item, items[i-1]) {
+		o.removeAt(i)
+		o.Insert(item)
+	}
 }
 
 // Insert adds an item.
@@ -74,9 +94,11 @@ func (o *Ordered[T]) Clear() {
 }
 
 // Remove takes out an item that is in the list.
-func (o *Ordered[T]) Remove(item T) {
+func (o *Ordered[T]) Remove(item T) { o.removeAt(o.Index(item)) }
+
+func (o *Ordered[T]) removeAt(i int) {
 	var none T
-	items, i := o.Items(), o.place(item)
+	items := o.Items()
 	if i < len(items)/2 {
 		copy(items[1:], items[:i])
 		items[0] = none
