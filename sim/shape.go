@@ -44,7 +44,8 @@ type shapeKey struct {
 
 type shapeTable struct {
 	shapes  map[shapeKey]*shape
-	sizings [4]sizing
+	sizings [8]sizing
+	sized   int
 }
 
 func (e *Engine) shapeOf(size cluster.Resources, label string) *shape {

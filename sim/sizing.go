@@ -16,29 +16,50 @@ type sizing struct {
 	master       bool
 	fleetVersion int
 	shape        *shape
+	onlyVcores   bool
+}
+
+// recall returns the sizing that a like request has got lately, or nil.
+func (e *Engine) recall(r *Request, asked *workload.Container) *sizing {
+	q := r.job.queue
+	for i := range e.sizings {
+		s := &e.sizings[i]
+		if s.fleetVersion == e.fleetVersion && s.master == r.IsMaster() && slices.Equal(s.asked.Size, asked.Size) &&
+			s.asked.Profile == asked.Profile && s.asked.Label == asked.Label &&
+			(s.queue == q || s.queue.maxRequest == q.maxRequest && s.queue.defaultLabel == q.defaultLabel) {
+			return s
+		}
+	}
+	return nil
 }
 
 // fixSize gives a request its shape, and says what is wrong with it if it can never be granted.
 func (e *Engine) fixSize(r *Request) (problem string) {
-	asked, latest := &r.stage.Container, &e.sizings[(r.index+1)%len(e.sizings)]
+	asked := &r.stage.Container
 	if r.IsMaster() {
 		asked = &r.job.spec.Master.Container
 	}
-	if latest.queue == r.job.queue && latest.fleetVersion == e.fleetVersion && latest.master == r.IsMaster() &&
-		latest.asked.Profile == asked.Profile && latest.asked.Label == asked.Label && slices.Equal(latest.asked.Size, asked.Size) {
-		r.shape = latest.shape
-	} else if problem = e.normalize(r, asked); problem != "" {
-		return problem
-	} else {
-		*latest = sizing{*asked, r.job.queue, r.IsMaster(), e.fleetVersion, r.shape}
+	s := e.recall(r, asked)
+	if s == nil {
+		fresh := sizing{asked: *asked, queue: r.job.queue, master: r.IsMaster(), fleetVersion: e.fleetVersion}
+		if problem = e.normalize(r, &fresh); problem != "" {
+			r.shape = fresh.shape
+			return problem
+		}
+		s = &e.sizings[e.sized%len(e.sizings)]
+		*s, e.sized = fresh, e.sized+1
+	}
+	if r.shape = s.shape; s.onlyVcores && e.enforced[cluster.Memory] && !e.enforced[cluster.Vcores] {
+		e.Warn("job %q asks for vcores and no memory, but this scheduler counts memory alone, so a node runs as many such containers as it has "+
+			"minimum allocations of memory; set scheduler.calculator to dominant to count vcores", r.job.ID())
 	}
 	r.places = e.placesOf(r.job, r.stage)
 	return e.describeMisfit(r)
 }
 
-// normalize sets a request's shape, and says why the request is invalid if it is.
-func (e *Engine) normalize(r *Request, container *workload.Container) (problem string) {
-	c, queue := e.cfg.Cluster, r.job.queue
+// normalize completes a request's sizing, and says why the request is invalid if it is.
+func (e *Engine) normalize(r *Request, s *sizing) (problem string) {
+	c, queue, container := e.cfg.Cluster, s.queue, &s.asked
 	label := container.Label
 	if label == "" {
 		label = queue.defaultLabel
@@ -52,13 +73,10 @@ func (e *Engine) normalize(r *Request, container *workload.Container) (problem s
 		e.abortOnJob(r.job, fmt.Errorf("%s: %w", r.describe(), err))
 	}
 	if !most.Holds(&asked) {
-		r.shape = e.shapeOf(asked, label)
+		s.shape = e.shapeOf(asked, label)
 		return e.describeExcess(asked, most, queue)
 	}
-	if asked[cluster.Memory] == 0 && asked[cluster.Vcores] > 0 && e.enforced[cluster.Memory] && !e.enforced[cluster.Vcores] {
-		e.Warn("job %q asks for vcores and no memory, but this scheduler counts memory alone, so a node runs as many such containers as it has "+
-			"minimum allocations of memory; set scheduler.calculator to dominant to count vcores", r.job.ID())
-	}
+	s.onlyVcores = asked[cluster.Memory] == 0 && asked[cluster.Vcores] > 0
 	step := c.Increment
 	if e.rules.RoundToMinimum {
 		if step = c.Min; !r.IsMaster() {
@@ -69,7 +87,7 @@ func (e *Engine) normalize(r *Request, container *workload.Container) (problem s
 	if e.rules.OneVcore {
 		size[cluster.Vcores] = e.types[cluster.Vcores].Scale()
 	}
-	r.shape = e.shapeOf(size, label)
+	s.shape = e.shapeOf(size, label)
 	return ""
 }
 

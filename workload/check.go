@@ -77,33 +77,45 @@ func (j *Job) Parents() ([][]int, error) {
 	if len(j.Stages) == 0 || len(j.Stages) == 1 && len(j.Stages[0].After) == 0 {
 		return nil, nil
 	}
-	index := make(map[string]int, len(j.Stages))
-	var names []string
+	index := map[string]int{}
 	for i := range j.Stages {
 		name := j.Stages[i].Name
 		if _, taken := index[name]; taken {
 			return nil, fault.Under(fault.New("two stages are named %q; rename one", name), "stages", i, "name")
 		}
 		if name != "" {
-			index[name], names = i, append(names, name)
+			index[name] = i
 		}
 	}
-	parents := make([][]int, len(j.Stages))
+	parents, forward := make([][]int, len(j.Stages)), false
 	for i := range j.Stages {
 		for _, name := range j.Stages[i].After {
 			parent, known := index[name]
 			if !known {
+				names := j.stageNames()
 				return nil, fault.Under(fault.New("%s", fault.Unknown("stage", name, names)), "stages", i, "after")
 			}
-			parents[i] = append(parents[i], parent)
+			parents[i], forward = append(parents[i], parent), forward || parent >= i
 		}
 		slices.Sort(parents[i])
 		parents[i] = slices.Compact(parents[i])
+	}
+	if !forward {
+		return parents, nil
 	}
 	if i := onCycle(parents); i >= 0 {
 		return nil, fault.Under(fault.New("stage %q waits for itself, directly or through others; break the cycle", j.Stages[i].Name), "stages", i, "after")
 	}
 	return parents, nil
+}
+
+func (j *Job) stageNames() (names []string) {
+	for i := range j.Stages {
+		if name := j.Stages[i].Name; name != "" {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // onCycle returns a stage that is its own ancestor, or -1.

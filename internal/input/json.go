@@ -12,9 +12,6 @@ import (
 	"github.com/planstep/planstep/internal/fault"
 )
 
-// MaxValues bounds the values in one tree that [JSON.Value] returns.
-const MaxValues = 1_000_000
-
 // JSON yields values that stand one after another, with or without line ends between them. A value can be taken
 // whole, or, if it may be large, member by member and item by item.
 type JSON struct {
@@ -22,7 +19,7 @@ type JSON struct {
 	decoder *jsontext.Decoder
 	meter   meter
 	lines   lineCounter
-	values  int
+	builder
 }
 
 // JSON starts to read f as JSON.
@@ -37,21 +34,26 @@ func (f *File) JSON() *JSON {
 // must take one value.
 func (j *JSON) Each(visit func() error) error {
 	for {
-		var err error
-		switch j.Peek() {
-		case 0:
-			if _, err = j.token(); errors.Is(err, io.EOF) {
-				return nil
-			}
-		case '[':
-			err = j.Items(visit)
-		default:
+		more, err := j.advance()
+		if more {
 			err = visit()
 		}
-		if err != nil {
+		if !more || err != nil {
 			return err
 		}
 	}
+}
+
+// advance moves to the next value that Each would visit, and reports whether there is one.
+func (j *JSON) advance() (bool, error) {
+	for kind := j.Peek(); kind == 0 || kind == ']' || kind == '[' && j.decoder.StackDepth() == 0; kind = j.Peek() {
+		if _, err := j.token(); errors.Is(err, io.EOF) {
+			return false, nil
+		} else if err != nil {
+			return false, err
+		}
+	}
+	return true, nil
 }
 
 // Peek returns the kind of the next value, such as '{' or '['. It is 0 at the end and before an error.
@@ -109,47 +111,6 @@ func (j *JSON) Skip() error {
 	}
 	_, err := j.token()
 	return err
-}
-
-// Value takes a value whole.
-func (j *JSON) Value() (*conf.Node, error) {
-	j.values = 0
-	return j.tree()
-}
-
-func (j *JSON) tree() (*conf.Node, error) {
-	token, err := j.token()
-	if err != nil {
-		return nil, err
-	}
-	node := &conf.Node{At: j.Place()}
-	if j.values++; j.values > MaxValues {
-		return nil, fault.At(node.At, "one record holds more than %d values; split it", MaxValues)
-	}
-	item := func() error {
-		child, err := j.tree()
-		node.Items = append(node.Items, child)
-		return err
-	}
-	switch token.Kind() {
-	case 'n':
-	case '[':
-		node.Kind, err = conf.List, j.until(']', item)
-	case '{':
-		node.Kind, err = conf.Map, j.until('}', func() error {
-			key, err := j.token()
-			if err != nil {
-				return err
-			}
-			if node.Keys = append(node.Keys, key.String()); len(node.Keys) > MaxCells {
-				return fault.At(node.At, "this object has more than %d keys; check the format", MaxCells)
-			}
-			return item()
-		})
-	default:
-		node.Kind, node.Text, node.Quoted = conf.Scalar, token.String(), token.Kind() == '"'
-	}
-	return node, err
 }
 
 func (j *JSON) token() (jsontext.Token, error) {

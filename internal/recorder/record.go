@@ -141,18 +141,21 @@ func (r *recorder) take(p *parcel) {
 	for _, reservation := range p.reservations {
 		r.Reservation(reservation)
 	}
-	for i := range p.levels {
-		if l := &p.levels[i]; l.Key == wholeCluster {
-			r.usage.setCapacity(l.now, &l.Guaranteed)
+	var usage sim.Usage
+	amounts := p.amounts
+	for _, l := range p.levels {
+		for t := range r.types {
+			usage.Used[t], usage.Pending[t], usage.Guaranteed[t], amounts = amounts[0], amounts[1], amounts[2], amounts[3:]
+		}
+		if usage.Key, usage.Queue = l.key, l.queue; l.key == wholeCluster {
+			r.usage.setCapacity(l.now, &usage.Guaranteed)
 		} else {
-			r.usage.set(l.now, &l.Usage)
+			r.usage.set(l.now, &usage)
 		}
 	}
 	for i := range p.containers {
-		c := &p.containers[i]
-		c.Room = &c.room
-		if r.tally.addContainers(&c.ContainerRecord); r.containers != nil {
-			r.containers.add(&c.ContainerRecord)
+		if r.tally.addContainers(&p.containers[i]); r.containers != nil {
+			r.containers.add(&p.containers[i])
 		}
 	}
 	for i := range p.jobs {

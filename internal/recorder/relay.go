@@ -14,6 +14,7 @@ const (
 // takes on another goroutine. When that falls behind by all the parcels, the run waits.
 type relay struct {
 	*parcel
+	types      int
 	made       int
 	full, free chan *parcel
 	done       chan struct{}
@@ -26,13 +27,15 @@ type parcel struct {
 	reservations []*sim.ReservationRecord
 	nodes        []sim.NodeRecord
 	levels       []level
-	containers   []containerCopy
+	containers   []sim.ContainerRecord
 	jobs         []sim.JobRecord
 
 	// What the jobs' slices point into.
 	stages  []sim.StageRecord
 	waits   []sim.Wait
 	parents []int
+
+	amounts []int64 // for each level in turn, by type: used, pending and guaranteed
 }
 
 type jobDeadline struct {
@@ -42,24 +45,20 @@ type jobDeadline struct {
 
 // A level is a queue's usage from a time on or, under the key wholeCluster, the capacity as its guarantee.
 type level struct {
-	now cluster.Time
-	sim.Usage
+	now   cluster.Time
+	key   int
+	queue string
 }
 
 const wholeCluster = -1
 
-type containerCopy struct {
-	sim.ContainerRecord
-	room cluster.Resources
-}
-
 func newRelay(to *recorder) *relay {
-	r := &relay{parcel: new(parcel), made: 1, full: make(chan *parcel, parcels), free: make(chan *parcel, parcels), done: make(chan struct{})}
+	r := &relay{parcel: new(parcel), types: len(to.types), made: 1, full: make(chan *parcel, parcels), free: make(chan *parcel, parcels), done: make(chan struct{})}
 	go func() {
 		defer close(r.done)
 		for p := range r.full {
 			to.take(p)
-			*p = parcel{0, p.reserved[:0], p.reservations[:0], p.nodes[:0], p.levels[:0], p.containers[:0], p.jobs[:0], p.stages[:0], p.waits[:0], p.parents[:0]}
+			*p = parcel{0, p.reserved[:0], p.reservations[:0], p.nodes[:0], p.levels[:0], p.containers[:0], p.jobs[:0], p.stages[:0], p.waits[:0], p.parents[:0], p.amounts[:0]}
 			r.free <- p
 		}
 	}()
@@ -101,13 +100,14 @@ func next[T any](list *[]T) *T {
 
 // keep copies items to the end of a store, and returns the copy.
 func keep[T any](store *[]T, items []T) []T {
-	*store = append(*store, items...)
+	for i := range items { // there are so few that this beats one call to copy them
+		*next(store) = items[i]
+	}
 	return (*store)[len(*store)-len(items):]
 }
 
 func (r *relay) Containers(c *sim.ContainerRecord) {
-	copied := next(&r.containers)
-	copied.ContainerRecord, copied.room = *c, *c.Room
+	*next(&r.containers) = *c
 	r.added()
 }
 
@@ -124,9 +124,10 @@ func (r *relay) Job(j *sim.JobRecord) {
 }
 
 func (r *relay) Usage(now cluster.Time, usage *sim.Usage) {
-	copied := next(&r.levels)
-	copied.Usage = *usage
-	copied.now = now
+	r.levels = append(r.levels, level{now, usage.Key, usage.Queue})
+	for t, used := range usage.Used[:r.types] {
+		r.amounts = append(r.amounts, used, usage.Pending[t], usage.Guaranteed[t])
+	}
 	r.added()
 }
 

@@ -28,13 +28,8 @@ type nativeHeader struct {
 func readNative(r *Reading) error {
 	decoder := conf.Decoder{Types: slices.Clone(r.Options.Types)}
 	return r.Each(func(f *input.File) error {
-		values := f.JSON()
-		return values.Each(func() error {
-			node, err := values.Value()
-			switch {
-			case err != nil:
-				return err
-			case node.Get("version") != nil || node.Get("cluster") != nil:
+		return f.JSON().EachValue(func(node *conf.Node) error {
+			if node.Get("version") != nil || node.Get("cluster") != nil {
 				return readNativeHeader(r, node, &decoder)
 			}
 			r.Rows++

@@ -8,106 +8,119 @@ import (
 	"github.com/planstep/planstep/workload"
 )
 
-// slabSize is how many plain jobs are allocated at once. One live job keeps its whole slab, so slabs are small.
-const slabSize = 16
+const (
+	mostForms = 32 // each job is compared with them all
+	slabSize  = 16 // jobs and stages that are allocated at once; one live job keeps its whole slab, so slabs are small
+)
 
 // Jobs keeps jobs in order of submit time. The zero value is ready; call Sort after the last Add, and Close when done.
 //
-// The first job of one plain stage lends its container size to a short form of record, which the rows of batch logs
-// take. Any other job is kept by [Append], whatever fields it has.
+// Most jobs of a trace have one of a few forms: they differ only in their names and in each stage's count and times.
+// Their records hold just those. Any other job is kept by [Append], whatever fields it has.
 type Jobs struct {
 	Sorter
-	plainSize cluster.Size
-	sizes     []cluster.Size // the first few distinct ones, which the jobs share when they are read
-	record    []byte
+	forms  []*workload.Job
+	record []byte
 }
 
 // Add copies a job. Jobs of one submit time are ordered by tie, and then as they were added.
 func (s *Jobs) Add(job *workload.Job, tie int64) error {
-	plain := isPlain(job)
-	if plain && s.plainSize == nil {
-		s.plainSize = slices.Clone(job.Stages[0].Size)
-	}
-	if plain && slices.Equal(job.Stages[0].Size, s.plainSize) {
-		s.record = appendPlain(append(s.record[:0], 1), job)
+	if form := s.formOf(job); form < 0 {
+		s.record = Append(append(s.record[:0], mostForms), job)
 	} else {
-		s.record = Append(append(s.record[:0], 0), job)
-		s.noteSizes(job)
+		s.record = appendDetails(append(s.record[:0], byte(form)), job)
 	}
 	return s.Sorter.Add(int64(job.Submit), tie, s.record)
 }
 
-func (s *Jobs) noteSizes(job *workload.Job) {
-	const most = 8
-	for i := 0; i < len(job.Stages) && len(s.sizes) < most; i++ {
-		if size := job.Stages[i].Size; len(size) > 0 && s.find(size) < 0 {
-			s.sizes = append(s.sizes, slices.Clone(size))
-		}
+// formOf returns the job's place in s.forms, or -1.
+func (s *Jobs) formOf(job *workload.Job) int {
+	if job.Reservation != nil || job.Program != nil || job.Sizing != nil || len(job.Stages) == 0 || len(job.Stages) > slabSize {
+		return -1
 	}
-}
-
-// shareSizes gives equal sizes one slice, by which the engine knows them again.
-func (s *Jobs) shareSizes(job *workload.Job) {
 	for i := range job.Stages {
-		if known := s.find(job.Stages[i].Size); known >= 0 {
-			job.Stages[i].Size = s.sizes[known]
+		if stage := &job.Stages[i]; stage.Duration.List != nil || stage.Duration.Draw != nil || stage.Nodes != nil || stage.Racks != nil {
+			return -1
 		}
 	}
+	for i, form := range s.forms {
+		if sameForm(form, job) {
+			return i
+		}
+	}
+	if len(s.forms) == mostForms {
+		return -1
+	}
+	s.forms = append(s.forms, new(workload.Job))
+	Decode(string(Append(nil, job)), s.forms[len(s.forms)-1])
+	return len(s.forms) - 1
 }
 
-func (s *Jobs) find(size cluster.Size) int {
-	return slices.IndexFunc(s.sizes, func(known cluster.Size) bool { return slices.Equal(known, size) })
-}
-
-// isPlain reports whether the job sets no more than appendPlain keeps, beside its size.
-func isPlain(job *workload.Job) bool {
-	if len(job.Stages) != 1 || job.Priority != 0 || job.Deadline != 0 ||
-		job.Master != nil || job.Reservation != nil || job.Program != nil || job.Sizing != nil {
+func sameForm(a, b *workload.Job) bool {
+	if len(a.Stages) != len(b.Stages) || (a.Master == nil) != (b.Master == nil) {
 		return false
 	}
-	s := &job.Stages[0]
-	return len(s.Size) > 0 && s.Name == "" && s.After == nil && s.Profile == "" && s.Label == "" &&
-		s.Duration.List == nil && s.Duration.Draw == nil && s.Priority == 0 && s.Nodes == nil && s.Racks == nil &&
-		s.RelaxLocality == nil && !s.Opportunistic && s.Delay == 0 && s.SlowStart == nil && s.Kind == ""
+	for i := range a.Stages {
+		x, y := &a.Stages[i], &b.Stages[i]
+		if !sameContainer(&x.Container, &y.Container) || x.Name != y.Name || !slices.Equal(x.After, y.After) || x.Priority != y.Priority ||
+			x.Opportunistic != y.Opportunistic || x.Delay != y.Delay || x.Kind != y.Kind ||
+			!sameValue(x.SlowStart, y.SlowStart) || !sameValue(x.RelaxLocality, y.RelaxLocality) {
+			return false
+		}
+	}
+	return a.Master == nil || a.Master.Linger == b.Master.Linger && sameContainer(&a.Master.Container, &b.Master.Container)
 }
 
-func appendPlain(data []byte, job *workload.Job) []byte {
+func sameContainer(a, b *workload.Container) bool {
+	return slices.Equal(a.Size, b.Size) && a.Profile == b.Profile && a.Label == b.Label
+}
+
+func sameValue[T comparable](a, b *T) bool { return a == b || a != nil && b != nil && *a == *b }
+
+func appendDetails(data []byte, job *workload.Job) []byte {
 	data = appendText(appendText(appendText(data, job.ID), job.Queue), job.User)
-	s := &job.Stages[0]
-	for _, number := range [...]int64{int64(s.Count), int64(s.Gang), int64(s.Duration.Each), int64(s.Estimate)} {
-		data = binary.AppendVarint(data, number)
+	data = binary.AppendVarint(binary.AppendVarint(data, int64(job.Priority)), int64(job.Deadline))
+	for i := range job.Stages {
+		s := &job.Stages[i]
+		data = binary.AppendVarint(binary.AppendVarint(data, int64(s.Count)), int64(s.Gang))
+		data = binary.AppendVarint(binary.AppendVarint(data, int64(s.Duration.Each)), int64(s.Estimate))
 	}
 	return data
-}
-
-type plainJob struct {
-	job    workload.Job
-	stages [1]workload.Stage
 }
 
 // Source returns the jobs from the first. Several sources may be in use at once.
 func (s *Jobs) Source() workload.Source {
 	next := s.Records()
-	var slab []plainJob
+	var jobs []workload.Job
+	var stages []workload.Stage
 	return workload.SourceFunc(func() (*workload.Job, error) {
 		record, err := next()
 		if err != nil {
 			return nil, err
 		}
-		if record.Data[0] == 0 {
-			job := new(workload.Job)
+		job := &carve(&jobs, 1)[0]
+		if record.Data[0] == mostForms {
 			Decode(record.Data[1:], job)
-			s.shareSizes(job)
 			return job, nil
 		}
-		if len(slab) == 0 {
-			slab = make([]plainJob, slabSize)
-		}
-		job, stage, c := &slab[0].job, &slab[0].stages[0], cursor(record.Data[1:])
-		job.Stages, slab = slab[0].stages[:], slab[1:]
+		form, c := s.forms[record.Data[0]], cursor(record.Data[1:])
 		job.Submit, job.ID, job.Queue, job.User = cluster.Time(record.Key), c.text(), c.text(), c.text()
-		stage.Count, stage.Gang, stage.Size = int(c.int()), workload.Gang(c.int()), s.plainSize
-		stage.Duration.Each, stage.Estimate = cluster.Time(c.int()), cluster.Time(c.int())
+		job.Priority, job.Deadline, job.Master, job.Stages = int(c.int()), cluster.Time(c.int()), form.Master, carve(&stages, len(form.Stages))
+		for i := range job.Stages {
+			stage := &job.Stages[i]
+			*stage = form.Stages[i]
+			stage.Count, stage.Gang, stage.Duration.Each, stage.Estimate = int(c.int()), workload.Gang(c.int()), cluster.Time(c.int()), cluster.Time(c.int())
+		}
 		return job, nil
 	})
+}
+
+// carve returns n new items of a slab.
+func carve[T any](slab *[]T, n int) []T {
+	if len(*slab) < n {
+		*slab = make([]T, slabSize)
+	}
+	items := (*slab)[:n:n]
+	*slab = (*slab)[n:]
+	return items
 }

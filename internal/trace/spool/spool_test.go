@@ -93,12 +93,12 @@ func fieldsOf(v reflect.Value) (fields []reflect.Value) {
 	return fields
 }
 
-// A field that is added to a job or a stage fails here until isPlain knows of it.
+// A field that is added to a job or a stage fails here until formOf or sameForm knows of it.
 func TestJobsKeepEveryField(t *testing.T) {
 	plain := func() (*workload.Job, []reflect.Value) {
-		job := &workload.Job{Stages: []workload.Stage{{Count: 1}}}
+		job := &workload.Job{Master: &workload.Master{}, Stages: []workload.Stage{{Count: 1}}}
 		job.Stages[0].Size = cluster.Size{{Type: "vcores", Value: 1}}
-		return job, append(fieldsOf(reflect.ValueOf(job).Elem()), fieldsOf(reflect.ValueOf(&job.Stages[0]).Elem())...)
+		return job, slices.Concat(fieldsOf(reflect.ValueOf(job).Elem()), fieldsOf(reflect.ValueOf(job.Master).Elem()), fieldsOf(reflect.ValueOf(&job.Stages[0]).Elem()))
 	}
 	first, fields := plain()
 	for i := range fields {
