@@ -32,7 +32,10 @@ type timer struct {
 	job     *Job
 	request *Request
 	attempt int
+	set     cluster.Time
 }
+
+func (t *timer) stands() bool { return t.job.phase == entered && t.job.attempt == t.attempt }
 
 func (e *Engine) remember(j *Job) {
 	if j.prev = e.lastJob; j.prev != nil {
@@ -66,14 +69,16 @@ func (e *Engine) forget(j *Job) {
 func (e *Engine) setTimer(after cluster.Time, j *Job, r *Request) {
 	e.timersSet++
 	j.timed = true
-	e.timers.Push(e.now+after, e.timersSet, timer{j, r, j.attempt})
-	e.lastStated = max(e.lastStated, e.now+after)
+	e.timers.Push(e.now+after, e.timersSet, timer{j, r, j.attempt, e.now})
+	if !j.oftenCut() {
+		e.lastStated = max(e.lastStated, e.now+after)
+	}
 }
 
 func (e *Engine) fireTimers() {
 	for e.timers.next() <= e.now {
 		switch t := e.timers.Pop(); {
-		case t.job.phase != entered || t.job.attempt != t.attempt:
+		case !t.stands():
 		case t.request == nil:
 			e.toFinish = append(e.toFinish, t.job)
 		default:

@@ -47,6 +47,11 @@ func (e *Engine) stalled(next cluster.Time) string {
 	if slices.ContainsFunc(e.nodes, longRepair) {
 		return ""
 	}
+	for _, t := range e.timers.Heap {
+		if t.Item.stands() && t.Item.set <= e.now-e.cfg.StallLimit { // a long delay that has outlived the cuts
+			return ""
+		}
+	}
 	for j := e.firstJob; j != nil; j = j.next {
 		startedBy := e.now
 		if j.oftenCut() { // only a task that has outlived the cuts counts
