@@ -9,7 +9,6 @@ import (
 
 // TestImportsRunOneWay lists, for each public package, the public ones that it may depend on.
 func TestImportsRunOneWay(t *testing.T) {
-	const module = "github.com/planstep/planstep/"
 	allowed := map[string][]string{
 		"cluster":  {},
 		"workload": {"cluster"},
@@ -24,7 +23,7 @@ func TestImportsRunOneWay(t *testing.T) {
 			t.Fatal(err)
 		}
 		for _, dependency := range strings.Fields(string(out)) {
-			dependency, ours := strings.CutPrefix(dependency, module)
+			dependency, ours := strings.CutPrefix(dependency, module+"/")
 			if _, public := allowed[dependency]; ours && public && dependency != name && !slices.Contains(below, dependency) {
 				t.Errorf("%s depends on %s", name, dependency)
 			}
