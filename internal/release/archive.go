@@ -9,7 +9,9 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"path"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -21,12 +23,20 @@ type file struct {
 	mode fs.FileMode
 }
 
-func (c contents) add(name, from string) error {
-	data, err := os.ReadFile(from)
-	if c[name] = (file{data, 0o644}); bytes.HasPrefix(data, []byte("#!")) { // a clone on Windows has no modes to copy
-		c[name] = file{data, 0o755}
-	}
-	return err
+// add puts a file or a folder of dir below a folder of the archive. It leaves out what tools put there, such as __pycache__.
+func (c contents) add(folder, dir, name string) error {
+	from := os.DirFS(dir)
+	return fs.WalkDir(from, name, func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() || strings.Contains(name, "/.") || strings.Contains(name, "/_") {
+			return err
+		}
+		f := file{mode: 0o644}
+		if f.data, err = fs.ReadFile(from, name); bytes.HasPrefix(f.data, []byte("#!")) { // a clone on Windows has no modes to copy
+			f.mode = 0o755
+		}
+		c[path.Join(folder, name)] = f
+		return err
+	})
 }
 
 // stamp is the time of every file, so that one commit always gives the same archives. Zip knows no earlier one.

@@ -8,7 +8,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io/fs"
 	"log"
 	"os"
 	"os/exec"
@@ -84,8 +83,10 @@ func archiveFor(version, target string) (name string, archive []byte, err error)
 	if err != nil {
 		return "", nil, err
 	}
-	if err := addManual(files); err != nil {
-		return "", nil, err
+	for _, part := range manual {
+		if err := files.add("", ".", part); err != nil {
+			return "", nil, err
+		}
 	}
 	binary, err := tools.build(version)
 	if err != nil {
@@ -95,27 +96,6 @@ func archiveFor(version, target string) (name string, archive []byte, err error)
 	name = strings.Join([]string{"planstep", version, system, arch}, "-")
 	archive, err = pack(name, files)
 	return name + extension, archive, err
-}
-
-// addManual leaves out what tools put beside the files, such as __pycache__.
-func addManual(files contents) error {
-	for _, top := range manual {
-		err := filepath.WalkDir(top, func(name string, entry fs.DirEntry, err error) error {
-			switch {
-			case err != nil:
-				return err
-			case strings.ContainsAny(entry.Name()[:1], "._") && entry.IsDir():
-				return fs.SkipDir
-			case strings.ContainsAny(entry.Name()[:1], "._") || entry.IsDir():
-				return nil
-			}
-			return files.add(filepath.ToSlash(name), name)
-		})
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // A toolchain is the go command, set to one target.
@@ -152,8 +132,8 @@ func (t toolchain) licences() (contents, error) {
 		entries, unlisted := os.ReadDir(dir)
 		err = errors.Join(err, unlisted)
 		for _, entry := range entries {
-			if !entry.IsDir() && licenceName.MatchString(entry.Name()) {
-				err = errors.Join(err, files.add(path.Join("licenses", module, entry.Name()), filepath.Join(dir, entry.Name())))
+			if licenceName.MatchString(entry.Name()) {
+				err = errors.Join(err, files.add(path.Join("licenses", module), dir, entry.Name()))
 			}
 		}
 	}

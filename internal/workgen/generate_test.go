@@ -1,8 +1,6 @@
 package workgen_test
 
 import (
-	"errors"
-	"io"
 	"math"
 	"slices"
 	"strings"
@@ -13,6 +11,7 @@ import (
 
 	"github.com/planstep/planstep/cluster"
 	"github.com/planstep/planstep/internal/conf"
+	"github.com/planstep/planstep/internal/scenario"
 	"github.com/planstep/planstep/internal/workgen"
 	"github.com/planstep/planstep/workload"
 )
@@ -30,12 +29,16 @@ func decode(t *testing.T, text string, target any) {
 
 func collect(t *testing.T, source workload.Source) (jobs []workload.Job) {
 	t.Helper()
-	each(t, source, func(job *workload.Job) {
-		if err := job.Check(); err != nil || len(jobs) > 0 && job.Submit < jobs[len(jobs)-1].Submit {
-			t.Fatalf("job %+v is out of order, or: %v", job, err)
+	err := scenario.Each(t.Context(), source, func(job *workload.Job) error {
+		if len(jobs) > 0 && job.Submit < jobs[len(jobs)-1].Submit {
+			t.Fatalf("job %+v is out of order", job)
 		}
 		jobs = append(jobs, *job)
+		return job.Check()
 	})
+	if err != nil {
+		t.Fatal(err)
+	}
 	return jobs
 }
 
@@ -158,18 +161,3 @@ func TestSenselessGeneratorsAreRefused(t *testing.T) {
 		}
 	}
 }
-func each(t testing.TB, source workload.Source, visit func(*workload.Job)) {
-	t.Helper()
-	for {
-		job, err := source.Next()
-		if errors.Is(err, io.EOF) {
-			return
-		} else if err != nil {
-			t.Fatal(err)
-		}
-		visit(job)
-	}
-}
-
-// The figures were counted by a script that shares nothing with the reader. It takes the allocated processors, and
-// leaves a run time of 0 as it is.
