@@ -170,7 +170,7 @@ func (e *Engine) touchNode(n *Node) {
 func (e *Engine) refreshIndex() {
 	for _, n := range e.dirtyNodes {
 		n.dirty = false
-		if n.partition.index.set(int(n.place), &n.free, n.open) {
+		if n.partition.index.set(n) {
 			e.gained[e.gains%len(e.gained)] = n
 			e.gains++
 		}

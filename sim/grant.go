@@ -57,16 +57,6 @@ func (e *Engine) rejectSpot(r *Request, spot Spot) {
 	e.reject(r.job, "grants %s %d x (%s) on node %s, %s", r.describe(), spot.Count, e.types.Format(r.shape.size), n.Name(), problem)
 }
 
-// NextNode returns the first node after the given one, or with nil the very first, for which r.RoomOn is positive.
-// It uses an index, and so passes over full nodes without visiting them.
-func (e *Engine) NextNode(r *Request, after *Node) *Node {
-	n := e.nextRoom(r.shape, after)
-	for n != nil && (len(n.holds) > 0 || r.Strict() || r.slots != Slots{}) && r.RoomOn(n) == 0 {
-		n = e.roomFrom(r.shape, r.slots, n.id+1)
-	}
-	return n
-}
-
 // HasRoom reports whether the request's next gang, or next container, fits the free room. It takes no notice of holds.
 func (e *Engine) HasRoom(r *Request) bool {
 	if r.Strict() {

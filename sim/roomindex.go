@@ -1,73 +1,85 @@
 package sim
 
-import "github.com/planstep/planstep/cluster"
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/planstep/planstep/cluster"
+)
 
 // A roomIndex finds the next node with enough free room without looking at each. It is a binary tree over a
-// partition's nodes, in which every entry holds, per type, the most that is free on any node below it.
+// partition's nodes, in which every entry holds, per type, the most that is free on any node below it. The root is entry 1.
 type roomIndex struct {
-	most   []int64 // entry i is most[i*types:][:types]; the root is entry 1
-	slots  []Slots // likewise; nil until a search asks for slots
+	most   []commonRoom
+	others [][]int64 // for each further type
 	leaves int
-	types  int
 }
 
+// commonRoom is the part of a node's room that every cluster has.
+type commonRoom struct {
+	memory, vcores int64
+	slots          Slots
+}
+
+const commonTypes = 2
+
 // closed is the room of a node that takes nothing, not even a request for nothing.
-const closed = -1
+var closed = commonRoom{memory: -1, vcores: -1}
 
 func (x *roomIndex) init(nodes, types int) {
-	x.leaves, x.types = 1, types
-	for x.leaves < nodes {
+	for x.leaves = 1; x.leaves < nodes; {
 		x.leaves *= 2
 	}
-	x.most = make([]int64, 2*x.leaves*types)
-	for i := range x.most {
-		x.most[i] = closed
+	x.most = slices.Repeat([]commonRoom{closed}, 2*x.leaves)
+	for range types - commonTypes {
+		x.others = append(x.others, make([]int64, 2*x.leaves))
 	}
 }
 
 // set records a node's room, and reports whether that has grown in any type.
-func (x *roomIndex) set(place int, free *cluster.Resources, open bool) (gained bool) {
-	most, types := x.most, x.types
-	for t := range types {
-		i, room := x.leaves+place, free[t]
-		if !open {
-			room = closed
+func (x *roomIndex) set(n *Node) (gained bool) {
+	leaf, room := x.leaves+int(n.place), closed
+	if n.open {
+		room = commonRoom{n.free[cluster.Memory], n.free[cluster.Vcores], n.freeSlots}
+	}
+	most := x.most
+	gained = room.memory > most[leaf].memory || room.vcores > most[leaf].vcores
+	for i := leaf; i > 0 && most[i] != room; i /= 2 {
+		most[i] = room
+		other := &most[i^1]
+		room.memory, room.vcores = max(room.memory, other.memory), max(room.vcores, other.vcores)
+		room.slots = Slots{max(room.slots[0], other.slots[0]), max(room.slots[1], other.slots[1])}
+	}
+	for t, most := range x.others {
+		room := int64(0)
+		if n.open {
+			room = n.free[commonTypes+t]
 		}
-		gained = gained || room > most[i*types+t]
-		for ; i > 0 && most[i*types+t] != room; i /= 2 {
-			most[i*types+t] = room
-			room = max(room, most[(i^1)*types+t])
+		gained = gained || room > most[leaf]
+		for i := leaf; i > 0 && most[i] != room; i /= 2 {
+			most[i], room = room, max(room, most[i^1])
 		}
 	}
 	return gained
 }
 
-func (x *roomIndex) addSlots(nodes []*Node) {
-	x.slots = make([]Slots, 2*x.leaves)
-	for place, n := range nodes {
-		x.setSlots(place, n.freeSlots)
-	}
+func (r *commonRoom) holds(need *commonRoom) bool {
+	return r.memory >= need.memory && r.vcores >= need.vcores && r.slots.holds(need.slots)
 }
 
-func (x *roomIndex) setSlots(place int, free Slots) {
-	for i := x.leaves + place; x.slots != nil && i > 0 && x.slots[i] != free; i /= 2 {
-		x.slots[i] = free
-		free = Slots{max(free[0], x.slots[i^1][0]), max(free[1], x.slots[i^1][1])}
-	}
-}
-
-func (x *roomIndex) mayHold(i int, need *cluster.Resources, slots Slots) bool {
-	for t, most := range x.most[i*x.types : (i+1)*x.types] {
-		if most < need[t] {
+func (x *roomIndex) othersHold(i int, need *cluster.Resources) bool {
+	for t, most := range x.others {
+		if most[i] < need[commonTypes+t] {
 			return false
 		}
 	}
-	return slots == Slots{} || x.slots[i].holds(slots)
+	return true
 }
 
 // next returns the first place from the given one on that holds need and slots, or -1.
 func (x *roomIndex) next(from int, need *cluster.Resources, slots Slots) int {
-	if from >= x.leaves || !x.mayHold(1, need, slots) {
+	common := commonRoom{need[cluster.Memory], need[cluster.Vcores], slots}
+	if from >= x.leaves || !x.most[1].holds(&common) {
 		return -1
 	}
 	i := x.leaves + from
@@ -75,17 +87,14 @@ func (x *roomIndex) next(from int, need *cluster.Resources, slots Slots) int {
 		i = 1
 	}
 	for {
-		if x.mayHold(i, need, slots) {
+		if x.most[i].holds(&common) && x.othersHold(i, need) {
 			if i >= x.leaves {
 				return i - x.leaves
 			}
 			i *= 2
 			continue
 		}
-		for i%2 == 1 {
-			i /= 2
-		}
-		if i == 0 {
+		if i >>= bits.TrailingZeros(^uint(i)); i == 0 { // up past every right child
 			return -1
 		}
 		i++

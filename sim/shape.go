@@ -142,7 +142,7 @@ func (e *Engine) searchRoom(s *shape, enough int) {
 	}
 	if enough > s.searched {
 		s.fit, s.searched = 0, math.MaxInt
-		for n := e.nextRoom(s, nil); n != nil; n = e.nextRoom(s, n) {
+		for n := e.firstRoom(s); n != nil; n = e.roomFrom(s, Slots{}, n.id+1) {
 			if s.fit += n.count(s); s.fit >= enough {
 				s.searched = s.fit
 				break
@@ -153,50 +153,6 @@ func (e *Engine) searchRoom(s *shape, enough int) {
 
 // isPool reports whether the cluster is one open node on which all room is interchangeable.
 func (e *Engine) isPool() bool { return len(e.nodes) == 1 && e.deviceType < 0 && e.nodes[0].open }
-
-// nextRoom returns the first node after the given one, or from the start, on which the shape fits.
-func (e *Engine) nextRoom(s *shape, after *Node) *Node {
-	if len(e.dirtyNodes) > 0 {
-		e.refreshIndex()
-	}
-	if after != nil {
-		return e.roomFrom(s, Slots{}, after.id+1)
-	}
-	// A node that had no room for the shape has none until it gains some, so a search goes on where the last one ended.
-	if e.gains-s.gainsSeen > len(e.gained) {
-		s.noneBefore = 0
-	}
-	for i := s.gainsSeen; i < e.gains && s.noneBefore > 0; i++ {
-		if n := e.gained[i%len(e.gained)]; n.id < s.noneBefore && n.free.Holds(&s.need) {
-			s.noneBefore = n.id
-		}
-	}
-	first := e.roomFrom(s, Slots{}, s.noneBefore)
-	if s.gainsSeen, s.noneBefore = e.gains, len(e.nodes); first != nil {
-		s.noneBefore = first.id
-	}
-	return first
-}
-
-// roomFrom returns the first node from an id on that has room for the shape, and some slots free.
-func (e *Engine) roomFrom(s *shape, slots Slots, id int) (first *Node) {
-	if id >= len(e.nodes) {
-		return nil
-	}
-	for _, p := range s.partitions {
-		if slots != (Slots{}) && p.index.slots == nil {
-			p.index.addSlots(p.nodes)
-		}
-		from := int(e.nodes[id].place)
-		if e.nodes[id].partition != p {
-			from, _ = slices.BinarySearchFunc(p.nodes, id, func(n *Node, id int) int { return n.id - id })
-		}
-		if place := p.index.next(from, &s.need, slots); place >= 0 && (first == nil || p.nodes[place].id < first.id) {
-			first = p.nodes[place]
-		}
-	}
-	return first
-}
 
 // nearlyFull reports whether the shape's nodes have less than a tenth free of some type that it needs.
 func (s *shape) nearlyFull() bool {

@@ -23,7 +23,6 @@ func (s Slots) count(need Slots) int {
 // SetFreeSlots states what a node has free from now on.
 func (e *Engine) SetFreeSlots(n *Node, free Slots) {
 	n.freeSlots = free
-	n.partition.index.setSlots(int(n.place), free)
 	e.touchNode(n)
 }
 
