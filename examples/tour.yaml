@@ -17,6 +17,7 @@ scheduler: capacity                              # a name, or
 planner: {name: aligned, smoothness: 10}         # a name with options
 preemption: {name: fixpoint, action: kill}
 workload:                                        # also trace: and generate:
+  estimates: perfect                             # the planner is told the true durations
   jobs:
     - id: nightly
       submit: 10m
