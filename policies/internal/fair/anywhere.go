@@ -30,8 +30,8 @@ func (s *Scheduler) grantAnywhere(r *sim.Request) answer {
 		spots = s.engine.Place(r, count)
 	}
 	if spots == nil {
-		if size := r.Size(); count == 1 && !r.Strict() && !s.engine.HasRoom(r) {
-			s.offer.noteMisfit(&size)
+		if count == 1 && !r.Strict() && !s.engine.HasRoom(r) {
+			s.offer.noteMisfit(s.sizeOf(r))
 		}
 		return declined
 	}
@@ -41,7 +41,9 @@ func (s *Scheduler) grantAnywhere(r *sim.Request) answer {
 	s.engine.Grant(r, spots...)
 	s.granting, s.busy = nil, true
 	s.guard.Forget(r)
-	s.whet(jobOf(r.Job())) // a gang that was cut short may be smaller than the next, or larger
+	if count > 1 {
+		s.whet(jobOf(r.Job())) // the next gang may be smaller, if it was cut short
+	}
 	return granted
 }
 

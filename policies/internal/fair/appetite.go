@@ -7,29 +7,19 @@ import (
 	"github.com/planstep/planstep/sim"
 )
 
-// A brief is the first three types of some amounts. Comparing no more than those can only let too much through.
-type brief [3]int64
-
-func briefOf(r *cluster.Resources) brief { return brief{r[0], r[1], r[2]} }
-
-func (b *brief) fits(room *brief) bool { return b[0] <= room[0] && b[1] <= room[1] && b[2] <= room[2] }
-
-func (b *brief) lower(other *brief) {
-	b[0], b[1], b[2] = min(b[0], other[0]), min(b[1], other[1]), min(b[2], other[2])
-}
-
 // An appetite bounds what some members could do with an offer. It may promise too much, but never too little: an offer that it
 // rules out would be declined, and would change nothing.
 //
 // Grants and holds only narrow an appetite, so it survives them. Whatever could widen a job's calls [Scheduler.whet]. A
-// queue's also rests on shares and limits, and lasts for one round.
+// queue's is a lesson from the latest offer that it declined.
 type appetite struct {
-	each    brief   // the least that a container needs
-	whole   brief   // the least that a grant needs, which for a gang is more
-	master  brief   // the least that a master needs; zero if something else waits too
-	load    float64 // below its queue's bar, even a full node is of interest: to reserve it, or to count it as passed up
-	caring  brief   // the least that a container with such a load needs
-	resumes bool    // containers are suspended
+	each    brief        // the least that a container needs
+	whole   brief        // the least that a grant needs, which for a gang is more
+	master  brief        // the least that a master needs; zero if something else waits too
+	caring  brief        // the least that a container with a load below indifferent needs
+	load    float64      // below its queue's bar, even a full node is of interest: to reserve it, or to count it as passed up
+	paused  cluster.Time // until then, preemption reviews none of these jobs
+	resumes bool         // containers are suspended
 }
 
 const (
@@ -38,46 +28,40 @@ const (
 )
 
 var (
-	nothing  = brief{math.MaxInt64, math.MaxInt64, math.MaxInt64}
 	ravenous = appetite{load: keen, resumes: true}
 	sated    = appetite{each: nothing, whole: nothing, master: nothing, caring: nothing, load: indifferent}
 )
 
 func (a *appetite) add(other *appetite) {
-	a.each.lower(&other.each)
-	a.whole.lower(&other.whole)
-	a.master.lower(&other.master)
-	a.caring.lower(&other.caring)
+	a.each, a.whole = a.each.min(other.each), a.whole.min(other.whole)
+	a.master, a.caring = a.master.min(other.master), a.caring.min(other.caring)
 	if other.load < a.load {
 		a.load = other.load
 	}
-	a.resumes = a.resumes || other.resumes
+	a.paused, a.resumes = min(a.paused, other.paused), a.resumes || other.resumes
 }
 
-// whet forgets what is known of the appetite of a job, and of the queues above it.
+// whet has a job's appetite worked out anew, and voids the lessons of the queues above it.
 func (s *Scheduler) whet(j *job) {
-	j.whet()
-	for q := j.leaf; q != nil && len(s.taught) > 0; q = q.parent {
-		q.whet()
-	}
+	j.whetted = true
+	s.moveJob(j)
+	j.leaf.unlearn()
 }
 
-func (m *member) whet() {
-	m.own = ravenous
-	m.forget()
-}
-
-// appetiteOf works out a job's appetite, from all the requests that it waits for.
-func (s *Scheduler) appetiteOf(j *job) appetite {
+// renewAppetite works out a job's appetite, from all the requests that it waits for.
+func (s *Scheduler) renewAppetite(j *job) {
 	a := sated
-	a.resumes = !j.Suspended().IsZero()
+	a.paused, a.resumes = j.pausedUntil, s.suspends && !j.Suspended().IsZero()
 	for _, r := range j.Requests() {
 		if r.Waiting() == 0 {
 			continue
 		}
-		size := r.Size()
-		whole := size.Times(r.Gang())
-		one := appetite{each: briefOf(&size), whole: briefOf(&whole), caring: nothing, load: s.loadOf(j, r)}
+		size := s.sizeOf(r)
+		one := appetite{each: size.brief, whole: size.brief, caring: nothing, load: s.loadOf(j, r), paused: a.paused}
+		if gang := r.Gang(); gang > 1 {
+			whole := size.amounts.Times(gang)
+			one.whole = briefOf(&whole)
+		}
 		if one.load != indifferent {
 			one.caring = one.each
 		}
@@ -86,8 +70,12 @@ func (s *Scheduler) appetiteOf(j *job) appetite {
 		}
 		a.add(&one)
 	}
-	return a
+	j.whetted = false
+	j.leaf.line.setAppetite(&j.member, a)
 }
+
+// dependsOnUsage reports whether holding less could widen a job's appetite.
+func (a *appetite) dependsOnUsage() bool { return a.load != keen && a.load != indifferent }
 
 // loadOf returns what to hold against the leaf's bar to tell whether a request cares for a node that is too full for it.
 func (s *Scheduler) loadOf(j *job, r *sim.Request) float64 {
@@ -98,7 +86,7 @@ func (s *Scheduler) loadOf(j *job, r *sim.Request) float64 {
 		return keen
 	case !s.needsHold(j, r) || j.holds >= s.mostHolds && !hasPlaces(r):
 		return indifferent
-	case !j.minDeficit.IsZero():
+	case j.owed:
 		return keen
 	case j.weight == 0 && j.leaf.policy != fifo, j.leaf.policy == fifo && j != j.leaf.oldest():
 		return indifferent
@@ -110,14 +98,15 @@ func (s *Scheduler) loadOf(j *job, r *sim.Request) float64 {
 
 // barOf returns the load from which no job of a leaf is below its share.
 func (s *Scheduler) barOf(leaf *queue) float64 {
-	if leaf.policy == fifo {
+	switch {
+	case leaf.policy == fifo:
 		return s.measure(fifo, s.shareOf(leaf))
+	case !s.options.SizeBasedWeight:
+		return s.divisionIn(leaf).measure
 	}
-	share := s.shareFor(leaf, stake{weight: 1, max: unlimited})
-	if s.options.SizeBasedWeight { // each share is rounded down on its own
-		for t := range s.types {
-			share[t] += 2
-		}
+	share := s.divisionIn(leaf).each
+	for t := range s.types {
+		share[t] += 2 // each share is rounded down on its own
 	}
 	return s.measure(leaf.policy, &share)
 }

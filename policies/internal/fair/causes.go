@@ -112,6 +112,9 @@ func (s *Scheduler) Limit(r *sim.Request) *sim.Reason {
 			return reason
 		}
 	}
+	if !j.leaf.capped {
+		return nil
+	}
 	whole := r.Size().Times(r.Gang())
 	for q := j.leaf.overMaximum(&whole); q != nil; q = q.parent.overMaximum(&whole) {
 		for t := range s.types {
@@ -139,18 +142,18 @@ func (q *queue) maximumReason() *sim.Reason {
 }
 
 func (s *Scheduler) limitOnMaster(leaf *queue, master *sim.Request) *sim.Reason {
-	size, used := master.Size(), &s.root.usage
+	size, used := &s.sizeOf(master).amounts, &s.root.usage
 	if !s.engine.HasRoom(master) {
 		used = &cluster.Resources{} // the limit follows what is idle, in the types of which the leaf has no share
 	}
 	switch {
-	case !size.Fits(s.roomInShare(leaf, used)):
+	case !s.fitsShare(leaf, size, used):
 		if leaf.atMasters == nil {
 			value := strconv.FormatFloat(leaf.masterLimit, 'f', -1, 32)
 			leaf.atMasters = &sim.Reason{Cause: sim.MasterLimit, Queue: leaf.Path(), Setting: leaf.masterSetting, Value: value}
 		}
 		return leaf.atMasters
-	case !size.Fits(s.safeRoom(leaf)):
+	case !s.isSafe(leaf, size):
 		return &masterCrowd
 	}
 	return nil
@@ -184,7 +187,7 @@ func (s *Scheduler) hasUnheldRoom(r *sim.Request) bool {
 	if r.Strict() {
 		return s.countUnheldRoom(r) >= r.Gang()
 	}
-	known := &s.sizes[r.Shape()]
+	known := s.sizeOf(r)
 	if known.version != s.roomVersion || known.at != s.engine.Now() || known.enough != r.Gang() {
 		known.unheldRoom, known.enough, known.version, known.at = s.countUnheldRoom(r), r.Gang(), s.roomVersion, s.engine.Now()
 	}

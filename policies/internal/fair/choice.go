@@ -31,7 +31,7 @@ func (s *Scheduler) offerToJob(j *job) answer {
 // isEligible reports whether a request has a task waiting that its queues' maxima allow, and that fits the node's whole size.
 // Without a node, any will do.
 func (s *Scheduler) isEligible(j *job, r *sim.Request, n *sim.Node) bool {
-	if r.Waiting() == 0 || n != nil && (!r.FitsEmpty(n) || r.Strict() && !r.MayUse(n)) {
+	if r.Waiting() == 0 || n != nil && (!s.isHoldable(n, s.sizeOf(r)) && !r.FitsEmpty(n) || r.Strict() && !r.MayUse(n)) {
 		return false
 	}
 	if (n == nil || r.Gang() > 1) && !s.engine.CouldFit(r) {
@@ -55,7 +55,9 @@ func (s *Scheduler) serve(j *job, r *sim.Request) answer {
 		s.grant(r, n)
 		return granted
 	case s.mayHold(j, r, n):
-		s.engine.Hold(r, n)
+		if s.engine.Hold(r, n); j.holds == s.mostHolds || !s.needsHold(j, r) {
+			s.renewAppetite(j) // which spares it the next offer
+		}
 		return reserved
 	}
 	return declined

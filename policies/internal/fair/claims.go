@@ -71,7 +71,7 @@ func (s *Scheduler) serveClaims(n *sim.Node) {
 		return
 	}
 	s.dropClaims(n, func(c claim) bool {
-		return c.job.admitted == nil || !s.isShort(c.job) || c.job.fairDeficit.IsZero() && c.job.minDeficit.IsZero()
+		return c.job.admitted == nil || !s.isShort(c.job) || !c.job.owed && c.job.fairDeficit.IsZero()
 	})
 	for _, c := range slices.Clone(s.claimsOn(n)) {
 		for s.claimOf(c.job, n) != nil && s.offerForClaim(c.job, n) == granted {
@@ -86,7 +86,7 @@ func (s *Scheduler) offerForClaim(j *job, n *sim.Node) answer {
 	if holds := n.Holds(); len(holds) > 0 {
 		held = holds[0].Request()
 	}
-	s.offer.suspended = len(n.Suspended()) > 0
+	s.offer.suspended = s.hasSuspended(n)
 	result := s.offerToJob(j)
 	if held != nil && len(n.Holds()) == 0 {
 		s.engine.Hold(held, n)

@@ -105,36 +105,38 @@ func (p *classic) warn(lack int64) {
 func (p *classic) nextVictim() *sim.Container {
 	q := p.s.root
 	for len(q.children) > 0 {
-		var last member
-		for i, child := range q.children {
-			p.keepLater(&last, &child.member, p.keptBy(child), q, i == 0)
+		var last ranked
+		for _, child := range q.children {
+			p.keepLater(&last, &child.member, q)
 		}
 		q = last.queue
 	}
 	if q.jobs.Len() == 0 || !p.exceedsShare(q) {
 		return nil
 	}
-	var last member
+	var last ranked
 	for e := q.jobs.Front(); e != nil; e = e.Next() {
-		j := e.Value.(*job)
-		p.keepLater(&last, &j.member, j.usage.Minus(j.doomed), q, e == q.jobs.Front())
+		p.keepLater(&last, &e.Value.(*job).member, q)
 	}
 	return p.leastUrgent(last.job)
 }
 
-// keepLater copies m into last if, with the given usage, it comes later in q's order.
-func (p *classic) keepLater(last, m *member, usage cluster.Resources, q *queue, first bool) {
-	ranked := member{key: m.key, weight: m.weight, job: m.job, queue: m.queue}
-	if p.s.setKey(&ranked, q.policy, &usage); first || last.before(&ranked, q.line.width) {
-		*last = ranked
+// A ranked is a member with the key that it would have without its warned containers.
+type ranked struct {
+	*member
+	key key
+}
+
+// keepLater makes m the last if it comes later in q's order.
+func (p *classic) keepLater(last *ranked, m *member, q *queue) {
+	k, kept := m.key, m.usage.Minus(m.doomed)
+	if p.s.setKey(&k, m, q.policy, &kept); last.member == nil || last.key.before(&k) {
+		*last = ranked{m, k}
 	}
 }
 
-// keptBy returns a queue's usage without its warned containers.
-func (*classic) keptBy(q *queue) cluster.Resources { return q.usage.Minus(q.doomed) }
-
 func (p *classic) exceedsShare(leaf *queue) bool {
-	kept, share := p.keptBy(leaf), p.s.shareOf(leaf)
+	kept, share := leaf.usage.Minus(leaf.doomed), p.s.shareOf(leaf)
 	for t := range p.s.dividedTypes(leaf.parent.policy) {
 		if kept[t] > share[t] {
 			return true

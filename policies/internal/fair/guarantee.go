@@ -65,7 +65,7 @@ func (s *Scheduler) Entitle(leaf *sim.Queue, amounts cluster.Resources) {
 			break
 		}
 	}
-	q.parent.division.known = false
+	q.parent.countPeers()
 	s.shareVersion++
 	s.moveLeaf(q)
 	s.engine.SetGuarantee(leaf, amounts)

@@ -10,7 +10,6 @@ import (
 type round struct {
 	offer      offer
 	usedBefore cluster.Resources // the root's usage when the heartbeat began
-	taught     []*queue          // whose appetite has been narrowed
 	step       cluster.Time      // of which the round is part
 	kept       bool              // the guard keeps all free room for one request
 	busy       bool              // something changed, so the next step will not repeat this one
@@ -30,11 +29,13 @@ func newNodeSets(e *sim.Engine) nodeSets {
 // wake follows a change in a node's free room.
 func (s *Scheduler) wake(n *sim.Node) {
 	s.roomy.Wake(n)
-	if len(n.Holds())+len(n.Suspended()) > 0 {
+	if len(n.Holds()) > 0 || s.hasSuspended(n) {
 		s.duty.Wake(n)
 	}
 	s.freedOnHeld = s.freedOnHeld || len(n.Holds()) > 0
 }
+
+func (s *Scheduler) hasSuspended(n *sim.Node) bool { return s.suspends && len(n.Suspended()) > 0 }
 
 // Schedule gives each node one heartbeat, in order of declaration. Those that would change nothing are left out.
 func (s *Scheduler) Schedule() {
@@ -54,11 +55,8 @@ func (s *Scheduler) Schedule() {
 
 func (s *Scheduler) beginRound() {
 	s.renewGuarantees()
-	for _, q := range s.taught {
-		q.taught = false
-		q.whet()
-	}
-	s.taught, s.usedBefore = s.taught[:0], s.root.usage
+	s.reviseLessons()
+	s.usedBefore = s.root.usage
 	if now := s.engine.Now(); now != s.step { // after containers of zero length, a step has a further round
 		s.step, s.busy = now, false
 	}
@@ -69,14 +67,14 @@ func (s *Scheduler) beginRound() {
 // nextNode returns the first node from an id on that needs a heartbeat, or nil.
 func (s *Scheduler) nextNode(from int) *sim.Node {
 	s.refresh()
-	wanted, a, idle := s.duty, &s.root.own, s.engine.Partitions()[0].Free()
-	switch room := briefOf(&idle); {
+	wanted := s.duty
+	switch a := &s.root.node.Own; {
 	case s.plain && from < len(s.engine.Nodes()):
 		return s.engine.Nodes()[from]
-	case s.root.line.top == nil || s.kept || s.engine.HasPlacer():
+	case s.root.line.size == 0 || s.kept || s.engine.HasPlacer():
 	case a.load == keen:
 		wanted = s.unheld
-	case a.whole.fits(&room):
+	case a.whole.fits(s.idleRoom()):
 		wanted = s.roomy
 	}
 	return s.duty.NextWith(wanted, from)
@@ -87,11 +85,11 @@ func (s *Scheduler) rest(n *sim.Node) {
 	holds := n.Holds()
 	if free := n.Free(); len(holds) > 0 || !free.Holds(&s.smallest) {
 		s.roomy.Rest(n)
-		if smallest := briefOf(&s.smallest); s.options.AvoidDeadlock && !s.mayCareFor(&smallest, n) {
+		if s.options.AvoidDeadlock && !s.mayCareFor(briefOf(&s.smallest), n) {
 			s.unheld.Rest(n)
 		}
 	}
-	if len(s.claimsOn(n))+len(n.Suspended()) == 0 && (len(holds) == 0 || isSettled(holds[0])) {
+	if len(s.claimsOn(n)) == 0 && !s.hasSuspended(n) && (len(holds) == 0 || isSettled(holds[0])) {
 		s.duty.Rest(n)
 	}
 }
@@ -135,7 +133,7 @@ func (s *Scheduler) mayGrantMore(grants int, free, before *cluster.Resources) bo
 // resumeOnly offers a node that takes no new container to those that are suspended there.
 func (s *Scheduler) resumeOnly(n *sim.Node) {
 	s.offer.kind = toResume
-	for len(n.Suspended()) > 0 && s.offerToRoot() == granted {
+	for s.hasSuspended(n) && s.offerToRoot() == granted {
 		s.busy = true
 	}
 }
@@ -143,7 +141,7 @@ func (s *Scheduler) resumeOnly(n *sim.Node) {
 // Wake asks for the next step unless this one was quiet, and else for the first in which a wait for locality or the guard's
 // patience ends.
 func (s *Scheduler) Wake() cluster.Time {
-	if s.refresh(); s.busy && (s.root.line.top != nil || s.holds+s.claimCount > 0) {
+	if s.refresh(); s.busy && (s.root.line.size > 0 || s.holds+s.claimCount > 0) {
 		return s.engine.Now()
 	}
 	return min(s.guard.Wake(), s.nextRelaxation())

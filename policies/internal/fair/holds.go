@@ -10,8 +10,30 @@ import (
 // holdBook counts the nodes that are reserved for requests that do not fit there yet.
 type holdBook struct {
 	holds     int
-	mastersOn []cluster.Resources // by node
-	mostHolds int                 // of one job, over all nodes
+	mostHolds int // of one job, over all nodes
+
+	// By node, the most that it may be reserved for. Under avoid_deadlock that is what its masters leave, since they may be
+	// waiting for the very request that waits for them.
+	holdableInFull []cluster.Resources
+	holdable       []brief
+}
+
+func newHoldBook(nodes []*sim.Node) holdBook {
+	book := holdBook{holdableInFull: make([]cluster.Resources, len(nodes)), holdable: make([]brief, len(nodes))}
+	for id, n := range nodes {
+		book.holdableInFull[id] = n.Capacity()
+		book.holdable[id] = briefOf(&book.holdableInFull[id])
+	}
+	return book
+}
+
+func (b *holdBook) addHoldable(n *sim.Node, amounts *cluster.Resources, sign int) {
+	b.holdableInFull[n.ID()].Add(amounts, sign)
+	b.holdable[n.ID()] = briefOf(&b.holdableInFull[n.ID()])
+}
+
+func (b *holdBook) isHoldable(n *sim.Node, size *knownSize) bool {
+	return size.brief.fits(b.holdable[n.ID()]) && (size.isBrief || b.holdableInFull[n.ID()].Holds(&size.amounts))
 }
 
 // Held counts a reservation.
@@ -75,12 +97,12 @@ func (s *Scheduler) serveHold(h *sim.Hold) (goOn bool) {
 // mayHold reports whether a job may reserve a node for a request that does not fit there now.
 func (s *Scheduler) mayHold(j *job, r *sim.Request, n *sim.Node) bool {
 	return s.needsHold(j, r) && s.hasHoldsLeft(j, r, n) && s.isShort(j) && s.claimOf(j, n) == nil &&
-		len(n.Holds()) == 0 && r.Size().Fits(s.holdable(n))
+		len(n.Holds()) == 0 && s.isHoldable(n, s.sizeOf(r))
 }
 
 // needsHold reports whether a request is large enough to reserve nodes, and has use for one more.
 func (s *Scheduler) needsHold(j *job, r *sim.Request) bool {
-	return s.isLarge(r, j.leaf.policy) && (s.options.SpareReservations || len(r.Holds()) < r.Waiting())
+	return s.sizeOf(r).large[j.leaf.policy] && (s.options.SpareReservations || len(r.Holds()) < r.Waiting())
 }
 
 // hasHoldsLeft bounds a job's reservations: not on a preferred node, within the rack in a preferred rack, and else over all.
@@ -104,13 +126,4 @@ func (s *Scheduler) hasHoldsLeft(j *job, r *sim.Request, n *sim.Node) bool {
 
 func (s *Scheduler) holdsAmong(nodes int) int {
 	return int(min(math.Ceil(float64(float32(nodes)*s.options.ReservableNodes)), cluster.MaxNodes))
-}
-
-// holdable returns the most that a node may be reserved for. Under avoid_deadlock that is what its masters leave, since they
-// may be waiting for the very request that waits for them.
-func (s *Scheduler) holdable(n *sim.Node) cluster.Resources {
-	if !s.options.AvoidDeadlock {
-		return n.Capacity()
-	}
-	return n.Capacity().Minus(s.mastersOn[n.ID()])
 }

@@ -11,15 +11,16 @@ import (
 
 // A job is the scheduler's side of one attempt of a [sim.Job].
 type job struct {
-	member // in its leaf's line
+	leaf    *queue
+	moved   bool // it is in movedJobs
+	whetted bool // its appetite is to be worked out anew
+	fresh   bool // it has asked for something since the last round
+	owed    bool // it has a minimum deficit
+	member       // in its leaf's line
 
 	*sim.Job
-	leaf     *queue
 	admitted *list.Element // in its leaf's jobs; nil while a limit on running jobs holds it, and once it has left
 	holds    int
-	moved    bool              // it is in movedJobs
-	fresh    bool              // it has asked for something since the last round
-	demand   cluster.Resources // what it holds, waits for, and wants back from a suspension
 
 	jobStarvation
 }
@@ -28,9 +29,10 @@ func jobOf(j *sim.Job) *job { return j.Tag.(*job) }
 
 // JobEntered admits a job, unless its user or a queue runs too many.
 func (s *Scheduler) JobEntered(sj *sim.Job) {
-	j := &job{member: s.newMember(), Job: sj, leaf: queueOf(sj.Queue())}
+	j := &job{Job: sj, leaf: queueOf(sj.Queue())}
+	s.initMember(&j.member)
 	j.job, j.lastSatisfied, sj.Tag = j, sj.Entered(), j
-	j.key.entered, j.key.number = sj.Entered(), sj.Number()
+	j.key.age, j.key.number = uint64(sj.Entered()), sj.Number()
 	for _, r := range sj.Requests() {
 		r.Tag = nil
 	}
@@ -67,8 +69,9 @@ func (s *Scheduler) JobMoved(sj *sim.Job, _ *sim.Queue) {
 
 // addAccounts adds all that a job holds and wants to its leaf, or with -1 takes it off.
 func (s *Scheduler) addAccounts(j *job, sign int) {
-	j.leaf.addUsage(&j.usage, sign)
-	j.leaf.addDemand(&j.demand, sign)
+	j.leaf.addUsage(j.usage[:], sign)
+	j.leaf.lacks.Add(&j.lacks, sign)
+	j.leaf.forgetDemand()
 	j.leaf.addDoomed(&j.doomed, sign)
 	if master := j.Master(); master != nil && master.Running() > 0 {
 		size := master.Size()
@@ -96,7 +99,6 @@ func (s *Scheduler) admit(j *job) {
 		j.admitted = jobs.InsertAfter(j, older)
 	}
 	s.addActive(j.leaf, 1)
-	s.moveJob(j)
 	s.whet(j)
 }
 
@@ -112,6 +114,7 @@ func (s *Scheduler) dismiss(j *job) {
 	j.leaf.line.remove(&j.member)
 	s.addActive(j.leaf, -1)
 	s.moveLeaf(j.leaf)
+	j.leaf.unlearn()
 	if oldest := j.leaf.oldest(); oldest != nil && j.leaf.policy == fifo {
 		s.whet(oldest) // the whole share may have passed to it
 	}
@@ -131,48 +134,80 @@ func (s *Scheduler) addActive(leaf *queue, n int) {
 	for q := leaf; q != nil; q = q.parent {
 		before := q.active
 		if q.active += n; q.parent != nil && (before == 0 || q.active == 0) {
-			q.parent.division.known = false
+			q.parent.countPeer(q, n)
 			s.shareVersion++
 		}
 	}
 }
 
+// addUsage turns what a job lacks into usage, or with a negative n the other way round.
 func (s *Scheduler) addUsage(j *job, amounts *cluster.Resources, n int) {
+	some := amounts[:len(s.types)]
+	add(&j.lacks, some, -n)
+	add(&j.leaf.lacks, some, -n)
+	add(&j.usage, some, n)
+	j.leaf.addUsage(some, n)
 	s.roomVersion++
-	j.usage.Add(amounts, n)
-	j.leaf.addUsage(amounts, n)
 	s.moveJob(j)
 }
 
-func (q *queue) addUsage(amounts *cluster.Resources, n int) {
-	for ; q != nil; q = q.parent {
-		q.usage.Add(amounts, n)
-	}
-}
-
+// addDemand adds to what a job lacks.
 func (s *Scheduler) addDemand(j *job, amounts *cluster.Resources, n int) {
-	j.demand.Add(amounts, n)
-	j.leaf.addDemand(amounts, n)
-	if s.options.SizeBasedWeight {
-		j.weight = float64(float32(math.Log1p(float64(j.demand[cluster.Memory])) / math.Ln2))
-		j.leaf.division.known = false
-	}
-	s.moveJob(j)
+	j.lacks.Add(amounts, n)
+	j.leaf.lacks.Add(amounts, n)
+	s.followDemand(j)
 }
 
-func (q *queue) addDemand(amounts *cluster.Resources, n int) {
-	q.wanted.Add(amounts, n)
-	for ; q != nil && q.demandKnown; q = q.parent {
-		q.demandKnown = false
+// release takes containers that have ended off a job's usage, and so off its demand.
+func (s *Scheduler) release(j *job, held *cluster.Resources, n int) {
+	some := held[:len(s.types)]
+	add(&j.usage, some, -n)
+	j.leaf.addUsage(some, -n)
+	s.roomVersion++
+	s.followDemand(j)
+	switch {
+	case j.listed && j.node.Own.dependsOnUsage():
+		s.whet(j)
+	case j.listed:
+		s.moveJob(j)
+	default:
+		s.moveLeaf(j.leaf)
+	}
+	if j.leaf.capped {
+		j.leaf.unlearn()
+	}
+}
+
+func (s *Scheduler) followDemand(j *job) {
+	j.leaf.forgetDemand()
+	if s.options.SizeBasedWeight {
+		j.weight = float64(float32(math.Log1p(float64(j.demand()[cluster.Memory])) / math.Ln2))
+		j.leaf.division.known = false
+		j.leaf.unlearn()
+	}
+}
+
+func (q *queue) addUsage(amounts []int64, n int) {
+	for ; q != nil; q = q.parent {
+		add(&q.usage, amounts, n)
+	}
+}
+
+// add is [cluster.Resources.Add] for the first types alone.
+func add(to *cluster.Resources, amounts []int64, n int) {
+	for t, amount := range amounts {
+		to[t] += int64(n) * amount
 	}
 }
 
 // wants reports whether an offer could interest the job.
-func (j *job) wants() bool { return j.admitted != nil && j.usage != j.demand }
+func (j *job) wants() bool {
+	return j.admitted != nil && (j.lacks[cluster.Memory] != 0 || !j.lacks.IsZero())
+}
 
 // moveJob notes that a job may belong elsewhere in its leaf's line.
 func (s *Scheduler) moveJob(j *job) {
-	if !j.moved && (j.listed || j.wants()) {
+	if !j.moved {
 		j.moved, s.movedJobs = true, append(s.movedJobs, j)
 	}
 	s.moveLeaf(j.leaf)
@@ -183,6 +218,8 @@ func (s *Scheduler) placeJob(j *job) {
 		j.leaf.line.remove(&j.member)
 		return
 	}
-	s.setKey(&j.member, j.leaf.policy, &j.usage)
-	j.leaf.line.place(&j.member)
+	if j.whetted {
+		s.renewAppetite(j)
+	}
+	s.place(&j.member, j.leaf)
 }

@@ -25,9 +25,13 @@ func (s *Scheduler) readMasterLimit(q *queue) {
 
 // addMaster counts a master that starts, or with -1 one that ends.
 func (s *Scheduler) addMaster(c *sim.Container, n int) {
-	size := c.Request().Size()
-	jobOf(c.Job()).leaf.addMasters(&size, n)
-	s.mastersOn[c.Node().ID()].Add(&size, n)
+	size, leaf := &s.sizeOf(c.Request()).amounts, jobOf(c.Job()).leaf
+	if leaf.addMasters(size, n); n < 0 {
+		leaf.unlearn()
+	}
+	if s.options.AvoidDeadlock {
+		s.addHoldable(c.Node(), size, -n)
+	}
 	if len(c.Node().Holds()) == 0 {
 		s.unheld.Wake(c.Node())
 	}
@@ -36,41 +40,70 @@ func (s *Scheduler) addMaster(c *sim.Container, n int) {
 func (q *queue) addMasters(size *cluster.Resources, n int) {
 	for ; q != nil; q = q.parent {
 		q.masters.Add(size, n)
+		q.hasMasters = !q.masters.IsZero()
 	}
 }
 
 // passesMasterLimit reports whether a job has no master to start, or may start it.
 func (s *Scheduler) passesMasterLimit(j *job) bool {
 	master := j.Master()
-	return master == nil || master.Waiting() == 0 || master.Size().Fits(s.masterRoom(j.leaf, &s.usedBefore))
-}
-
-// masterRoom returns the most that a leaf's next master may need, when the cluster's usage is as given.
-func (s *Scheduler) masterRoom(leaf *queue, used *cluster.Resources) cluster.Resources {
-	return s.roomInShare(leaf, used).Min(s.safeRoom(leaf))
-}
-
-// roomInShare is Hadoop's limit: a part of the leaf's share or, in a type of which it has none, of what is idle.
-func (s *Scheduler) roomInShare(leaf *queue, used *cluster.Resources) cluster.Resources {
-	room := cluster.Unlimited()
-	if leaf.masterLimit > 1 || s.options.AvoidDeadlock && leaf.masters.IsZero() {
-		return room
+	if master == nil || master.Waiting() == 0 {
+		return true
 	}
-	for t, base := range s.shareOf(leaf)[:len(s.types)] {
-		if base == 0 {
-			base = min(leaf.max[t], s.total[t]-used[t])
+	size := &s.sizeOf(master).amounts
+	return s.fitsShare(j.leaf, size, &s.usedBefore) && s.isSafe(j.leaf, size)
+}
+
+// fitsShare reports whether a master passes Hadoop's limit, when the cluster's usage is as given.
+func (s *Scheduler) fitsShare(leaf *queue, size, used *cluster.Resources) bool {
+	for t := range s.types {
+		if room, _ := s.roomInShare(leaf, t, used); size[t] > room {
+			return false
 		}
-		room[t] = int64(math.Ceil(float64(base)*leaf.masterLimit)) - leaf.masters[t]
 	}
-	return room
+	return true
 }
 
-// safeRoom is the limit of avoid_deadlock. A master_limit above safePart raises it.
-func (s *Scheduler) safeRoom(leaf *queue) cluster.Resources {
-	room := cluster.Unlimited()
+// isSafe reports whether a master passes the limit of avoid_deadlock.
+func (s *Scheduler) isSafe(leaf *queue, size *cluster.Resources) bool {
+	for t := range s.types {
+		if size[t] > s.safeRoom(leaf, t) {
+			return false
+		}
+	}
+	return true
+}
+
+// briefMasterRooms returns the most that a leaf's next master may need: by the leaf's share alone, and by all limits.
+func (s *Scheduler) briefMasterRooms(leaf *queue) (byShare, byAll brief) {
+	var share, all cluster.Resources
+	for t := range s.types {
+		room, ofIdle := s.roomInShare(leaf, t, &s.usedBefore)
+		if share[t], all[t] = room, min(room, s.safeRoom(leaf, t)); ofIdle {
+			share[t] = unlimited
+		}
+	}
+	return briefOf(&share), briefOf(&all)
+}
+
+// roomInShare is Hadoop's limit in one type: a part of the leaf's share or, if it has none, of what is idle.
+func (s *Scheduler) roomInShare(leaf *queue, t int, used *cluster.Resources) (room int64, ofIdle bool) {
+	if leaf.masterLimit > 1 || s.options.AvoidDeadlock && !leaf.hasMasters {
+		return unlimited, false
+	}
+	base := s.shareOf(leaf)[t]
+	if ofIdle = base == 0; ofIdle {
+		base = min(leaf.max[t], s.total[t]-used[t])
+	}
+	return int64(math.Ceil(float64(base)*leaf.masterLimit)) - leaf.masters[t], ofIdle
+}
+
+// safeRoom is the limit of avoid_deadlock in one type. A master_limit above safePart raises it.
+func (s *Scheduler) safeRoom(leaf *queue, t int) int64 {
+	room := int64(unlimited)
 	for q := leaf; q != nil && s.options.AvoidDeadlock && leaf.masterLimit <= 1; q = q.parent {
-		if (q.parent == nil || q.ceiling.share != nil) && !q.masters.IsZero() {
-			room = room.Min(less(part(q.bound, max(safePart, leaf.masterLimit)), q.masters))
+		if (q.parent == nil || q.ceiling.share != nil) && q.hasMasters {
+			room = min(room, max(int64(float64(q.bound[t])*max(safePart, leaf.masterLimit))-q.masters[t], 0))
 		}
 	}
 	return room

@@ -1,6 +1,8 @@
 package fair
 
 import (
+	"encoding/binary"
+	"math"
 	"slices"
 
 	"github.com/planstep/planstep/cluster"
@@ -19,60 +21,72 @@ var policyNamed = map[string]policy{"fair": byMemory, "drf": drf, "fifo": fifo}
 
 // A key is a member's place in the order: the ratios compare from the left, and then jobs by age and queues by name.
 type key struct {
-	entered cluster.Time
-	number  int
-	ratios  [1 + cluster.MaxTypes]float64
+	width  int    // of ratios
+	age    uint64 // when a job entered, or the first bytes of a queue's name
+	number int
+	ratios [1 + cluster.MaxTypes]float64
+	name   string
 }
 
-func (s *Scheduler) keyWidth(p policy) int {
-	return [...]int{byMemory: 3, drf: 1 + len(s.types), fifo: 0}[p]
+func keyOfName(name string) key {
+	var first [8]byte
+	copy(first[:], name)
+	return key{age: binary.BigEndian.Uint64(first[:]), name: name}
 }
 
-func (m *member) before(other *member, width int) bool {
-	for i, mine := range m.key.ratios[:width] {
-		if theirs := other.key.ratios[i]; mine != theirs {
+func (k *key) before(other *key) bool {
+	for i, mine := range k.ratios[:k.width] {
+		if theirs := other.ratios[i]; mine != theirs {
 			return mine < theirs
 		}
 	}
 	switch {
-	case m.queue != nil:
-		return m.queue.Name() < other.queue.Name()
-	case m.key.entered != other.key.entered:
-		return m.key.entered < other.key.entered
+	case k.age != other.age:
+		return k.age < other.age
+	case k.number != other.number:
+		return k.number < other.number
 	}
-	return m.key.number < other.key.number
+	return k.name < other.name
 }
 
-// setKey ranks a member as if it held usage.
-func (s *Scheduler) setKey(m *member, p policy, usage *cluster.Resources) {
+// setKey ranks a member as if it held usage. It returns one number that never contradicts the order of the keys, and settles most
+// comparisons. Unless the policy is fifo, that is at most 0 for a member with a weight that holds nothing.
+func (s *Scheduler) setKey(k *key, m *member, p policy, usage *cluster.Resources) (rough float64) {
 	switch p {
 	case byMemory:
-		m.setMemoryKey(usage[cluster.Memory])
+		return k.setByMemory(m, usage[cluster.Memory])
 	case drf:
-		s.setDominantKey(m, usage)
+		return s.setDominantKey(k, m, usage)
 	}
+	k.width = 0
+	return float64(k.age)
 }
 
-// setMemoryKey puts the queues below their minimum first, then goes by usage for weight, with weight 0 last.
-func (m *member) setMemoryKey(usage int64) {
-	ratios := &m.key.ratios
-	ratios[0], ratios[1], ratios[2] = 1, 1, float64(usage)
+// setByMemory puts the queues below their minimum first, then goes by usage for weight, with weight 0 last.
+func (k *key) setByMemory(m *member, usage int64) (rough float64) {
+	k.width, k.ratios[0], k.ratios[1], k.ratios[2], rough = 3, 1, 1, float64(usage), math.Inf(1)
+	if m.weight > 0 {
+		rough = float64(usage) / m.weight
+		k.ratios[1], k.ratios[2] = 0, rough
+	}
 	if q := m.queue; q != nil && q.hasMin {
 		if due := min(q.min[cluster.Memory], q.memoryDemand()); usage < due {
-			ratios[0] = float64(usage) / float64(due)
+			k.ratios[0] = float64(usage) / float64(due)
 		}
 	}
-	if m.weight > 0 {
-		ratios[1], ratios[2] = 0, float64(usage)/m.weight
+	if k.ratios[0] < 1 {
+		return k.ratios[0] - 2
 	}
+	return rough
 }
 
 // setDominantKey puts the queues first that are below their minimum in their dominant type, then goes by the shares of the
 // cluster for weight, largest first, with weight 0 last.
-func (s *Scheduler) setDominantKey(m *member, usage *cluster.Resources) {
+func (s *Scheduler) setDominantKey(k *key, m *member, usage *cluster.Resources) (rough float64) {
 	const needy, weighted, weightless = 0, 1, 2
 	var ranked [cluster.MaxTypes]uint8
-	tier, ratios, count := &m.key.ratios[0], m.key.ratios[1:], 0
+	tier, ratios, count := &k.ratios[0], k.ratios[1:], 0
+	k.width = 1 + len(s.types)
 	for t := range s.types {
 		if ratios[t] = 0; s.total[t] == 0 {
 			continue
@@ -85,21 +99,23 @@ func (s *Scheduler) setDominantKey(m *member, usage *cluster.Resources) {
 		count++
 	}
 	switch q := m.queue; {
-	case q != nil && usage[ranked[0]] < q.min[ranked[0]]:
+	case q != nil && q.hasMin && usage[ranked[0]] < q.min[ranked[0]]:
 		*tier = needy
 		for i, t := range ranked[:count] {
 			if usage[t] > 0 { // so that 0/0 stays 0
 				ratios[i] = s.quotient(float64(usage[t]), float64(q.min[t]))
 			}
 		}
+		return ratios[0] - 2
 	case m.weight == 0:
 		*tier = weightless
-	default:
-		*tier = weighted
-		for i := 0; i < count && m.weight != 1; i++ {
-			ratios[i] = s.quotient(ratios[i], m.weight)
-		}
+		return math.Inf(1)
 	}
+	*tier = weighted
+	for i := 0; i < count && m.weight != 1; i++ {
+		ratios[i] = s.quotient(ratios[i], m.weight)
+	}
+	return ratios[0]
 }
 
 // quotient divides as Hadoop's DRF does: in float32 once there is a third type.

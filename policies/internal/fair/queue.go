@@ -10,35 +10,34 @@ import (
 	"github.com/planstep/planstep/sim"
 )
 
-// A queue is the scheduler's side of a [sim.Queue].
+// A queue is the scheduler's side of a [sim.Queue]. What every grant touches comes first.
 type queue struct {
+	parent      *queue
+	policy      policy
+	moved       bool // it is in movedLeaves
+	hasMin      bool
+	capped      bool // it, or one above, has a ceiling
+	demandKnown bool
+	lesson
 	member // in its parent's line
 	line   line
 
 	*sim.Queue
-	parent   *queue
 	children []*queue
-	policy   policy
 	declared bool
 	void     bool // Hadoop would never create it, so it takes no part
 
 	min, max cluster.Resources
 	bound    cluster.Resources // the least of the cluster, max, and the maxima above
-	hasMin   bool
-	ceiling  ceiling // from which max is worked out
-	capped   bool    // it, or one above, has a ceiling
+	ceiling  ceiling           // from which max is worked out
 
 	masterLimit float64
+	hasMasters  bool
 	masters     cluster.Resources // what the running ones hold, here and below
 
-	active int               // admitted jobs, here and below
-	jobs   list.List         // a leaf's admitted jobs in age order
-	wanted cluster.Resources // the demands of a leaf's jobs, admitted or not
-	moved  bool              // it is in movedLeaves
-	taught bool              // it is in the round's list
-
-	demandMiB   int64
-	demandKnown bool
+	active    int       // admitted jobs, here and below
+	jobs      list.List // a leaf's admitted jobs in age order
+	demandMiB int64
 
 	shares
 	queueCauses
@@ -64,14 +63,13 @@ func (s *Scheduler) declare(sq *sim.Queue) (*queue, error) {
 
 func (s *Scheduler) newQueue(sq *sim.Queue) (q *queue, err error) {
 	spec := sq.Spec()
-	q = &queue{Queue: sq}
-	q.member, sq.Tag = s.newMember(), q
-	q.queue = q
+	q = &queue{Queue: sq, line: newLine()}
+	s.initMember(&q.member)
+	q.queue, q.key, sq.Tag = q, keyOfName(sq.Name()), q
 	if sq.Parent() != nil {
 		q.parent = queueOf(sq.Parent())
 	}
 	q.policy = s.policyOf(q)
-	q.line.width = s.keyWidth(q.policy)
 	if q.min, err = s.types.Down(spec.MinShare, cluster.Resources{}); err != nil {
 		return nil, fault.Under(err, sq.Setting("min_share"))
 	}
@@ -88,6 +86,9 @@ func (s *Scheduler) newQueue(sq *sim.Queue) (q *queue, err error) {
 		q.parent.children = append(q.parent.children, q)
 		if !q.isParent() {
 			s.leaves = append(s.leaves, q)
+			if q.hasMin {
+				s.withMinimum = append(s.withMinimum, q)
+			}
 		}
 	}
 	return q, nil
@@ -107,6 +108,7 @@ func (s *Scheduler) removeQueue(q *queue) {
 	s.refresh()
 	same := func(other *queue) bool { return other == q }
 	q.parent.children, s.leaves = slices.DeleteFunc(q.parent.children, same), slices.DeleteFunc(s.leaves, same)
+	s.withMinimum = slices.DeleteFunc(s.withMinimum, same)
 }
 
 func (q *queue) isParent() bool {
@@ -140,6 +142,8 @@ func (s *Scheduler) resizeQueue(q *queue, above cluster.Resources) {
 		s.resizeQueue(child, q.bound)
 	}
 	s.weighChildren(q)
+	q.countPeers()
+	q.unlearn()
 }
 
 // weighChildren turns the capacities of the declared children into weights. Weights such as 3w stand as they are, and 1 is
@@ -183,13 +187,19 @@ func part(amounts cluster.Resources, fraction float64) cluster.Resources {
 	return amounts
 }
 
-// demand returns what a leaf's jobs hold and wait for, up to its maximum.
-func (q *queue) demand() cluster.Resources { return q.wanted.Min(q.max) }
+func (q *queue) forgetDemand() {
+	for ; q != nil && q.demandKnown; q = q.parent {
+		q.demandKnown = false
+	}
+}
 
-// memoryDemand is like demand, for parents too.
+// memoryDemand returns what the jobs here and below hold and lack, up to the maxima.
 func (q *queue) memoryDemand() int64 {
 	if !q.demandKnown {
-		sum := q.wanted[cluster.Memory]
+		var sum int64
+		if len(q.children) == 0 {
+			sum = q.demand()[cluster.Memory]
+		}
 		for _, child := range q.children {
 			sum += child.memoryDemand()
 		}
@@ -206,10 +216,9 @@ func (s *Scheduler) moveLeaf(leaf *queue) {
 }
 
 func (s *Scheduler) placeQueue(q *queue) {
-	if q.line.top == nil {
+	if q.line.size == 0 {
 		q.parent.line.remove(&q.member)
 		return
 	}
-	s.setKey(&q.member, q.parent.policy, &q.usage)
-	q.parent.line.place(&q.member)
+	s.place(&q.member, q.parent)
 }

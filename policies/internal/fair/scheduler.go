@@ -17,16 +17,18 @@ import (
 // A Scheduler is the Fair Scheduler in one run.
 type Scheduler struct {
 	sim.BaseScheduler
-	options Options
-	engine  *sim.Engine
-	types   cluster.Types
-	plain   bool // take no short cut: offer every node to every job
+	options  Options
+	engine   *sim.Engine
+	types    cluster.Types
+	suspends bool // that is what preemption does
+	plain    bool // take no short cut: offer every node to every job
 
-	root    *queue
-	leaves  []*queue
-	running *heartbeat.Running
-	guard   *heartbeat.Guard
-	resumer *heartbeat.Resumer
+	root        *queue
+	leaves      []*queue
+	withMinimum []*queue // of the leaves
+	running     *heartbeat.Running
+	guard       *heartbeat.Guard
+	resumer     *heartbeat.Resumer
 
 	// What has changed since the last refresh.
 	nodesChanged bool
@@ -37,11 +39,12 @@ type Scheduler struct {
 	waiting         int               // containers
 	shareVersion    int               // rises whenever a queue's share may have changed
 	guaranteesStale bool
-	members         uint64 // made so far
+	members         int64  // made so far
 	stakes          stakes // scratch
 
 	round
 	nodeSets
+	lessonBook
 	sizeTable
 	holdBook
 	claimBook
@@ -57,17 +60,17 @@ func New(options Options) (sim.Scheduler, error) {
 
 // Rules says that node labels have no effect.
 func (*Scheduler) Rules() sim.Rules {
-	return sim.Rules{OffersNodes: true, IgnoreLabels: true, SetsGuarantees: true, Resumes: true}
+	return sim.Rules{OffersNodes: true, IgnoreLabels: true, SetsGuarantees: true, Resumes: true, ForgetsJobs: true}
 }
 
 // Start reads the queues' settings, and warns of the usual traps.
 func (s *Scheduler) Start(e *sim.Engine) (err error) {
-	s.engine, s.types = e, e.Cluster().Types
+	s.engine, s.types, s.suspends = e, e.Cluster().Types, e.Action().Suspends()
 	s.running = heartbeat.NewRunning(s.options.UserLimits)
 	s.running.QueueLimit = s.options.QueueMaxRunning
 	s.guard, s.resumer = heartbeat.NewGuard(e, s.options.GuardOptions), heartbeat.NewResumer(e)
 	s.nodeSets, s.sizeTable = newNodeSets(e), newSizeTable(e.Cluster().Increment, s.options.ReservationThreshold)
-	s.causeBook, s.mastersOn = newCauseBook(&s.options), make([]cluster.Resources, len(e.Nodes()))
+	s.causeBook, s.holdBook = newCauseBook(&s.options), newHoldBook(e.Nodes())
 	if s.root, err = s.declare(e.Root()); err != nil {
 		return err
 	}
@@ -87,11 +90,11 @@ func (s *Scheduler) NodeDown(n *sim.Node) {
 
 // Asked adds to a job's demand.
 func (s *Scheduler) Asked(r *sim.Request, n int) {
-	j, size := jobOf(r.Job()), r.Size()
+	j := jobOf(r.Job())
 	s.noteSize(r)
 	s.waiting += n
 	s.hasGangs = s.hasGangs || r.Gang() > 1
-	s.addDemand(j, &size, n)
+	s.addDemand(j, &s.sizeOf(r).amounts, n)
 	s.whet(j)
 	s.noteFresh(j)
 	if r.Waiting() == 0 {
@@ -101,9 +104,9 @@ func (s *Scheduler) Asked(r *sim.Request, n int) {
 
 // Started turns demand into usage.
 func (s *Scheduler) Started(c *sim.Container) {
-	r, size := c.Request(), c.Request().Size()
-	j := jobOf(r.Job())
-	s.addUsage(j, &size, c.Count())
+	r := c.Request()
+	j, size := jobOf(r.Job()), &s.sizeOf(r).amounts
+	s.addUsage(j, size, c.Count())
 	if r.IsMaster() {
 		s.addMaster(c, 1)
 	}
@@ -111,7 +114,9 @@ func (s *Scheduler) Started(c *sim.Container) {
 		c.Tag = s.granting
 	}
 	s.waiting -= c.Count()
-	s.spendClaim(j, c.Node(), &size, c.Count())
+	if s.claimCount > 0 {
+		s.spendClaim(j, c.Node(), size, c.Count())
+	}
 	if r.Waiting() == 0 {
 		s.wakeHolds(r)
 	}
@@ -130,15 +135,24 @@ func (s *Scheduler) Resized(c *sim.Container, change cluster.Resources) {
 
 // Ended takes containers off usage and demand.
 func (s *Scheduler) Ended(c *sim.Container, _ sim.Outcome) {
-	j, size, held := jobOf(c.Job()), c.Request().Size(), c.Held()
-	s.addUsage(j, &held, -c.Count())
-	s.addDemand(j, &size, -c.Count())
-	if c.Request().IsMaster() {
+	r := c.Request()
+	j, size := jobOf(r.Job()), &s.sizeOf(r).amounts
+	if s.suspends {
+		s.endSuspension(c)
+	}
+	s.release(j, size, c.Count())
+	if r.IsMaster() {
 		s.addMaster(c, -1)
 	}
-	s.whet(j)
-	s.resumer.Forget(c)
 	s.wake(c.Node())
+}
+
+// endSuspension counts a container that ends as having all its room, which it no longer wants back.
+func (s *Scheduler) endSuspension(c *sim.Container) {
+	if taken := c.Request().Size().Minus(c.Held()); !taken.IsZero() {
+		s.addUsage(jobOf(c.Job()), &taken, c.Count())
+	}
+	s.resumer.Forget(c)
 }
 
 // refresh brings the lines up to date with all that has changed. No line may be walked meanwhile.
@@ -169,9 +183,8 @@ func (s *Scheduler) resize() {
 	s.mostHolds = mostHolds
 	for _, leaf := range s.leaves {
 		s.moveLeaf(leaf)
-		for m := leaf.line.first(); m != nil; m = m.next() {
+		for m := range leaf.line.all {
 			if j := m.job; resized || j.holds > 0 || leaf.policy == drf && !j.usage.IsZero() {
-				s.moveJob(j)
 				s.whet(j)
 			}
 		}

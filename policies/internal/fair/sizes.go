@@ -14,9 +14,10 @@ type sizeTable struct {
 }
 
 type knownSize struct {
-	seen  bool
-	size  cluster.Resources
-	large [fifo + 1]bool // by policy
+	amounts       cluster.Resources
+	brief         brief
+	seen, isBrief bool
+	large         [fifo + 1]bool // by policy
 
 	// How many fit on the nodes that are not held, counted up to enough, at a time and a roomVersion.
 	unheldRoom, enough, version int
@@ -35,9 +36,10 @@ func (s *Scheduler) noteSize(r *sim.Request) {
 	if known.seen {
 		return
 	}
-	known.seen, known.size = true, r.Size()
-	if !known.size.Holds(&s.smallest) {
-		s.smallest, s.nodesChanged = s.smallest.Min(known.size), true // which has all sizes judged anew
+	known.seen, known.amounts = true, r.Size()
+	known.brief, known.isBrief = briefOf(&known.amounts), isBrief(&known.amounts)
+	if !known.amounts.Holds(&s.smallest) {
+		s.smallest, s.nodesChanged = s.smallest.Min(known.amounts), true // which has all sizes judged anew
 		s.roomy.WakeAll()
 		s.unheld.WakeAll()
 	}
@@ -59,11 +61,12 @@ func (s *Scheduler) judgeSizes() (changed bool) {
 func (s *Scheduler) judgeSize(known *knownSize) {
 	for p := range known.large {
 		if s.relative {
-			known.large[p] = known.size != s.smallest
+			known.large[p] = known.amounts != s.smallest
 		} else {
-			known.large[p] = s.compare(policy(p), &known.size, &s.threshold) >= 0
+			known.large[p] = s.compare(policy(p), &known.amounts, &s.threshold) >= 0
 		}
 	}
 }
 
-func (s *Scheduler) isLarge(r *sim.Request, p policy) bool { return s.sizes[r.Shape()].large[p] }
+// sizeOf returns that of a request that has asked for something.
+func (s *Scheduler) sizeOf(r *sim.Request) *knownSize { return &s.sizes[r.Shape()] }

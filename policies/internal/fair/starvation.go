@@ -11,10 +11,9 @@ import (
 
 // jobStarvation is what preemption knows of a job. As in Hadoop it changes only when a review reaches the job, so it is often stale.
 type jobStarvation struct {
-	fairDeficit, minDeficit cluster.Resources
 	lastSatisfied           cluster.Time
 	pausedUntil             cluster.Time
-	starved                 bool // in this review
+	fairDeficit, minDeficit cluster.Resources
 }
 
 // leafStarvation is what preemption knows of a leaf.
@@ -30,11 +29,17 @@ type current struct {
 	preemption
 	search
 
-	starved   []*job
+	starved   []starved       // in this review
 	owed      []*job          // those that have had a minimum deficit since the last review
 	satisfied []*cluster.Time // the times that the latest review has set
 	pauses    []cluster.Time  // their ends, in order
 	wake      cluster.Time
+}
+
+// A starved is a job with the memory in its deficits.
+type starved struct {
+	*job
+	deficitMiB int64
 }
 
 // Victims takes the marked containers that are due. A mark is never withdrawn.
@@ -62,9 +67,10 @@ func (p *current) Review() {
 		return
 	}
 	p.clearMinDeficits()
-	for _, leaf := range p.s.leaves {
-		if leaf.line.top != nil || leaf.hasMin {
-			p.reviewMinimum(leaf, p.reviewFairShares(leaf))
+	p.reviewBelow(p.s.root)
+	for _, leaf := range p.s.withMinimum {
+		if leaf.line.size == 0 {
+			p.reviewLeaf(leaf)
 		}
 	}
 	if len(p.starved) > 0 {
@@ -72,49 +78,77 @@ func (p *current) Review() {
 	}
 }
 
+// reviewBelow reviews the leaves, from q down, in which jobs wait.
+func (p *current) reviewBelow(q *queue) {
+	if len(q.children) == 0 {
+		p.reviewLeaf(q)
+		return
+	}
+	for m := range q.line.all {
+		p.reviewBelow(m.queue)
+	}
+}
+
+func (p *current) reviewLeaf(leaf *queue) {
+	first := len(p.starved)
+	if p.reviewFairShares(leaf); leaf.hasMin {
+		p.reviewMinimum(leaf, p.starved[first:])
+	}
+}
+
+// relieve marks containers for the starved jobs whose deficits cover some.
 func (p *current) relieve() {
-	slices.SortFunc(p.starved, func(a, b *job) int {
-		return cmp.Or(cmp.Compare(a.deficit()[cluster.Memory], b.deficit()[cluster.Memory]), a.Number()-b.Number())
+	p.starved = slices.DeleteFunc(p.starved, func(j starved) bool {
+		return j.deficitMiB < p.s.smallest[cluster.Memory] && !p.s.plain && (!p.s.suspends || j.Suspended().IsZero())
 	})
-	until := p.lastStep + p.options.Wait + p.options.Pause
+	slices.SortFunc(p.starved, func(a, b starved) int {
+		return cmp.Or(cmp.Compare(a.deficitMiB, b.deficitMiB), a.key.number-b.key.number)
+	})
 	p.beginSearches()
 	for _, j := range p.starved {
-		p.markFor(j)
-		j.starved, j.pausedUntil = false, until
+		p.markFor(j.job)
 	}
-	p.pauses, p.wake = append(p.pauses, until), p.lastStep
+	p.pauses, p.wake = append(p.pauses, p.pauseEnd()), p.lastStep
 }
 
-func (j *job) deficit() cluster.Resources { return j.fairDeficit.Plus(j.minDeficit) }
+// pauseEnd returns until when a job that starves now is left out. That includes the rest of this review.
+func (p *current) pauseEnd() cluster.Time { return p.lastStep + max(p.options.Wait+p.options.Pause, 1) }
 
-// reviewed returns the first job from m on that is not paused, or nil.
-func (p *current) reviewed(m *member) *job {
-	for ; m != nil; m = m.next() {
-		if m.job.pausedUntil <= p.lastStep {
-			return m.job
-		}
-	}
-	return nil
+// goThrough visits a leaf's waiting jobs that are not paused, in order, for as long as it is told to go on.
+func (p *current) goThrough(leaf *queue, visit func(*job) (goOn bool)) {
+	leaf.line.find(func(a *appetite) bool { return a.paused <= p.lastStep || p.s.plain }, func(n *lineNode) bool {
+		j := n.Value.job
+		stop := j.pausedUntil <= p.lastStep && !visit(j)
+		n.Own.paused = j.pausedUntil
+		return stop
+	})
 }
 
-// reviewFairShares goes through a leaf's waiting jobs in order, up to the first that is not starved. It returns the sum of
-// the deficits before that one.
-func (p *current) reviewFairShares(leaf *queue) (sum cluster.Resources) {
+// reviewFairShares goes through a leaf's waiting jobs, up to the first that is not starved.
+func (p *current) reviewFairShares(leaf *queue) {
 	terms := p.termsOf(leaf)
 	if terms.fairTimeout == cluster.Never {
-		return sum
+		return
 	}
-	for j := p.reviewed(leaf.line.first()); j != nil; j = p.reviewed(j.next()) {
-		target := part(p.s.jobShare(j), terms.threshold).Min(j.demand)
+	var due, target cluster.Resources
+	known := false
+	p.goThrough(leaf, func(j *job) bool {
+		if !known {
+			due, known = part(p.s.jobShare(j), terms.threshold), p.s.sharesEqually(leaf)
+		}
+		for t := range p.s.types {
+			target[t] = min(due[t], j.usage[t]+j.lacks[t])
+		}
 		if !p.hasTimedOut(p.s.isBelow(leaf.policy, &j.usage, &target), &j.lastSatisfied, terms.fairTimeout) {
 			j.fairDeficit = cluster.Resources{}
-			break
+			return false
 		}
-		j.fairDeficit = less(target, j.usage)
-		sum.Add(&j.fairDeficit, 1)
+		for t := range p.s.types {
+			j.fairDeficit[t] = max(target[t]-j.usage[t], 0)
+		}
 		p.starve(j)
-	}
-	return sum
+		return true
+	})
 }
 
 // hasTimedOut keeps the time at which something last had enough, and reports whether it has lacked for the whole timeout.
@@ -131,42 +165,59 @@ func (p *current) hasTimedOut(lacks bool, last *cluster.Time, timeout cluster.Ti
 }
 
 func (p *current) starve(j *job) {
-	if !j.starved {
-		j.starved, p.starved = true, append(p.starved, j)
+	j.pausedUntil, p.starved = p.pauseEnd(), append(p.starved, starved{j, j.deficitMiB()})
+}
+
+func (j *job) deficitMiB() int64 {
+	if j.owed {
+		return j.fairDeficit[cluster.Memory] + j.minDeficit[cluster.Memory]
 	}
+	return j.fairDeficit[cluster.Memory]
 }
 
 // clearMinDeficits starts a review, in which each job that is reached gets its minimum deficit anew.
 func (p *current) clearMinDeficits() {
 	p.owed = slices.DeleteFunc(p.owed, func(j *job) bool {
 		if j.listed && j.pausedUntil <= p.lastStep {
-			j.minDeficit = cluster.Resources{}
+			j.minDeficit, j.owed = cluster.Resources{}, false
 		}
-		return j.admitted == nil || j.minDeficit.IsZero()
+		return j.admitted == nil || !j.owed
 	})
 }
 
-// reviewMinimum spreads what a leaf lacks of its minimum, beyond what its jobs claim already, over its waiting jobs.
-func (p *current) reviewMinimum(leaf *queue, claimed cluster.Resources) {
-	if !leaf.hasMin {
-		return
-	}
+// reviewMinimum spreads what a leaf lacks of its minimum, beyond what its starved jobs claim already, over its waiting jobs.
+// The starved are the first of those.
+func (p *current) reviewMinimum(leaf *queue, already []starved) {
 	lack := less(leaf.min.Min(leaf.demand()), leaf.usage)
 	if !p.hasTimedOut(!lack.IsZero(), &leaf.lastAtMinimum, p.termsOf(leaf).minTimeout) {
 		return
 	}
-	lack = less(lack, claimed)
-	for j := p.reviewed(leaf.line.first()); j != nil && !lack.IsZero(); j = p.reviewed(j.next()) {
-		wanted := less(j.demand.Minus(j.usage), j.fairDeficit)
-		if p.s.compare(leaf.policy, &wanted, &lack) > 0 {
-			j.minDeficit, lack = less(wanted, lack), cluster.Resources{} // Hadoop's slip: the lack itself was surely meant
-		} else {
-			j.minDeficit, lack = wanted, less(lack, wanted)
-		}
-		p.owed = append(p.owed, j)
-		p.s.whet(j)
-		p.starve(j)
+	for _, j := range already {
+		lack = less(lack, j.fairDeficit)
 	}
+	for i := 0; i < len(already) && !lack.IsZero(); i++ {
+		p.owe(already[i].job, &lack)
+		already[i].deficitMiB = already[i].job.deficitMiB()
+	}
+	p.goThrough(leaf, func(j *job) bool {
+		if lack.IsZero() {
+			return false
+		}
+		p.owe(j, &lack)
+		p.starve(j)
+		return true
+	})
+}
+
+// owe gives a job its minimum deficit, out of what its leaf lacks.
+func (p *current) owe(j *job, lack *cluster.Resources) {
+	if wanted := less(j.lacks, j.fairDeficit); p.s.compare(j.leaf.policy, &wanted, lack) > 0 {
+		j.minDeficit, *lack = less(wanted, *lack), cluster.Resources{} // Hadoop's slip: the lack itself was surely meant
+	} else {
+		j.minDeficit, *lack = wanted, less(*lack, wanted)
+	}
+	j.owed, p.owed = !j.minDeficit.IsZero(), append(p.owed, j)
+	p.s.whet(j)
 }
 
 // Wake asks for the next step unless this one was quiet, and else for the first in which a mark, a pause or a timeout is due.

@@ -27,7 +27,7 @@ func (p *current) beginSearches() {
 
 // markFor frees room for as many of a job's containers as its deficits cover: first the suspended ones, then each request.
 func (p *current) markFor(j *job) {
-	deficit := j.deficit()
+	deficit := j.fairDeficit.Plus(j.minDeficit)
 	if !j.Suspended().IsZero() {
 		p.markForSuspended(j, &deficit)
 	}
@@ -183,8 +183,11 @@ func (p *current) mayTake(k *pick) bool {
 	if terms := p.termsOf(j.leaf); terms.shielded || k.container.Request().IsMaster() && !terms.masters {
 		return false
 	}
-	left, share := j.usage.Minus(j.doomed).Minus(k.loss), p.s.jobShare(j)
-	return !p.s.isBelow(j.leaf.policy, &left, &share)
+	var left cluster.Resources
+	for t := range p.s.types {
+		left[t] = j.usage[t] - j.doomed[t] - k.loss[t]
+	}
+	return !p.s.isBelowShare(j, &left)
 }
 
 // isHopeless reports whether a size would not fit a node even if each task were taken that could be on its own. Further marks
