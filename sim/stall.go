@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -14,6 +15,9 @@ type stallWatch struct {
 	lastStated   cluster.Time // of the node changes and timers that are known ahead
 	nextCheck    cluster.Time
 }
+
+// stuck is why a run ends that has no event ahead.
+const stuck = "stuck"
 
 // manyCuts is how often a job must have been cut short without progress before its work counts for nothing.
 const manyCuts = 20
@@ -36,7 +40,7 @@ func (e *Engine) noteJobProgress(j *Job) {
 // stalled says why the run should end now and not go on to the next instant, if it should.
 func (e *Engine) stalled(next cluster.Time) string {
 	if next >= cluster.Never {
-		return "stuck"
+		return stuck
 	}
 	quietSince := max(e.lastProgress, e.lastStated, e.horizon())
 	if e.upcoming != nil || e.now < max(quietSince+e.cfg.StallLimit, e.nextCheck) {
@@ -91,6 +95,9 @@ func (e *Engine) describeStuck(j *Job, stopped string) string {
 		return stopped
 	}
 	cause := j.waiting.class.reason.Cause
+	if e.leaveClass(j); stopped != stuck && len(j.waiting.booked) > 0 { // the cause of the last moment may be a passing one
+		cause = slices.MaxFunc(j.waiting.booked, func(a, b Wait) int { return cmp.Compare(a.Time, b.Time) }).Reason.Cause
+	}
 	if r == nil {
 		return fmt.Sprintf("%s: it waits with the cause %s", stopped, cause)
 	}

@@ -7,7 +7,7 @@ import (
 )
 
 // spillBytes is how much the spools of one run keep in memory, apart from one short chunk each.
-var spillBytes = 16 << 20
+var spillBytes = 4 << 20
 
 // A spillFile takes the chunks that spools have no room for. It is made on first use.
 type spillFile struct {

@@ -111,12 +111,15 @@ func (b *usageBook) advance(now cluster.Time) {
 	}
 }
 
-func (b *usageBook) outgrown(now cluster.Time) bool {
-	buckets := mostBuckets
+func (b *usageBook) mostBuckets() int {
 	if len(b.queues) > mostRows/mostBuckets {
-		buckets = max(leastBuckets, mostRows/len(b.queues))
+		return max(leastBuckets, mostRows/len(b.queues))
 	}
-	return now-b.origin > b.width*cluster.Time(buckets)
+	return mostBuckets
+}
+
+func (b *usageBook) outgrown(now cluster.Time) bool {
+	return now-b.origin > b.width*cluster.Time(b.mostBuckets())
 }
 
 func (b *usageBook) widen() {
@@ -141,6 +144,9 @@ func (b *usageBook) integrate(q *queueUsage, now cluster.Time) {
 	for from := max(q.since, b.origin); from < now; {
 		to := b.origin + cluster.Time(q.buckets)*b.width
 		if to <= from {
+			if len(q.areas) == cap(q.areas) { // append alone would grow in many small steps
+				q.areas = slices.Grow(q.areas, max(1, min(3*q.buckets, b.mostBuckets()-q.buckets))*stride)
+			}
 			q.areas, q.buckets = append(q.areas, make([]float64, stride)...), q.buckets+1
 			continue
 		}

@@ -37,8 +37,8 @@ type load struct {
 
 // The two loads from which the others depart. Each has about a million containers.
 var (
-	steady     = load{nodes: 500, queues: 10, jobs: 10_000, tasks: 100, stepMS: 1000}
-	overloaded = load{nodes: 500, queues: 10, jobs: 100_000, tasks: 10, stepMS: 1000}
+	steady = load{nodes: 500, queues: 10, jobs: 10_000, tasks: 100, stepMS: 1000}
+	small  = load{nodes: 500, queues: 10, jobs: 100_000, tasks: 10, stepMS: 1000}
 )
 
 // A series is loads in which one thing grows tenfold from each to the next.
@@ -57,13 +57,13 @@ func tenfold(name string, from load, field func(*load) *int, values ...int) seri
 }
 
 func allSeries() []series {
-	longer, shorter := steady, steady
-	longer.jobs, shorter.jobs = 2*steady.jobs, steady.jobs/2 // the largest cluster must fill several times
+	longer := steady
+	longer.jobs *= 2 // the largest cluster must fill several times
 	return []series{
-		tenfold("Jobs", steady, func(l *load) *int { return &l.jobs }, shorter.jobs, 10*shorter.jobs),
+		tenfold("Jobs", small, func(l *load) *int { return &l.jobs }, 50_000, 500_000),
 		tenfold("Nodes", longer, func(l *load) *int { return &l.nodes }, 500, 5000, 50_000),
 		tenfold("Queues", steady, func(l *load) *int { return &l.queues }, 10, 100, 1000),
-		tenfold("Waiting", overloaded, func(l *load) *int { return &l.wave }, 1000, 10_000, 100_000),
+		tenfold("Waiting", small, func(l *load) *int { return &l.wave }, 1000, 10_000, 100_000),
 		tenfold("Step", steady, func(l *load) *int { return &l.stepMS }, 1000, 100, 10),
 	}
 }
