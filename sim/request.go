@@ -197,13 +197,15 @@ func (r *Request) FitsEmpty(n *Node) bool { return n.spec.Capacity.Holds(&r.shap
 func (r *Request) CountIn(room cluster.Resources) int { return r.shape.countIn(&room, -1) }
 
 // RoomOn returns how many containers a placer may put on a node: none if the request may not use it, or if it is held
-// for another request.
+// for another request. Under [Slots] a hold keeps only the kind of slot that its request takes.
 func (r *Request) RoomOn(n *Node) int {
-	if !r.MayUse(n) || len(n.holds) > 0 && n.holds[0].request != r {
+	switch {
+	case !r.MayUse(n):
 		return 0
-	}
-	if r.slots != (Slots{}) {
-		return max(0, min(n.count(r.shape), n.freeSlots.count(r.slots)-r.engine.placedOn(n)))
+	case r.slots != Slots{}:
+		return r.roomInSlots(n)
+	case len(n.holds) > 0 && n.holds[0].request != r:
+		return 0
 	}
 	return n.count(r.shape)
 }

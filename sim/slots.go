@@ -9,6 +9,8 @@ type Slots [2]int32
 
 func (s Slots) holds(need Slots) bool { return s[0] >= need[0] && s[1] >= need[1] }
 
+func (s Slots) overlap(other Slots) bool { return s[0] > 0 && other[0] > 0 || s[1] > 0 && other[1] > 0 }
+
 // count returns how many times need fits.
 func (s Slots) count(need Slots) int {
 	count := int32(math.MaxInt32)
@@ -34,3 +36,15 @@ func (r *Request) SetSlots(each Slots) { r.slots = each }
 
 // Slots returns what the scheduler has stated, or none.
 func (r *Request) Slots() Slots { return r.slots }
+
+func (r *Request) roomInSlots(n *Node) int {
+	if !n.freeSlots.holds(r.slots) {
+		return 0
+	}
+	for _, h := range n.holds {
+		if h.request != r && h.request.slots.overlap(r.slots) {
+			return 0
+		}
+	}
+	return max(0, min(n.count(r.shape), n.freeSlots.count(r.slots)-r.engine.placedOn(n)))
+}
