@@ -212,8 +212,11 @@ func (s *System) NodeUp(*sim.Node) { s.nodesChanged, s.lastActivity = true, s.en
 // NodeDown does the same.
 func (s *System) NodeDown(n *sim.Node) { s.NodeUp(n) }
 
-// Figures has none, but marks the end of the run: it records the reservations that are still open.
-func (s *System) Figures() map[string]float64 {
+// Close records the reservations that are still open at the end of the run.
+func (s *System) Close() error {
+	if s.recorder == nil { // the run never started
+		return nil
+	}
 	var open []*booking
 	for _, q := range s.queues {
 		open = slices.AppendSeq(open, q.bookings())
