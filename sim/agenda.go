@@ -89,12 +89,9 @@ func (q *endQueue) insertAfter(prev, c *Container) {
 	b.to -= int32(len(rest))
 }
 
-// remove takes a container out if it is in. A bucket that empties stays until it comes first.
+// remove takes out a container that is in. A bucket that empties stays until it comes first.
 func (q *endQueue) remove(c *Container) {
 	b := c.bucket
-	if b == nil {
-		return
-	}
 	i := b.from
 	for b.containers[i] != c {
 		i++

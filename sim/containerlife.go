@@ -48,7 +48,7 @@ func (e *Engine) launch(r *Request, n *Node, count int, order int64) {
 		}
 		if c.holding = true; !r.IsMaster() && !r.Blocked() {
 			c.holding = first.overhead+first.work > 0
-			e.ends.add(c, e.now+first.overhead+first.work)
+			e.setEnd(c, e.now+first.overhead+first.work)
 		}
 		e.admitContainer(c)
 		count -= taken
@@ -84,6 +84,24 @@ func (e *Engine) admitContainer(c *Container) {
 	}
 	for _, p := range e.policies {
 		p.Started(c)
+	}
+}
+
+func (e *Engine) setEnd(c *Container, end cluster.Time) {
+	e.ends.add(c, end)
+	c.countWorking(1)
+}
+
+func (e *Engine) clearEnd(c *Container) {
+	if c.bucket != nil {
+		e.ends.remove(c)
+		c.countWorking(-1)
+	}
+}
+
+func (c *Container) countWorking(change int) {
+	if !c.request.opportunistic {
+		c.node.partition.working += change
 	}
 }
 
@@ -164,7 +182,7 @@ func (e *Engine) release(c *Container, outcome Outcome, keep bool) {
 		held, need = &rest, &restNeeded
 		e.forgetSuspension(c)
 	}
-	e.ends.remove(c)
+	e.clearEnd(c)
 	r.containers.remove(c, byRequest)
 	r.running -= count
 	usage := e.book(r.job.queue)
@@ -225,11 +243,11 @@ func (c *Container) progressBy(now cluster.Time) cluster.Time {
 
 // setPace works out a container's end anew, once what it has done is up to date. It does nothing for the time of the pause.
 func (e *Engine) setPace(c *Container, pause cluster.Time) {
-	e.ends.remove(c)
+	e.clearEnd(c)
 	p := c.paced()
 	p.workFrom = max(p.workFrom, e.now) + pause
 	if speed := c.speed(); speed > 0 && !c.request.Blocked() {
-		e.ends.add(c, p.workFrom+cluster.Time(min(math.Ceil(float64(c.work-p.done)/speed), lastInstant)))
+		e.setEnd(c, p.workFrom+cluster.Time(min(math.Ceil(float64(c.work-p.done)/speed), lastInstant)))
 	}
 }
 
@@ -247,6 +265,7 @@ func (e *Engine) split(c *Container, count int) *Container {
 	}
 	if c.bucket != nil {
 		e.ends.insertAfter(c, part)
+		part.countWorking(1)
 	}
 	if c.pace != nil {
 		part.pace = new(*c.pace)

@@ -89,6 +89,8 @@ type Partition struct {
 	total cluster.Resources // of the nodes that are up
 	free  cluster.Resources // of the nodes that are open
 	index roomIndex
+
+	working int // guaranteed containers that have an end
 }
 
 // ID returns the partition's place in [Engine.Partitions].
@@ -105,6 +107,9 @@ func (p *Partition) Total() cluster.Resources { return p.total }
 
 // Free returns the free room of the nodes that are open.
 func (p *Partition) Free() cluster.Resources { return p.free }
+
+// Working reports whether some guaranteed task here is on its way to an end: it is neither blocked nor wholly suspended.
+func (p *Partition) Working() bool { return p.working > 0 }
 
 // A Rack is a set of nodes that are close to each other.
 type Rack struct {
