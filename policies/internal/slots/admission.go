@@ -116,11 +116,11 @@ func (p *pool) misfit(r *sim.Request) string {
 // accept puts a job among those that wait to be started.
 func (s *scheduler) accept(j *job) {
 	u, q := j.user, j.user.queue
-	if len(u.unstarted) == 0 {
+	if u.unstarted.Len() == 0 {
 		q.askers = append(q.askers, u)
 	}
 	j.state = accepted
-	u.unstarted.insert(j)
+	u.unstarted.Insert(j)
 	s.review(q)
 	s.engine.Regroup(j.Job)
 }
@@ -128,7 +128,7 @@ func (s *scheduler) accept(j *job) {
 // withdraw undoes accept.
 func (j *job) withdraw() {
 	u, q := j.user, j.user.queue
-	if u.unstarted.remove(j); len(u.unstarted) == 0 {
+	if u.unstarted.Remove(j); u.unstarted.Len() == 0 {
 		q.askers = slices.DeleteFunc(q.askers, func(other *user) bool { return other == u })
 	}
 }
@@ -169,7 +169,7 @@ func (s *scheduler) startJobs(q *queue) {
 
 func (q *queue) nextToStart() (next *job) {
 	for _, u := range q.askers {
-		if j := u.unstarted[0]; u.blocks(j.tasks) == nil && (next == nil || j.compare(next) < 0) {
+		if j := u.unstarted.Items()[0]; u.blocks(j.tasks) == nil && (next == nil || j.before(next)) {
 			next = j
 		}
 	}
@@ -187,7 +187,7 @@ func (j *job) count(sign int) {
 // whyUnstarted tells why a user's accepted jobs have not been started.
 func (u *user) whyUnstarted() *sim.Reason {
 	q := u.queue
-	if reason := u.blocks(u.unstarted[0].tasks); reason != nil {
+	if reason := u.blocks(u.unstarted.Items()[0].tasks); reason != nil {
 		return reason
 	}
 	if reason := q.blocks(q.nextToStart().tasks); reason != nil {

@@ -1,10 +1,10 @@
 package slots
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/planstep/planstep/cluster"
+	"github.com/planstep/planstep/policies/internal/heartbeat"
 	"github.com/planstep/planstep/sim"
 )
 
@@ -13,6 +13,7 @@ type job struct {
 	*sim.Job
 	user     *user
 	priority int // 0 where the queue ignores priorities
+	number   int
 	tasks    int
 	state    jobState
 	stages   []stage
@@ -27,8 +28,8 @@ const (
 	gone
 )
 
-func (j *job) compare(other *job) int {
-	return cmp.Or(cmp.Compare(other.priority, j.priority), j.Number()-other.Number())
+func (j *job) before(other *job) bool {
+	return j.priority > other.priority || j.priority == other.priority && j.number < other.number
 }
 
 // A stage is a request with its slots.
@@ -54,8 +55,8 @@ type stage struct {
 
 func stageOf(r *sim.Request) *stage { return r.Tag.(*stage) }
 
-func (st *stage) compare(other *stage) int {
-	return cmp.Or(st.job.compare(other.job), st.rank-other.rank)
+func (st *stage) before(other *stage) bool {
+	return st.job.before(other.job) || st.job == other.job && st.rank < other.rank
 }
 
 // pending returns the tasks that have not started, whether the job has asked for them or not.
@@ -70,7 +71,7 @@ func (st *stage) pending() int {
 // jobs, so its cost does not grow with the backlog.
 type line struct {
 	lineKey
-	stages sorted[*stage]
+	stages heartbeat.Ordered[*stage]
 	missed int // the latest round in which the cluster had no room for it
 }
 
@@ -81,11 +82,12 @@ type lineKey struct {
 	alone       *stage   // one with preferred places
 }
 
-//nolint:unused // sorted calls it, which the linter does not follow
-func (l *line) compare(other *line) int { return l.stages[0].compare(other.stages[0]) }
+func (l *line) first() *stage { return l.stages.Items()[0] }
+
+func (l *line) before(other *line) bool { return l.first().before(other.first()) }
 
 func (s *scheduler) newJob(j *sim.Job, u *user) *job {
-	made := &job{Job: j, user: u, tasks: tasksOf(j), stages: make([]stage, len(j.Requests()))}
+	made := &job{Job: j, user: u, number: j.Number(), tasks: tasksOf(j), stages: make([]stage, len(j.Requests()))}
 	if u.queue.byPriority {
 		made.priority = j.Priority()
 	}
@@ -165,39 +167,39 @@ func (st *stage) key() lineKey {
 
 func (p *pool) joinLine(st *stage, key lineKey) {
 	sh := st.account.share
-	if len(sh.lines) == 0 {
-		p.asking.insert(sh)
+	if sh.lines.Len() == 0 {
+		p.asking.Insert(sh)
 	}
 	l := sh.byKey[key]
-	leads := l == nil || st.compare(l.stages[0]) < 0
+	leads := l == nil || st.before(l.first())
 	if l == nil {
-		l = &line{lineKey: key}
+		l = &line{lineKey: key, stages: heartbeat.Ordered[*stage]{Before: (*stage).before}}
 		sh.byKey[key] = l
 	} else if leads {
-		p.guard.Forget(l.stages[0].Request)
-		sh.lines.remove(l)
+		p.guard.Forget(l.first().Request)
+		sh.lines.Remove(l)
 	}
 	st.line = l
-	if l.stages.insert(st); leads {
-		sh.lines.insert(l)
+	if l.stages.Insert(st); leads {
+		sh.lines.Insert(l)
 	}
 }
 
 func (p *pool) leaveLine(st *stage) {
 	sh, l := st.account.share, st.line
-	leads := l.stages[0] == st
+	leads := l.first() == st
 	if leads {
 		p.guard.Forget(st.Request)
-		sh.lines.remove(l)
+		sh.lines.Remove(l)
 	}
 	st.line = nil
-	if l.stages.remove(st); len(l.stages) == 0 {
+	if l.stages.Remove(st); l.stages.Len() == 0 {
 		delete(sh.byKey, l.lineKey)
 	} else if leads {
-		sh.lines.insert(l)
+		sh.lines.Insert(l)
 	}
-	if len(sh.lines) == 0 {
-		p.asking.remove(sh)
+	if sh.lines.Len() == 0 {
+		p.asking.Remove(sh)
 	}
 }
 

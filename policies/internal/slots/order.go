@@ -3,36 +3,15 @@ package slots
 import (
 	"cmp"
 	"slices"
+
+	"github.com/planstep/planstep/policies/internal/heartbeat"
 )
-
-// sorted is a list in ascending order, from whose front it is cheap to take. An item's key must not change while it is in.
-type sorted[T interface{ compare(T) int }] []T
-
-func (s *sorted[T]) insert(item T) {
-	i := len(*s)
-	if i > 0 && item.compare((*s)[i-1]) < 0 {
-		i, _ = slices.BinarySearchFunc(*s, item, T.compare)
-	}
-	*s = slices.Insert(*s, i, item)
-}
-
-func (s *sorted[T]) remove(item T) {
-	list := *s
-	i, _ := slices.BinarySearchFunc(list, item, T.compare)
-	if i >= len(list)/2 {
-		*s = slices.Delete(list, i, i+1)
-		return
-	}
-	copy(list[1:], list[:i])
-	clear(list[:1])
-	*s = list[1:]
-}
 
 // turns is the order in which a pool serves the queues: least used first. Hadoop keeps one list of all queues and gives it a
 // stable sort before each pick. That puts a queue whose usage has risen ahead of those that it now ties with, and one whose
 // usage has fallen behind them, so only the queues that changed need to move.
 type turns struct {
-	asking      sorted[*share] // those with a line
+	asking      heartbeat.Ordered[*share] // those with a line
 	touched     []*share
 	first, last int // of the ties given out
 }
@@ -44,8 +23,8 @@ type place struct {
 	touched bool
 }
 
-func (sh *share) compare(other *share) int {
-	return cmp.Or(cmp.Compare(sh.usage, other.usage), sh.tie-other.tie)
+func (sh *share) before(other *share) bool {
+	return sh.usage < other.usage || sh.usage == other.usage && sh.tie < other.tie
 }
 
 // usageWith returns the part of its capacity that the share would use with extra slots.
@@ -65,7 +44,7 @@ func (t *turns) touch(sh *share) {
 func (t *turns) sortQueues() {
 	count := len(t.touched)
 	if count > 1 {
-		slices.SortFunc(t.touched, (*share).compare)
+		slices.SortFunc(t.touched, func(a, b *share) int { return cmp.Or(cmp.Compare(a.usage, b.usage), a.tie-b.tie) })
 	}
 	for i, sh := range t.touched {
 		sh.touched = false
@@ -75,13 +54,13 @@ func (t *turns) sortQueues() {
 		} else if usage > sh.usage {
 			tie = t.first - count + i
 		}
-		moves := len(sh.lines) > 0 && len(t.asking) > 1
-		if moves {
-			t.asking.remove(sh)
+		if sh.lines.Len() == 0 {
+			sh.usage, sh.tie = usage, tie
+			continue
 		}
-		if sh.usage, sh.tie = usage, tie; moves {
-			t.asking.insert(sh)
-		}
+		at := t.asking.Index(sh)
+		sh.usage, sh.tie = usage, tie
+		t.asking.Fix(at)
 	}
 	t.first, t.last, t.touched = t.first-count, t.last+count, t.touched[:0]
 }

@@ -28,7 +28,7 @@ func (p *pool) schedule() {
 		for p.pick(nil) == granted {
 			p.recountUsers()
 		}
-	case len(p.asking) > 0 || p.ripe > 0:
+	case p.asking.Len() > 0 || p.ripe > 0:
 		p.loop.Run(p.beat)
 	}
 	p.sortQueues()
@@ -94,7 +94,7 @@ func (p *pool) redeem(t *tracker) *stage {
 func (p *pool) pick(t *tracker) result {
 	p.sortQueues()
 	outcome := nobody
-	for i, sh := range p.asking {
+	for i, sh := range p.asking.Items() {
 		if outcome = max(outcome, p.pickIn(sh, t, i == 0)); outcome >= reserved {
 			break
 		}
@@ -104,9 +104,9 @@ func (p *pool) pick(t *tracker) result {
 
 func (p *pool) pickIn(sh *share, t *tracker, firstQueue bool) (outcome result) {
 	var claimant *stage // the first so far that would reserve the tracker
-	for i, l := range sh.lines {
-		st := l.stages[0]
-		if claimant != nil && claimant.compare(st) < 0 {
+	for i, l := range sh.lines.Items() {
+		st := l.first()
+		if claimant != nil && claimant.before(st) {
 			break
 		}
 		if st.account.limit(st.slots*max(l.gang, 1), 0) != nil {
@@ -126,7 +126,7 @@ func (p *pool) pickIn(sh *share, t *tracker, firstQueue bool) (outcome result) {
 		switch outcome = nothing; {
 		case t.slots < st.slots || !st.MayUse(t.node):
 		case t.free < st.slots:
-			if next := l.firstToReserve(); next != nil && st.FitsEmpty(t.node) && (claimant == nil || next.compare(claimant) < 0) {
+			if next := l.firstToReserve(); next != nil && st.FitsEmpty(t.node) && (claimant == nil || next.before(claimant)) {
 				claimant = next
 			}
 		case !l.early && st.Fits(t.node) && p.offer(st, t, unopposed):
@@ -142,7 +142,7 @@ func (p *pool) pickIn(sh *share, t *tracker, firstQueue bool) (outcome result) {
 
 // firstToReserve returns the line's first stage with more pending tasks than reserved trackers, or nil.
 func (l *line) firstToReserve() *stage {
-	for _, st := range l.stages {
+	for _, st := range l.stages.Items() {
 		if st.pending() > len(st.Holds()) {
 			return st
 		}
@@ -191,12 +191,12 @@ func (p *pool) patienceOf(st *stage) float64 {
 func (p *pool) streak(st *stage, most int) int {
 	sh := st.account.share
 	most = min(most, st.Waiting())
-	if len(p.asking) == 1 && sh.maximum == 0 && !sh.queue.limitsUsers() {
+	if p.asking.Len() == 1 && sh.maximum == 0 && !sh.queue.limitsUsers() {
 		return max(most, 1)
 	}
 	count := 1
 	for ; count < most && st.account.limit(st.slots, count*st.slots) == nil; count++ {
-		if len(p.asking) > 1 && sh.usageWith(count*st.slots) > p.asking[1].usage {
+		if p.asking.Len() > 1 && sh.usageWith(count*st.slots) > p.asking.Items()[1].usage {
 			break
 		}
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/planstep/planstep/cluster"
 	"github.com/planstep/planstep/internal/fault"
+	"github.com/planstep/planstep/policies/internal/heartbeat"
 	"github.com/planstep/planstep/sim"
 )
 
@@ -30,7 +31,7 @@ type share struct {
 	capacity, maximum int // a maximum of 0 is none
 	used              int // slots of running tasks and of reservations
 	activeUsers       int
-	lines             sorted[*line]
+	lines             heartbeat.Ordered[*line]
 	byKey             map[lineKey]*line
 	place
 }
@@ -41,7 +42,7 @@ type user struct {
 	queue    *queue
 	accounts [2]account
 	load
-	unstarted sorted[*job]
+	unstarted heartbeat.Ordered[*job]
 }
 
 // An account is a user's part of a share.
@@ -95,6 +96,7 @@ func (s *scheduler) addLeaf(leaf *sim.Queue) {
 	q.atUserShare.Value = strconv.FormatFloat(q.minUserPercent, 'f', -1, 64)
 	for kind := range q.shares {
 		q.shares[kind] = share{queue: q, byKey: map[lineKey]*line{}, place: place{tie: len(s.queues)}}
+		q.shares[kind].lines.Before = (*line).before
 	}
 	leaf.Tag, s.queues = q, append(s.queues, q)
 }

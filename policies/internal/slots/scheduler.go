@@ -65,7 +65,7 @@ func (s *scheduler) Start(e *sim.Engine) error {
 		s.limitIntake(q)
 	}
 	for _, p := range s.pools {
-		p.last = len(s.queues)
+		p.asking.Before, p.last = (*share).before, len(s.queues)
 		p.widthOf(1)
 		p.makeReasons()
 	}
@@ -90,7 +90,7 @@ func (s *scheduler) followNodes() {
 }
 
 func (s *scheduler) Wake() cluster.Time {
-	if s.busy && len(s.pools[maps].asking)+len(s.pools[reduces].asking)+s.pools[maps].ripe+s.pools[reduces].ripe > 0 {
+	if s.busy && s.pools[maps].asking.Len()+s.pools[reduces].asking.Len()+s.pools[maps].ripe+s.pools[reduces].ripe > 0 {
 		return s.engine.Now()
 	}
 	return min(s.nextStart, s.pools[maps].guard.Wake(), s.pools[reduces].guard.Wake())
@@ -123,7 +123,7 @@ func (s *scheduler) JobEntered(entered *sim.Job) {
 	u := q.users[entered.User()]
 	if u == nil {
 		u = &user{name: entered.User(), queue: q, load: load{startingLimit: &q.perUser}, accounts: [2]account{{share: &q.shares[maps]}, {share: &q.shares[reduces]}}}
-		q.users[u.name] = u
+		u.unstarted.Before, q.users[u.name] = (*job).before, u
 	}
 	u.live++
 	q.live++
