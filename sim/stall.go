@@ -16,9 +16,6 @@ type stallWatch struct {
 	nextCheck    cluster.Time
 }
 
-// stuck is why a run ends that has no event ahead.
-const stuck = "stuck"
-
 // manyCuts is how often a job must have been cut short without progress before its work counts for nothing.
 const manyCuts = 20
 
@@ -40,7 +37,7 @@ func (e *Engine) noteJobProgress(j *Job) {
 // stalled says why the run should end now and not go on to the next instant, if it should.
 func (e *Engine) stalled(next cluster.Time) string {
 	if next >= cluster.Never {
-		return stuck
+		return "stuck"
 	}
 	quietSince := max(e.lastProgress, e.lastStated, e.horizon())
 	if e.upcoming != nil || e.now < max(quietSince+e.cfg.StallLimit, e.nextCheck) {
@@ -95,7 +92,7 @@ func (e *Engine) describeStuck(j *Job, stopped string) string {
 		return stopped
 	}
 	cause := j.waiting.class.reason.Cause
-	if e.leaveClass(j); stopped != stuck && len(j.waiting.booked) > 0 { // the cause of the last moment may be a passing one
+	if e.leaveClass(j); (cause == PlanStep || cause == Heartbeat) && len(j.waiting.booked) > 0 { // those pass, and explain no stall
 		cause = slices.MaxFunc(j.waiting.booked, func(a, b Wait) int { return cmp.Compare(a.Time, b.Time) }).Reason.Cause
 	}
 	if r == nil {
