@@ -2,7 +2,6 @@ package batch
 
 import (
 	"math"
-	"sort"
 
 	"github.com/planstep/planstep/cluster"
 	"github.com/planstep/planstep/sim"
@@ -20,7 +19,11 @@ type shadow struct {
 	known   bool
 	time    cluster.Time
 	extra   int
-	gained  map[*sim.Node]cluster.Resources // by the shadow time, beyond what is free now
+
+	gained  []cluster.Resources // by node: what it has at the shadow time, beyond what is free now
+	gainers []int               // the nodes for which that may be something
+	aside   map[int]int         // by shape, where that is known: how many containers could run without cost to the head
+	spots   []sim.Spot
 }
 
 func (s *shadow) begin(head *sim.Request) {
@@ -70,9 +73,13 @@ func (s *shadow) find() {
 // followNodes releases the running containers in order of expected end until the head fits.
 func (s *shadow) followNodes() {
 	if s.gained == nil {
-		s.gained = map[*sim.Node]cluster.Resources{}
+		s.gained, s.aside = make([]cluster.Resources, len(s.engine.Nodes())), map[int]int{}
 	}
-	clear(s.gained)
+	for _, id := range s.gainers {
+		s.gained[id] = cluster.Resources{}
+	}
+	s.gainers = s.gainers[:0]
+	clear(s.aside)
 	s.time, s.extra = s.engine.Now(), s.engine.Room(s.head, s.head.Gang())-s.head.Gang()
 	for r := range s.running.all {
 		if s.extra >= 0 && r.end > s.time {
@@ -81,32 +88,54 @@ func (s *shadow) followNodes() {
 		s.time = max(s.time, r.end)
 		for c := range r.request.Containers() {
 			if c.Tag == r {
-				room := c.Held().Times(c.Count())
-				s.extra += s.effect(c.Node(), room)
-				s.gained[c.Node()] = s.gained[c.Node()].Plus(room)
+				held, id := c.Held(), c.Node().ID()
+				s.extra += s.effect(c.Node(), &held, c.Count())
+				s.gained[id].Add(&held, c.Count())
+				s.gainers = append(s.gainers, id)
 			}
 		}
 	}
 }
 
-// effect returns how many more of the head's containers a node would hold at the shadow time with some more room.
-func (s *shadow) effect(n *sim.Node, room cluster.Resources) int {
+// then returns a node's room at the shadow time, and how many of the head's containers that holds.
+func (s *shadow) then(n *sim.Node) (room cluster.Resources, count int) {
+	room = n.Free()
+	room.Add(&s.gained[n.ID()], 1)
+	return room, s.head.CountIn(room)
+}
+
+// effect returns how many more of the head's containers a node would hold at the shadow time with the room of some more containers.
+func (s *shadow) effect(n *sim.Node, size *cluster.Resources, count int) int {
 	if !n.Open() || !s.head.MayUse(n) {
 		return 0
 	}
-	then := n.Free().Plus(s.gained[n])
-	return s.head.CountIn(then.Plus(room)) - s.head.CountIn(then)
+	room, before := s.then(n)
+	room.Add(size, count)
+	return s.head.CountIn(room) - before
+}
+
+// harmless returns how many containers of a size a node can lose the room of without effect on the head.
+func (s *shadow) harmless(n *sim.Node, size *cluster.Resources) int {
+	most := int64(math.MaxInt32)
+	if room, count := s.then(n); count > 0 && s.head.MayUse(n) {
+		for t, need := range s.head.Need() {
+			if need > 0 && size[t] > 0 {
+				most = min(most, (room[t]-need*int64(count))/size[t])
+			}
+		}
+	}
+	return int(most)
 }
 
 // place returns where a request's next gang could run past the shadow time, and how many of the head's containers would lose
 // their room to it; or nil if that is more than the extra ones.
 func (s *shadow) place(r *sim.Request) (spots []sim.Spot, cost int) {
-	spots = s.engine.Place(r, r.Gang())
+	spots, size := s.engine.Place(r, r.Gang()), r.Size()
 	for _, spot := range spots {
 		if s.alike {
 			cost += spot.Count
 		} else {
-			cost -= s.effect(spot.Node, r.Size().Times(-spot.Count))
+			cost -= s.effect(spot.Node, &size, -spot.Count)
 		}
 	}
 	if cost > s.extra {
@@ -116,16 +145,22 @@ func (s *shadow) place(r *sim.Request) (spots []sim.Spot, cost int) {
 }
 
 // placeAside overrules the placer: it returns room for a request's next gang that costs the head nothing, or nil.
-func (s *shadow) placeAside(r *sim.Request) (spots []sim.Spot) {
-	left := r.Gang()
-	for n := s.engine.NextNode(r, nil); n != nil && !s.alike; n = s.engine.NextNode(r, n) {
-		count := sort.Search(min(left, r.RoomOn(n)), func(i int) bool { return s.effect(n, r.Size().Times(-i-1)) < 0 })
-		if count > 0 {
-			spots, left = append(spots, sim.Spot{Node: n, Count: count}), left-count
+func (s *shadow) placeAside(r *sim.Request) []sim.Spot {
+	left, size := r.Gang(), r.Size()
+	if all, known := s.aside[r.Shape()]; s.alike || known && all < left {
+		return nil
+	}
+	s.spots = s.spots[:0]
+	for n := s.engine.NextNode(r, nil); n != nil; n = s.engine.NextNode(r, n) {
+		if count := min(left, r.RoomOn(n), s.harmless(n, &size)); count > 0 {
+			s.spots, left = append(s.spots, sim.Spot{Node: n, Count: count}), left-count
 		}
 		if left == 0 {
-			return spots
+			return s.spots
 		}
+	}
+	if !r.Strict() {
+		s.aside[r.Shape()] = r.Gang() - left
 	}
 	return nil
 }
@@ -148,6 +183,7 @@ func (s *shadow) start(e *entry) (granted bool) {
 	} else if spots, cost := s.place(r); spots != nil {
 		s.extra, granted = s.extra-cost, true
 		s.engine.Grant(r, spots...)
+		clear(s.aside)
 	}
 	s.countFree()
 	return granted
