@@ -28,17 +28,18 @@ var (
 	}
 )
 
-// A load is a generated scenario. Its jobs offer about nine tenths of the cluster: steadily, or in waves that arrive at once.
+// A load is a generated scenario. Its jobs arrive steadily, or in waves.
 type load struct {
 	nodes, queues, jobs, tasks int
 	wave                       int // jobs; 0 for steady arrivals
 	stepMS                     int
+	offered                    float64 // part of the cluster
 }
 
 // The two loads from which the others depart. Each has about a million containers.
 var (
-	steady = load{nodes: 500, queues: 10, jobs: 10_000, tasks: 100, stepMS: 1000}
-	small  = load{nodes: 500, queues: 10, jobs: 100_000, tasks: 10, stepMS: 1000}
+	steady = load{nodes: 500, queues: 10, jobs: 10_000, tasks: 100, stepMS: 1000, offered: 0.9}
+	small  = load{nodes: 500, queues: 10, jobs: 100_000, tasks: 10, stepMS: 1000, offered: 0.5} // each wave has drained before the next
 )
 
 // A series is loads in which one thing grows tenfold from each to the next.
@@ -60,7 +61,7 @@ func allSeries() []series {
 	longer := steady
 	longer.jobs *= 2 // the largest cluster must fill several times
 	return []series{
-		tenfold("Jobs", small, func(l *load) *int { return &l.jobs }, 50_000, 500_000),
+		tenfold("Jobs", small, func(l *load) *int { return &l.jobs }, 25_000, 250_000),
 		tenfold("Nodes", longer, func(l *load) *int { return &l.nodes }, 500, 5000, 50_000),
 		tenfold("Queues", steady, func(l *load) *int { return &l.queues }, 10, 100, 1000),
 		tenfold("Waiting", small, func(l *load) *int { return &l.wave }, 1000, 10_000, 100_000),
@@ -78,7 +79,7 @@ func (l load) scenario() string {
 			"count: {dist: exponential, mean: %d}, duration: {dist: uniform, min: 20s, max: 100s}}"
 		taskMS, taskVcores, nodeVcores = 60_000, 1.25, 8
 	)
-	everyMS := (taskVcores*float64(l.tasks) + 2) * taskMS / (0.9 * nodeVcores * float64(l.nodes)) // a master stays for about two tasks
+	everyMS := (taskVcores*float64(l.tasks) + 2) * taskMS / (l.offered * nodeVcores * float64(l.nodes)) // a master stays for about two tasks
 	arrivals, wave := fmt.Sprintf("%.0fms", everyMS), cmp.Or(l.wave, l.jobs)
 	if l.wave > 0 {
 		arrivals = "{every: 1ms, kind: periodic}"
