@@ -55,6 +55,8 @@ type request struct {
 	size    resources
 
 	missed, renewals heartbeat.Counter
+	eagerness        float64
+	eagerAt          int         // the count of node changes for which that holds
 	triedIn, resetIn int         // the latest steps in which missed rose and was reset
 	delayed          *sim.Reason // why it was turned away for its locality, in the step triedIn
 }
@@ -146,7 +148,7 @@ func (s *Scheduler) chargeSuspension(a *app, leaf *share, taken resources, n int
 		s.suspended += n
 		leaf.want(n)
 		leaf.suspended.Add(&taken, n)
-		a.user.ask(leaf, &taken, n)
+		s.ask(a.user, leaf, &taken, n)
 	}
 }
 
@@ -161,7 +163,7 @@ func (sh *share) want(n int) {
 func (s *Scheduler) askedChanged(r *request, n int) {
 	a := r.app
 	if a.state == admitted {
-		a.user.ask(&a.leaf.shares[r.home], &r.size, n)
+		s.ask(a.user, &a.leaf.shares[r.home], &r.size, n)
 	}
 	if counted := r.Waiting() > 0; counted != r.counted {
 		s.countRequest(r, counted)
@@ -196,7 +198,7 @@ func (s *Scheduler) chargeRequests(a *app, sign int) {
 	for i := range a.requests {
 		if r := &a.requests[i]; r.Waiting() > 0 && r.counted != (sign > 0) {
 			if s.countRequest(r, sign > 0); a.state == admitted {
-				a.user.ask(&a.leaf.shares[r.home], &r.size, sign*r.Waiting())
+				s.ask(a.user, &a.leaf.shares[r.home], &r.size, sign*r.Waiting())
 			}
 		}
 	}

@@ -54,6 +54,9 @@ func (s *Scheduler) Limit(source *sim.Request) (reason *sim.Reason) {
 	case waiting:
 		return a.leaf.shares[r.home].masterLimit.reason
 	}
+	if len(s.capped) == 0 && !r.app.leaf.limitsUsers {
+		return nil
+	}
 	for _, p := range r.Partitions() {
 		if sh := &r.app.leaf.shares[p.ID()]; sh.open && (p.ID() == r.home || s.suits(source, p)) {
 			limit := s.limitIn(sh, r)
@@ -107,7 +110,7 @@ func (s *Scheduler) Passed(source *sim.Request) *sim.Reason {
 		return heartbeat.Kept
 	case r.fresh || s.engine.Now()%s.engine.Step() != 0 && p.cutIn != s.step && r.triedIn != s.step:
 		return nil
-	case !p.root.reserved.IsZero() && !s.hasUnheldRoom(r):
+	case p.root.holds > 0 && !s.hasUnheldRoom(r):
 		return heldNodes
 	case r.triedIn == s.step && r.delayed != nil:
 		return r.delayed

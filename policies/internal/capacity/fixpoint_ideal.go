@@ -91,21 +91,23 @@ func (f *Fixpoint) divideBelow(parent *share, p pass) {
 func (d *division) divide(parent *share) (afterFirst resources) {
 	d.start(parent)
 	afterFirst = d.left
-	for first := true; d.active.Len() > 0 && d.positive(d.left); {
+	for first := true; d.active.Len() > 0 && d.compare(&d.left, &none) > 0; {
 		start, sums := d.left, d.sums
 		for _, b := range d.takeLowest() {
 			if d.fits(&d.left, &none) && !d.f.classic {
 				continue
 			}
-			got := d.accept(b, d.offer(b, start, &sums))
-			b.ideal, d.left = b.ideal.Plus(got), d.left.Minus(got)
-			if first {
+			var got resources
+			d.offer(b, &start, &sums, &got)
+			d.accept(b, &got)
+			b.ideal.Add(&got, 1)
+			if d.left.Add(&got, -1); first {
 				afterFirst, first = d.left, false
 			}
-			if !d.f.classic {
-				d.left = pos(d.left)
+			for t := 0; t < d.types && !d.f.classic; t++ {
+				d.left[t] = max(d.left[t], 0)
 			}
-			if d.positive(got) {
+			if d.compare(&got, &none) > 0 {
 				d.activate(b)
 			}
 		}
@@ -166,11 +168,13 @@ func (d *division) honourGuarantees() {
 }
 
 // wanted returns what a child has and asks for beyond its ideal so far.
-func (d *division) wanted(sh *share) resources {
+func (d *division) wanted(sh *share) resources { return sh.used.Plus(*d.demandOf(sh)).Minus(sh.ideal) }
+
+func (d *division) demandOf(sh *share) *resources {
 	if d.gross {
-		return sh.used.Plus(sh.demand).Minus(sh.ideal)
+		return &sh.demand
 	}
-	return sh.used.Plus(sh.net).Minus(sh.ideal)
+	return &sh.net
 }
 
 func (d *division) activate(sh *share) {
@@ -194,15 +198,18 @@ func (d *division) takeLowest() []*share {
 	return lowest
 }
 
-// offer returns a child's part, by its guarantee among those of the active children, of what was left when its rank came up.
-func (d *division) offer(sh *share, start resources, sums *guaranteeSums) (offer resources) {
+// offer works out a child's part, by its guarantee among those of the active children, of what was left when its rank came up.
+func (d *division) offer(sh *share, start *resources, sums *guaranteeSums, offer *resources) {
 	if d.f.classic {
-		return d.roundShares(start, d.classicWeight(sh, start, sums))
+		weight := d.classicWeight(sh, start, sums)
+		*offer = d.each(*start, func(amount int64) int64 { return d.roundShare(amount, weight) })
+		return
 	}
 	for t := range d.types {
-		weight := d.over(1, float64(sums.children))
+		var weight float64
 		switch {
 		case !d.guaranteed || sums.guarantee[t] == 0:
+			weight = d.over(1, float64(sums.children))
 		case sums.zeros[t] > 0:
 			weight = d.over(sh.fraction, sums.fraction)
 		default:
@@ -210,21 +217,16 @@ func (d *division) offer(sh *share, start resources, sums *guaranteeSums) (offer
 		}
 		offer[t] = min(d.roundShare(start[t], weight), d.left[t])
 	}
-	return offer
 }
 
-func (d *division) classicWeight(sh *share, start resources, sums *guaranteeSums) float64 {
+func (d *division) classicWeight(sh *share, start *resources, sums *guaranteeSums) float64 {
 	switch {
 	case !d.guaranteed:
 		return d.over(1, float64(sums.children))
 	case d.dominant && d.f.s.Quirks && (start[cluster.Memory] == 0 || start[cluster.Vcores] == 0):
 		return 0
 	}
-	return d.on(&start).div(&sh.guarantee, &sums.guarantee)
-}
-
-func (d *division) roundShares(all resources, weight float64) resources {
-	return d.each(all, func(amount int64) int64 { return d.roundShare(amount, weight) })
+	return d.on(start).div(&sh.guarantee, &sums.guarantee)
 }
 
 // roundShare rounds up, but to the nearest under Hadoop's memory calculator, where a small part of little comes to nothing.
@@ -235,21 +237,30 @@ func (d *division) roundShare(amount int64, weight float64) int64 {
 	return d.floor(product(amount, weight) + 0.5)
 }
 
-// accept returns how much of an offer a child takes: no more than it has and wants, up to its maximum.
-func (d *division) accept(sh *share, offer resources) resources {
-	wanted, room := d.wanted(sh), pos(sh.maximum.Minus(sh.ideal))
+// accept cuts an offer down to what a child takes: no more than it has and wants, up to its maximum. Without quirks that goes type
+// by type, so that a child takes nothing that it does not want.
+func (d *division) accept(sh *share, offer *resources) {
 	bounded := sh.queue.isLeaf() && !d.pastGuarantee
-	switch {
-	case d.f.classic:
-		return d.min(room, d.min(offer, wanted))
-	case !d.f.s.Quirks && bounded:
-		room = room.Min(sh.used.Max(sh.guarantee).Minus(sh.ideal))
-		fallthrough
-	case !d.f.s.Quirks: // type by type, so that a child takes nothing that it does not want
-		return pos(room.Min(wanted).Min(offer))
+	if d.f.classic || d.f.s.Quirks {
+		*offer = d.acceptWhole(sh, *offer, bounded)
+		return
 	}
-	got := room.Min(d.min(offer, wanted))
-	if bounded {
+	demand := d.demandOf(sh)
+	for t := range d.types {
+		most := min(sh.maximum[t], sh.used[t]+demand[t])
+		if bounded {
+			most = min(most, max(sh.used[t], sh.guarantee[t]))
+		}
+		offer[t] = max(0, min(offer[t], most-sh.ideal[t]))
+	}
+}
+
+func (d *division) acceptWhole(sh *share, offer resources, bounded bool) resources {
+	got, room := d.min(offer, d.wanted(sh)), pos(sh.maximum.Minus(sh.ideal))
+	if d.f.classic {
+		return d.min(room, got)
+	}
+	if got = room.Min(got); bounded {
 		got = d.min(got, d.max(d.max(sh.used, sh.guarantee).Minus(sh.ideal), none))
 	}
 	return pos(got).Min(offer)

@@ -75,17 +75,19 @@ func (f *Fixpoint) isContent(sh *share) bool {
 
 // isAmple reports whether a share and each parent below it have room for all that their leaves ask for, which it adds to a sum.
 func (f *Fixpoint) isAmple(sh *share, sum *resources) bool {
-	var asked resources
-	for _, u := range sh.askingUsers() {
-		asked.Add(&u.parts[sh.partition.id].asked, 1)
+	if sh.queue.isLeaf() {
+		sum.Add(&sh.asked, 1)
+		return true
 	}
+	asked := sh.used
 	for _, child := range f.s.childrenInOrder(sh) {
-		if !f.isAmple(child, &asked) {
+		if !f.isAmple(child, &asked) || !f.fits(&asked, &sh.maximum) {
 			return false
 		}
 	}
 	sum.Add(&asked, 1)
-	return sh.queue.isLeaf() || f.fits(new(asked.Plus(sh.used)), &sh.maximum)
+	sum.Add(&sh.used, -1)
+	return f.fits(&asked, &sh.maximum)
 }
 
 // partitions returns those that a round settles.
@@ -97,7 +99,8 @@ func (f *Fixpoint) partitions() []partition {
 }
 
 func (f *Fixpoint) isExposed(leaf *share) bool {
-	return !leaf.queue.shielded && f.onCluster(leaf).less(f.truncTimes(leaf.guarantee, 1+f.DeadZone), leaf.used)
+	return !f.fits(&leaf.used, &leaf.guarantee) && !leaf.queue.shielded &&
+		f.onCluster(leaf).less(f.truncTimes(leaf.guarantee, 1+f.DeadZone), leaf.used)
 }
 
 // onCluster is the scale on which a leaf's take is judged: in Hadoop the cluster's, and otherwise its partition's.
@@ -115,7 +118,7 @@ func (f *Fixpoint) surveyShare(sh *share) {
 	}
 	for _, q := range sh.queue.children {
 		child := &q.shares[sh.partition.id]
-		if child.wanting == 0 && child.used.IsZero() {
+		if child.wanting == 0 && none.Holds(&child.used) {
 			continue
 		}
 		f.surveyShare(child)
@@ -143,30 +146,43 @@ func (f *Fixpoint) extra(sh *share) resources {
 
 // findDemand sums what a leaf's admitted jobs ask for, as far as their users' limits allow.
 func (f *Fixpoint) findDemand(sh *share) {
-	if f.asksOnlyForLargeGangs(sh) {
-		return
-	}
-	partition := sh.partition.id
-	for _, u := range sh.askingUsers() {
-		part := &u.parts[partition]
-		room, net := pos(f.s.userLimit(sh, u).Minus(part.used)), part.asked
-		for i := 0; !part.reserved.IsZero() && i < len(sh.holders); i++ {
-			if a := sh.holders[i]; a.user == u {
-				net = net.Minus(a.asked(partition).Min(a.parts[partition].reserved))
-			}
+	switch {
+	case sh.wanting == 0 || f.asksOnlyForLargeGangs(sh):
+	case !sh.queue.limitsUsers && f.fits(new(sh.mostAsked.Plus(sh.used)), &sh.maximum): // so no user is near a limit
+		sh.demand, sh.net = sh.asked, sh.asked
+		for _, a := range sh.holders {
+			sh.net.Add(new(a.covered(sh.partition.id)), -1)
 		}
-		sh.demand, sh.net = sh.demand.Plus(part.asked.Min(room)), sh.net.Plus(net.Min(room))
+	default:
+		f.sumUsersDemand(sh)
 	}
 }
 
-// askingUsers returns those who ask for anything in a leaf.
-func (sh *share) askingUsers() []*user {
-	sh.askers = slices.DeleteFunc(sh.askers, func(u *user) bool {
+func (f *Fixpoint) sumUsersDemand(sh *share) {
+	var limit resources
+	weight := -1.0 // of the users whose limit that is
+	sh.mostAsked = none
+	for _, u := range sh.queue.records {
 		part := &u.parts[sh.partition.id]
-		part.listed = !part.asked.IsZero()
-		return !part.listed
-	})
-	return sh.askers
+		if f.fits(&part.asked, &none) {
+			continue
+		}
+		if u.weight.value != weight {
+			limit, weight = f.s.userLimit(sh, u), u.weight.value
+		}
+		net := part.asked
+		for i := 0; !f.fits(&part.reserved, &none) && i < len(sh.holders); i++ {
+			if a := sh.holders[i]; a.user == u {
+				net.Add(new(a.covered(sh.partition.id)), -1)
+			}
+		}
+		for t := range f.types {
+			room := max(0, limit[t]-part.used[t])
+			sh.demand[t] += min(part.asked[t], room)
+			sh.net[t] += min(net[t], room)
+			sh.mostAsked[t] = max(sh.mostAsked[t], part.asked[t])
+		}
+	}
 }
 
 // asksOnlyForLargeGangs reports whether nothing that a leaf asks for could start in the room that preemption would win it.
@@ -184,10 +200,15 @@ func (f *Fixpoint) asksOnlyForLargeGangs(sh *share) bool {
 
 // asked returns what a job still asks for in a partition.
 func (a *app) asked(partition int) (asked resources) {
-	for _, source := range a.Requests() {
-		if r := requestOf(source); r.home == partition {
+	for i := a.skip; i < len(a.requests); i++ {
+		if r := &a.requests[i]; r.counted && r.home == partition {
 			asked.Add(&r.size, r.Waiting())
 		}
 	}
 	return asked
+}
+
+// covered returns the part of that for which nodes are held.
+func (a *app) covered(partition int) resources {
+	return a.asked(partition).Min(a.parts[partition].reserved)
 }

@@ -61,11 +61,14 @@ func (s *Scheduler) wantsMoreAfter(r *request, renewals int64) bool {
 
 // eagerness is near 1 for a small request, and near 0 for one of the largest size.
 func (s *Scheduler) eagerness(r *request) float64 {
-	top := r.app.leaf.MaxAllocation()
-	if !s.Quirks {
-		top = top.Min(s.engine.MaxAllocation())
+	if r.eagerAt != s.engine.NodeChanges() {
+		top := r.app.leaf.MaxAllocation()
+		if !s.Quirks {
+			top = top.Min(s.engine.MaxAllocation())
+		}
+		r.eagerness, r.eagerAt = s.f(1-min(s.ratio(&r.size, &top), s.ratio(new(top.Minus(s.unit)), &top))), s.engine.NodeChanges()
 	}
-	return s.f(1 - min(s.ratio(&r.size, &top), s.ratio(new(top.Minus(s.unit)), &top)))
+	return r.eagerness
 }
 
 // stepsUntilWantsMore returns a number of steps after a quiet one within which wantsMore does not change.

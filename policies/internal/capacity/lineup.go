@@ -3,6 +3,7 @@ package capacity
 import (
 	"slices"
 
+	"github.com/planstep/planstep/internal/pool"
 	"github.com/planstep/planstep/policies/internal/heartbeat"
 )
 
@@ -12,7 +13,7 @@ type lineup struct {
 	before  func(a, b *app) bool
 	lines   heartbeat.Ordered[*line] // by their first jobs
 	byKind  map[kind]*line
-	spare   []*line
+	spare   pool.Pool[line]
 	cursors []cursor
 }
 
@@ -45,7 +46,7 @@ const (
 )
 
 func newLineup(before func(a, b *app) bool) lineup {
-	return lineup{before: before, lines: heartbeat.Ordered[*line]{Before: func(a, b *line) bool { return before(a.first, b.first) }}}
+	return lineup{before: before, byKind: map[kind]*line{}, lines: heartbeat.Ordered[*line]{Before: func(a, b *line) bool { return before(a.first, b.first) }}}
 }
 
 // add returns the job's line.
@@ -59,16 +60,10 @@ func (l *lineup) add(a *app, k kind) *line {
 	return in
 }
 
-func (l *lineup) newLine(k kind) (in *line) {
-	if last := len(l.spare) - 1; last >= 0 {
-		in, l.spare = l.spare[last], l.spare[:last]
-	} else {
-		in = &line{jobs: heartbeat.Ordered[*app]{Before: l.before}}
-	}
-	if l.byKind == nil {
-		l.byKind = map[kind]*line{}
-	}
-	in.kind, l.byKind[k] = k, in
+func (l *lineup) newLine(k kind) *line {
+	l.spare.Recycle()
+	in := l.spare.Take()
+	in.kind, in.jobs.Before, l.byKind[k] = k, l.before, in
 	return in
 }
 
@@ -76,23 +71,22 @@ func (l *lineup) remove(a *app, in *line) {
 	in.jobs.Remove(a)
 	if l.reorder(in); in.first == nil {
 		delete(l.byKind, in.kind)
-		l.spare = append(l.spare, in)
+		l.spare.Give(in)
 	}
 }
 
 func (l *lineup) reorder(in *line) {
-	var first *app
-	if in.jobs.Len() > 0 {
-		first = in.jobs.Items()[0]
-	}
-	if first == in.first {
-		return
-	}
-	if in.first != nil {
+	switch jobs := in.jobs.Items(); {
+	case len(jobs) == 0:
 		l.lines.Remove(in)
-	}
-	if in.first = first; first != nil {
+		in.first = nil
+	case in.first == nil:
+		in.first = jobs[0]
 		l.lines.Insert(in)
+	case in.first != jobs[0]:
+		i := l.lines.Index(in)
+		in.first = jobs[0]
+		l.lines.Fix(i)
 	}
 }
 

@@ -169,7 +169,7 @@ func (s *Scheduler) nextStep() cluster.Time {
 	now, wake := s.engine.Now(), s.guard.Wake()
 	if !s.quiet {
 		for i := range s.partitions {
-			if root := s.partitions[i].root; root.wanting > 0 || !root.reserved.IsZero() {
+			if root := s.partitions[i].root; root.wanting > 0 || root.holds > 0 {
 				return now
 			}
 		}

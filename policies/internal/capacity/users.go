@@ -20,12 +20,12 @@ type user struct {
 }
 
 type userPart struct {
-	changed, listed bool  // since ratio was worked out; among the askers
-	ratio           int64 // of the partition, in units of 1/ratioOne
-	used            resources
-	asked           resources // by their admitted jobs
-	reserved        resources
-	masters         resources // admitted, running or not
+	changed  bool  // since ratio was worked out
+	ratio    int64 // of the partition, in units of 1/ratioOne
+	used     resources
+	asked    resources // by their admitted jobs
+	reserved resources
+	masters  resources // admitted, running or not
 }
 
 // ratioOne makes float32 ratios whole numbers, whose sums are exact in any order.
@@ -42,11 +42,11 @@ type roster struct {
 
 // userTotals are what the user limit is made of, in one partition of a leaf.
 type userTotals struct {
-	activeUsed   resources
-	least, most  resources // the guarantee or at least a unit, and the most that a user of weight 1 may have
-	ratios       int64
-	changedUsers []*userPart
-	askers       []*user // all who ask for anything, and some who have since the latest round
+	activeUsed       resources
+	asked, mostAsked resources // by all users, and at least the most by any one
+	least, most      resources // the guarantee or at least a unit, and the most that a user of weight 1 may have
+	ratios           int64
+	changedUsers     []*userPart
 }
 
 func (q *queue) user(name string) *user {
@@ -73,10 +73,14 @@ func (q *queue) blankUser() (u *user) {
 }
 
 // ask books n times some room as asked for.
-func (u *user) ask(sh *share, room *resources, n int) {
-	part := &u.parts[sh.partition.id]
-	if part.asked.Add(room, n); !part.listed {
-		part.listed, sh.askers = true, append(sh.askers, u)
+func (s *Scheduler) ask(u *user, leaf *share, room *resources, n int) {
+	part := &u.parts[leaf.partition.id]
+	for t, amount := range room[:s.width] {
+		part.asked[t] += amount * int64(n)
+		leaf.asked[t] += amount * int64(n)
+		if n > 0 {
+			leaf.mostAsked[t] = max(leaf.mostAsked[t], part.asked[t])
+		}
 	}
 }
 
