@@ -42,7 +42,7 @@ type Config struct {
 
 	Recorder  Recorder
 	Progress  func(now cluster.Time, jobsEnded int) // called now and then; may be nil
-	EveryStep bool                                  // skip no step: slow, and gives the same result
+	EveryStep bool                                  // skip no step, and ignore WaitKin: slow, and gives the same result
 	Screen    bool                                  // run nothing, and record only the jobs that would be rejected
 }
 

@@ -112,6 +112,10 @@ type Scheduler interface {
 	// WaitGroup returns a comparable value such that Limit and Passed answer alike for all requests of one size, gang and
 	// label with that value. Causes are judged once for each group. Nil says that no limit applies. Call [Engine.Regroup] when a job's value changes.
 	WaitGroup(r *Request) any
+	// WaitKin returns a comparable value such that Limit and Passed answer alike, for now, for all groups with that value; or
+	// nil. It changes no result, and saves judging each of many groups after each step. It is asked of one request for its
+	// group, and again after [Engine.Regroup] for any job in the group.
+	WaitKin(r *Request) any
 	// Limit returns the limit that holds a waiting request back, whatever room there is, or nil.
 	Limit(r *Request) *Reason
 	// Passed tells why a request waits although no limit applies and there is room. Nil means the plan step.
@@ -132,6 +136,9 @@ func (*BaseScheduler) Refuse(*Job) string { return "" }
 
 // WaitGroup makes no distinction.
 func (*BaseScheduler) WaitGroup(*Request) any { return nil }
+
+// WaitKin has each group judged on its own.
+func (*BaseScheduler) WaitKin(*Request) any { return nil }
 
 // Limit knows none.
 func (*BaseScheduler) Limit(*Request) *Reason { return nil }

@@ -14,11 +14,10 @@ import (
 // the plan step instead.
 type waitBook struct {
 	classByKey   map[classKey]*waitClass
-	classes      []*waitClass
 	spareClasses pool.Pool[waitClass]
 	regrouped    []*Job
-	unjudged     int          // classes without a reason yet
 	released     cluster.Time // when room was last freed
+	kinBook
 }
 
 type classKey struct {
@@ -30,10 +29,13 @@ type classKey struct {
 type waitClass struct {
 	classKey
 	first  *Job // any member speaks for all
-	index  int
 	reason *Reason
 	since  cluster.Time
 	clocks []Wait // up to since
+
+	kin     *waitKin // nil before its first step
+	index   int      // in the kin
+	changed bool
 }
 
 // jobWait is a job's part in the book.
@@ -71,7 +73,14 @@ func (c *waitClass) advance(now cluster.Time) {
 	}
 }
 
-// Regroup tells that [Scheduler.WaitGroup] may now answer otherwise for a job.
+func (c *waitClass) setReason(reason *Reason, now cluster.Time) {
+	if reason != c.reason {
+		c.advance(now)
+		c.reason = reason
+	}
+}
+
+// Regroup tells that [Scheduler.WaitGroup] or [Scheduler.WaitKin] may now answer otherwise for a job.
 func (e *Engine) Regroup(j *Job) {
 	if !j.waiting.regrouped {
 		j.waiting.regrouped = true
@@ -107,6 +116,7 @@ func (e *Engine) judgeWaits(afterStep bool) {
 		key, request := e.classKeyOf(j)
 		j.waiting.request = request
 		if class := j.waiting.class; class != nil && class.classKey == key {
+			e.review(class)
 			continue
 		}
 		if afterStep && j.waiting.class != nil && j.waiting.served == e.now {
@@ -118,22 +128,10 @@ func (e *Engine) judgeWaits(afterStep bool) {
 		}
 	}
 	e.regrouped = e.regrouped[:0]
-	for i := len(e.classes) - 1; i >= 0 && (afterStep || e.unjudged > 0); i-- {
-		class := e.classes[i]
-		if class.reason != nil && (!afterStep || class.shape == nil) {
-			continue
-		}
-		reason, fixed := class.group.(*Reason)
-		if !fixed || class.shape != nil {
-			reason = e.reasonFor(class)
-		}
-		if reason != class.reason {
-			if class.reason == nil {
-				e.unjudged--
-			}
-			class.advance(e.now)
-			class.reason = reason
-		}
+	if afterStep {
+		e.judgeAllClasses()
+	} else {
+		e.judgeNewClasses()
 	}
 }
 
@@ -150,13 +148,15 @@ func (e *Engine) joinClass(j *Job, key classKey) {
 	if class == nil {
 		e.spareClasses.Recycle()
 		class = e.spareClasses.Take()
-		*class = waitClass{classKey: key, index: len(e.classes), since: e.now, clocks: class.clocks[:0]}
+		*class = waitClass{classKey: key, since: e.now, clocks: class.clocks[:0]}
 		if e.classByKey == nil {
 			e.classByKey = map[classKey]*waitClass{}
 		}
-		e.classByKey[key], e.classes = class, append(e.classes, class)
-		e.unjudged++
+		if e.classByKey[key] = class; key.shape == nil {
+			class.reason = key.group.(*Reason)
+		}
 	}
+	e.review(class)
 	w := &j.waiting
 	if w.class, w.next, class.first = class, class.first, j; w.next != nil {
 		w.next.waiting.prev = j
@@ -185,12 +185,11 @@ func (e *Engine) leaveClass(j *Job) {
 		w.prev.waiting.next = w.next
 	} else {
 		class.first = w.next
+		e.review(class)
 	}
 	w.class, w.prev, w.next = nil, nil, nil
 	if class.first == nil {
-		last := e.classes[len(e.classes)-1]
-		e.classes[class.index], last.index = last, class.index
-		e.classes = e.classes[:len(e.classes)-1]
+		e.leaveKin(class)
 		e.spareClasses.Give(class)
 		delete(e.classByKey, class.classKey)
 	}

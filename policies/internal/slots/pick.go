@@ -31,6 +31,9 @@ func (p *pool) schedule() {
 	case p.asking.Len() > 0 || p.ripe > 0:
 		p.loop.Run(p.beat)
 	}
+	if kept := p.guard.Kept(); kept != nil {
+		p.engine.Regroup(kept.Job()) // for WaitKin
+	}
 	p.sortQueues()
 }
 

@@ -17,6 +17,7 @@ type queue struct {
 	minUserPercent    float64
 	userLimitFactor   float64 // negative is no limit
 	byPriority        bool
+	capped            bool // it or an ancestor states a maximum
 
 	shares [2]share
 	users  map[string]*user
@@ -90,6 +91,10 @@ func (s *scheduler) addLeaf(leaf *sim.Queue) {
 	q := &queue{
 		Queue: leaf, users: map[string]*user{},
 		minUserPercent: or(spec.MinUserPercent, 100), userLimitFactor: or(spec.UserLimitFactor, -1), byPriority: or(spec.SupportsPriority, true),
+	}
+	for above := leaf; above != nil; above = above.Parent() {
+		most := above.Spec().MaxCapacity
+		q.capped = q.capped || most != nil && (most.Ratio == nil || most.Ratio.Value < 100)
 	}
 	q.atMaximum = q.reason(sim.QueueMaximum, "max_capacity")
 	q.atFactor, q.atUserShare = q.reason(sim.UserLimit, "user_limit_factor"), q.reason(sim.UserLimit, "min_user_percent")

@@ -54,6 +54,15 @@ func (s *scheduler) WaitGroup(r *sim.Request) any {
 	}
 }
 
+// WaitKin joins the queues that no limit can bind.
+func (s *scheduler) WaitKin(r *sim.Request) any {
+	st := stageOf(r)
+	if q := st.job.user.queue; st.job.state != started || st.declined || q.capped || q.limitsUsers() || st.pool.guard.Kept() == r {
+		return nil
+	}
+	return st.pool
+}
+
 // Limit returns the limit on jobs or on slots that holds a request back, or else its lack of free slots.
 func (s *scheduler) Limit(r *sim.Request) *sim.Reason {
 	st := stageOf(r)
