@@ -41,10 +41,11 @@ func (a *appetite) add(other *appetite) {
 	a.paused, a.resumes = min(a.paused, other.paused), a.resumes || other.resumes
 }
 
-// whet has a job's appetite worked out anew, and voids the lessons of the queues above it.
+// whet has a job's appetite worked out anew at the next refresh, and voids the lessons of the queues above it.
 func (s *Scheduler) whet(j *job) {
-	j.whetted = true
-	s.moveJob(j)
+	if !j.whetted {
+		j.whetted, s.whettedJobs = true, append(s.whettedJobs, j)
+	}
 	j.leaf.unlearn()
 }
 
@@ -70,7 +71,6 @@ func (s *Scheduler) renewAppetite(j *job) {
 		}
 		a.add(&one)
 	}
-	j.whetted = false
 	j.leaf.line.setAppetite(&j.member, a)
 }
 

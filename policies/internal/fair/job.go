@@ -13,7 +13,7 @@ import (
 type job struct {
 	leaf    *queue
 	moved   bool // it is in movedJobs
-	whetted bool // its appetite is to be worked out anew
+	whetted bool // it is in whettedJobs
 	fresh   bool // it has asked for something since the last round
 	owed    bool // it has a minimum deficit
 	member       // in its leaf's line
@@ -99,6 +99,7 @@ func (s *Scheduler) admit(j *job) {
 		j.admitted = jobs.InsertAfter(j, older)
 	}
 	s.addActive(j.leaf, 1)
+	s.moveJob(j)
 	s.whet(j)
 }
 
@@ -156,6 +157,7 @@ func (s *Scheduler) addDemand(j *job, amounts *cluster.Resources, n int) {
 	j.lacks.Add(amounts, n)
 	j.leaf.lacks.Add(amounts, n)
 	s.followDemand(j)
+	s.moveJob(j)
 }
 
 // release takes containers that have ended off a job's usage, and so off its demand.
@@ -165,16 +167,13 @@ func (s *Scheduler) release(j *job, held *cluster.Resources, n int) {
 	j.leaf.addUsage(some, -n)
 	s.roomVersion++
 	s.followDemand(j)
-	switch {
-	case j.listed && j.node.Own.dependsOnUsage():
-		s.whet(j)
-	case j.listed:
-		s.moveJob(j)
-	default:
-		s.moveLeaf(j.leaf)
-	}
 	if j.leaf.capped {
 		j.leaf.unlearn()
+	}
+	if !j.listed {
+		s.moveLeaf(j.leaf)
+	} else if s.moveJob(j); j.node.Own.dependsOnUsage() {
+		s.whet(j)
 	}
 }
 
@@ -217,9 +216,6 @@ func (s *Scheduler) placeJob(j *job) {
 	if j.moved = false; !j.wants() {
 		j.leaf.line.remove(&j.member)
 		return
-	}
-	if j.whetted {
-		s.renewAppetite(j)
 	}
 	s.place(&j.member, j.leaf)
 }

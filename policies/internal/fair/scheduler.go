@@ -33,6 +33,7 @@ type Scheduler struct {
 	// What has changed since the last refresh.
 	nodesChanged bool
 	movedJobs    []*job
+	whettedJobs  []*job
 	movedLeaves  []*queue
 
 	total           cluster.Resources // of the nodes that are up, as of the last refresh
@@ -160,6 +161,11 @@ func (s *Scheduler) refresh() {
 	if s.nodesChanged {
 		s.resize()
 	}
+	for i, j := range s.whettedJobs {
+		if j.whetted, s.whettedJobs[i] = false, nil; j.wants() {
+			s.renewAppetite(j)
+		}
+	}
 	for i, j := range s.movedJobs {
 		s.movedJobs[i] = nil
 		s.placeJob(j)
@@ -170,7 +176,7 @@ func (s *Scheduler) refresh() {
 			s.placeQueue(q)
 		}
 	}
-	s.movedJobs, s.movedLeaves = s.movedJobs[:0], s.movedLeaves[:0]
+	s.whettedJobs, s.movedJobs, s.movedLeaves = s.whettedJobs[:0], s.movedJobs[:0], s.movedLeaves[:0]
 }
 
 // resize renews all that depends on the size of the cluster.
@@ -185,6 +191,7 @@ func (s *Scheduler) resize() {
 		s.moveLeaf(leaf)
 		for m := range leaf.line.all {
 			if j := m.job; resized || j.holds > 0 || leaf.policy == drf && !j.usage.IsZero() {
+				s.moveJob(j)
 				s.whet(j)
 			}
 		}
