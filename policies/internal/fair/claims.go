@@ -16,6 +16,7 @@ type claim struct {
 type claimBook struct {
 	claims     [][]claim // by node, oldest first; nil until the first
 	claimCount int
+	claimants  []*job // scratch
 }
 
 func (s *Scheduler) claimsOn(n *sim.Node) []claim {
@@ -73,11 +74,15 @@ func (s *Scheduler) serveClaims(n *sim.Node) {
 	s.dropClaims(n, func(c claim) bool {
 		return c.job.admitted == nil || !s.isShort(c.job) || !c.job.owed && c.job.fairDeficit.IsZero()
 	})
-	for _, c := range slices.Clone(s.claimsOn(n)) {
-		for s.claimOf(c.job, n) != nil && s.offerForClaim(c.job, n) == granted {
+	for _, c := range s.claimsOn(n) {
+		s.claimants = append(s.claimants, c.job)
+	}
+	for i, j := range s.claimants {
+		for s.claimants[i] = nil; j.listed && s.claimOf(j, n) != nil && s.offerForClaim(j, n) == granted; {
 			s.busy = true
 		}
 	}
+	s.claimants = s.claimants[:0]
 }
 
 // offerForClaim leaves the node's reservation standing, as Hadoop does even if it is for the request that is served.

@@ -12,11 +12,12 @@ import (
 // A job is the scheduler's side of one attempt of a [sim.Job].
 type job struct {
 	leaf    *queue
-	moved   bool // it is in movedJobs
-	whetted bool // it is in whettedJobs
-	fresh   bool // it has asked for something since the last round
-	owed    bool // it has a minimum deficit
-	member       // in its leaf's line
+	moved   bool  // it is in movedJobs
+	whetted bool  // it is in whettedJobs
+	fresh   bool  // it has asked for something since the last round
+	owed    bool  // it has a minimum deficit
+	marked  int32 // groups of its containers
+	member        // in its leaf's line
 
 	*sim.Job
 	admitted *list.Element // in its leaf's jobs; nil while a limit on running jobs holds it, and once it has left

@@ -29,14 +29,16 @@ type marks struct {
 
 // inSteps reports whether a container gives up its room a step at a time. A group then does so as one.
 func (p *preemption) inSteps(c *sim.Container) bool {
-	action := p.engine.Action()
-	return action.Suspends() && action.SuspendStep > 0 && !c.Request().IsMaster()
+	return p.s.suspends && p.engine.Action().SuspendStep > 0 && !c.Request().IsMaster()
 }
 
 // unmarked returns how many containers of a group hold room and have no mark.
 func (p *preemption) unmarked(c *sim.Container) int {
-	if !c.Running() || c.Held().IsZero() {
+	if !c.Running() || p.s.suspends && c.Held().IsZero() {
 		return 0
+	}
+	if jobOf(c.Job()).marked == 0 {
+		return c.Count()
 	}
 	if m := p.marksOf[c]; m != nil {
 		return max(c.Count()-m.taken, 0)
@@ -65,7 +67,7 @@ func (k *pick) room() cluster.Resources { return k.each.Times(k.count) }
 
 // gangOf returns the gang that would end with a container, or nil.
 func (p *preemption) gangOf(c *sim.Container) *gang {
-	if g, ok := c.Tag.(*gang); ok && !p.engine.Action().Suspends() {
+	if g, ok := c.Tag.(*gang); ok && !p.s.suspends {
 		return g
 	}
 	return nil
@@ -96,6 +98,7 @@ func (p *preemption) mark(k pick) {
 	if all == nil {
 		all = &marks{}
 		p.marksOf[k.container] = all
+		jobOf(k.container.Job()).marked++
 	}
 	all.taken += k.count
 	all.loss.Add(&k.loss, 1)
@@ -108,7 +111,7 @@ func (p *preemption) unmark(m *mark) {
 	m.marks.loss.Add(&m.pick.loss, -1)
 	p.doom(&m.pick, -1)
 	if m.taken -= m.count; m.taken == 0 {
-		delete(p.marksOf, m.container)
+		p.forget(m.container)
 	}
 }
 
@@ -127,12 +130,17 @@ func (p *preemption) take(m *mark) {
 
 // Ended voids the marks of containers that have ended first.
 func (p *preemption) Ended(c *sim.Container, _ sim.Outcome) {
-	if len(p.marksOf) == 0 {
+	if len(p.marksOf) == 0 || jobOf(c.Job()).marked == 0 {
 		return
 	}
 	if all := p.marksOf[c]; all != nil {
 		all.ended = true
 		jobOf(c.Job()).addDoomed(&all.loss, -1)
-		delete(p.marksOf, c)
+		p.forget(c)
 	}
+}
+
+func (p *preemption) forget(c *sim.Container) {
+	delete(p.marksOf, c)
+	jobOf(c.Job()).marked--
 }

@@ -28,6 +28,7 @@ type leafStarvation struct {
 type current struct {
 	preemption
 	search
+	survey
 
 	starved   []starved       // in this review
 	owed      []*job          // those that have had a minimum deficit since the last review
@@ -104,7 +105,7 @@ func (p *current) relieve() {
 	slices.SortFunc(p.starved, func(a, b starved) int {
 		return cmp.Or(cmp.Compare(a.deficitMiB, b.deficitMiB), a.key.number-b.key.number)
 	})
-	p.beginSearches()
+	p.reviews++
 	for _, j := range p.starved {
 		p.markFor(j.job)
 	}

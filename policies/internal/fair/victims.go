@@ -8,21 +8,10 @@ import (
 	"github.com/planstep/planstep/sim"
 )
 
-// search is what one review has learnt of the nodes, and its scratch space.
+// search is scratch space for choosing victims.
 type search struct {
-	hopeless map[int]int  // by shape, how many nodes at the start cannot make room without a master
-	failed   map[int]bool // the shapes for which no node could make room since the latest mark
-
 	candidates  []*sim.Container
 	picks, best []pick
-}
-
-func (p *current) beginSearches() {
-	if p.hopeless == nil {
-		p.hopeless, p.failed = map[int]int{}, map[int]bool{}
-	}
-	clear(p.hopeless)
-	clear(p.failed)
 }
 
 // markFor frees room for as many of a job's containers as its deficits cover: first the suspended ones, then each request.
@@ -41,8 +30,8 @@ func (p *current) markFor(j *job) {
 		if count > 0 && p.options.SkipFutile && p.isFutile(j, r) {
 			continue
 		}
-		for ; count > 0 && p.markOnBestNode(j, r); count-- {
-			clear(p.failed)
+		for count > 0 && p.markOnBestNode(j, r) {
+			count--
 		}
 	}
 }
@@ -81,36 +70,37 @@ func (p *current) markForSuspended(j *job, deficit *cluster.Resources) {
 // markOnBestNode searches the nodes in order for the first that can make room for one container with the fewest masters.
 // It reports whether it marked anything; if not, another search would end the same way.
 func (p *current) markOnBestNode(j *job, r *sim.Request) bool {
-	shape, size, nodes := r.Shape(), r.Size(), p.engine.Nodes()
-	if p.failed[shape] && !p.s.plain {
+	known := p.prospectsOf(r)
+	if known.failedAt == p.marksMade && !p.s.plain {
 		return false
 	}
-	for p.hopeless[shape] < len(nodes) && !p.s.plain && p.isHopeless(nodes[p.hopeless[shape]], &size) {
-		p.hopeless[shape]++
-	}
-	best := p.bestNode(r, nodes[p.hopeless[shape]:], 0)
+	best := p.bestNode(r, 0)
 	if best == nil && (p.options.Masters || len(p.options.MastersIn) > 0) {
-		best = p.bestNode(r, nodes, math.MaxInt)
+		best = p.bestNode(r, math.MaxInt)
 	}
 	if best == nil || len(p.best) == 0 {
-		p.failed[shape] = !r.Strict()
+		if !r.Strict() {
+			known.failedAt = p.marksMade
+		}
 		return false
 	}
 	p.markPicks(j, best, p.best)
+	p.marksMade++
 	return true
 }
 
 // bestNode returns the first node with the fewest masters picked, if those are no more than most, and leaves its picks in p.best.
 // With most above 0, it relies on every node needing a master.
-func (p *current) bestNode(r *sim.Request, nodes []*sim.Node, most int) (best *sim.Node) {
+func (p *current) bestNode(r *sim.Request, most int) (best *sim.Node) {
 	size, least := r.Size(), min(most, 1)
-	for i := 0; i < len(nodes) && most >= least; i++ {
-		if n := nodes[i]; n.Open() && r.MayUse(n) {
+	p.visitProspects(r, least > 0, func(n *sim.Node) (goOn bool) {
+		if r.MayUse(n) {
 			if masters, ok := p.tryNode(n, &size); ok && masters <= most {
 				best, most, p.best = n, masters-1, append(p.best[:0], p.picks...)
 			}
 		}
-	}
+		return most >= least
+	})
 	return best
 }
 
@@ -178,30 +168,17 @@ func (p *current) candidatesOn(n *sim.Node) []*sim.Container {
 }
 
 // mayTake reports whether a pick's leaf allows it, and its job would still hold its share.
-func (p *current) mayTake(k *pick) bool {
-	j := jobOf(k.container.Job())
-	if terms := p.termsOf(j.leaf); terms.shielded || k.container.Request().IsMaster() && !terms.masters {
-		return false
-	}
+func (p *current) mayTake(k *pick) bool { return p.mayLose(k.container.Request(), &k.loss) }
+
+func (p *current) mayLose(r *sim.Request, loss *cluster.Resources) bool {
+	j := jobOf(r.Job())
 	var left cluster.Resources
 	for t := range p.s.types {
-		left[t] = j.usage[t] - j.doomed[t] - k.loss[t]
+		left[t] = j.usage[t] - j.doomed[t] - loss[t]
 	}
-	return !p.s.isBelowShare(j, &left)
-}
-
-// isHopeless reports whether a size would not fit a node even if each task were taken that could be on its own. Further marks
-// cannot change that.
-func (p *current) isHopeless(n *sim.Node, size *cluster.Resources) bool {
-	room := p.spareRoom(n)
-	for c := range n.Containers() {
-		most := p.unmarked(c)
-		if most == 0 || c.Request().IsMaster() {
-			continue
-		}
-		if k, _ := p.grow(pick{container: c}, most); p.gangOf(c) != nil || p.mayTake(&k) {
-			room = room.Plus(c.Held().Times(most))
-		}
+	if p.s.isBelowShare(j, &left) {
+		return false
 	}
-	return !size.Fits(room)
+	terms := p.termsOf(j.leaf)
+	return !terms.shielded && (terms.masters || !r.IsMaster())
 }
