@@ -28,41 +28,6 @@ type Container struct {
 	links    [2]struct{ prev, next *Container }
 }
 
-// A pace is the history of a container that has been restored, blocked or suspended. Keeping it apart holds a Container to
-// two cache lines, which is what a large run waits for.
-type pace struct {
-	overhead  cluster.Time // of restoring a checkpoint
-	since     cluster.Time // when it came to hold what it holds
-	doneSince cluster.Time // what was done at since
-	workFrom  cluster.Time
-	done      cluster.Time // before workFrom
-	taken     *cluster.Resources
-}
-
-// paced returns the container's pace for a change.
-func (c *Container) paced() *pace {
-	if c.pace == nil {
-		c.pace = &pace{since: c.start, workFrom: c.start}
-	}
-	return c.pace
-}
-
-// taken returns the room that a suspension has taken, or nil.
-func (c *Container) taken() *cluster.Resources {
-	if c.pace == nil {
-		return nil
-	}
-	return c.pace.taken
-}
-
-// end returns when the container will have done its work, or Never.
-func (c *Container) end() cluster.Time {
-	if c.bucket == nil {
-		return cluster.Never
-	}
-	return c.bucket.at
-}
-
 // Request returns what the container was granted for.
 func (c *Container) Request() *Request { return c.request }
 

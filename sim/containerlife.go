@@ -2,7 +2,6 @@ package sim
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	"github.com/planstep/planstep/cluster"
@@ -84,24 +83,6 @@ func (e *Engine) admitContainer(c *Container) {
 	}
 	for _, p := range e.policies {
 		p.Started(c)
-	}
-}
-
-func (e *Engine) setEnd(c *Container, end cluster.Time) {
-	e.ends.add(c, end)
-	c.countWorking(1)
-}
-
-func (e *Engine) clearEnd(c *Container) {
-	if c.bucket != nil {
-		e.ends.remove(c)
-		c.countWorking(-1)
-	}
-}
-
-func (c *Container) countWorking(change int) {
-	if !c.request.opportunistic {
-		c.node.partition.working += change
 	}
 }
 
@@ -206,48 +187,6 @@ func (e *Engine) release(c *Container, outcome Outcome, keep bool) {
 	}
 	for _, p := range e.policies {
 		p.Ended(c, outcome)
-	}
-}
-
-// speed returns how fast a container works: as fast as its scarcest resource allows.
-func (c *Container) speed() float64 {
-	speed := 1.0
-	if taken := c.taken(); taken != nil {
-		for t, size := range c.request.shape.size {
-			if size > 0 {
-				speed = min(speed, float64(size-taken[t])/float64(size))
-			}
-		}
-	}
-	return speed
-}
-
-// progress returns how much of its work a container has done.
-func (e *Engine) progress(c *Container) cluster.Time {
-	if c.end() <= e.now {
-		return c.work
-	}
-	return c.progressBy(e.now)
-}
-
-func (c *Container) progressBy(now cluster.Time) cluster.Time {
-	done, from := cluster.Time(0), c.start
-	if c.pace != nil {
-		done, from = c.pace.done, c.pace.workFrom
-	}
-	if c.bucket == nil || now <= from {
-		return done
-	}
-	return min(c.work, done+cluster.Time(float64(now-from)*c.speed()))
-}
-
-// setPace works out a container's end anew, once what it has done is up to date. It does nothing for the time of the pause.
-func (e *Engine) setPace(c *Container, pause cluster.Time) {
-	e.clearEnd(c)
-	p := c.paced()
-	p.workFrom = max(p.workFrom, e.now) + pause
-	if speed := c.speed(); speed > 0 && !c.request.Blocked() {
-		e.setEnd(c, p.workFrom+cluster.Time(min(math.Ceil(float64(c.work-p.done)/speed), lastInstant)))
 	}
 }
 

@@ -1,0 +1,102 @@
+package sim
+
+import (
+	"math"
+
+	"github.com/planstep/planstep/cluster"
+)
+
+// A pace is the history of a container that has been restored, blocked or suspended. Keeping it apart holds a Container to
+// two cache lines, which is what a large run waits for.
+type pace struct {
+	overhead  cluster.Time // of restoring a checkpoint
+	since     cluster.Time // when it came to hold what it holds
+	doneSince cluster.Time // what was done at since
+	workFrom  cluster.Time
+	done      cluster.Time // before workFrom
+	taken     *cluster.Resources
+}
+
+// paced returns the container's pace for a change.
+func (c *Container) paced() *pace {
+	if c.pace == nil {
+		c.pace = &pace{since: c.start, workFrom: c.start}
+	}
+	return c.pace
+}
+
+// taken returns the room that a suspension has taken, or nil.
+func (c *Container) taken() *cluster.Resources {
+	if c.pace == nil {
+		return nil
+	}
+	return c.pace.taken
+}
+
+// end returns when the container will have done its work, or Never.
+func (c *Container) end() cluster.Time {
+	if c.bucket == nil {
+		return cluster.Never
+	}
+	return c.bucket.at
+}
+
+func (e *Engine) setEnd(c *Container, end cluster.Time) {
+	e.ends.add(c, end)
+	c.countWorking(1)
+}
+
+func (e *Engine) clearEnd(c *Container) {
+	if c.bucket != nil {
+		e.ends.remove(c)
+		c.countWorking(-1)
+	}
+}
+
+func (c *Container) countWorking(change int) {
+	if !c.request.opportunistic {
+		c.node.partition.working += change
+	}
+}
+
+// speed returns how fast a container works: as fast as its scarcest resource allows.
+func (c *Container) speed() float64 {
+	speed := 1.0
+	if taken := c.taken(); taken != nil {
+		for t, size := range c.request.shape.size {
+			if size > 0 {
+				speed = min(speed, float64(size-taken[t])/float64(size))
+			}
+		}
+	}
+	return speed
+}
+
+// progress returns how much of its work a container has done.
+func (e *Engine) progress(c *Container) cluster.Time {
+	if c.end() <= e.now {
+		return c.work
+	}
+	return c.progressBy(e.now)
+}
+
+func (c *Container) progressBy(now cluster.Time) cluster.Time {
+	done, from := cluster.Time(0), c.start
+	if c.pace != nil {
+		done, from = c.pace.done, c.pace.workFrom
+	}
+	if c.bucket == nil || now <= from {
+		return done
+	}
+	return min(c.work, done+cluster.Time(float64(now-from)*c.speed()))
+}
+
+// setPace works out a container's end anew, once what it has done is up to date. It does nothing for the time of the pause.
+func (e *Engine) setPace(c *Container, pause cluster.Time) {
+	e.clearEnd(c)
+	p := c.paced()
+	p.workFrom = max(p.workFrom, e.now) + pause
+	if speed := c.speed(); speed > 0 && !c.request.Blocked() {
+		e.setEnd(c, p.workFrom+cluster.Time(min(math.Ceil(float64(c.work-p.done)/speed), lastInstant)))
+	}
+}
