@@ -22,19 +22,21 @@ type Running struct {
 	limits UserLimits
 	users  map[string]*quota
 	queues map[*sim.Queue]*quota
-	lines  []*line // of held jobs, none empty
-	byKey  map[lineKey]*line
+	lines  map[lineKey]*line
+	eased  []*quota // all that have both room and lines, and some that had
 }
 
 type quota struct {
 	left   int
 	reason sim.Reason
+	lines  Ordered[*line] // that it was the last to stop, by their first jobs
 }
 
 // A line is the held jobs of one user in one leaf, oldest first. Only its first can be the next to go.
 type line struct {
 	lineKey
-	jobs []*sim.Job
+	jobs Ordered[*sim.Job] // never empty
+	at   *quota
 }
 
 type lineKey struct {
@@ -44,7 +46,7 @@ type lineKey struct {
 
 // NewRunning returns limits that read each queue's max_running.
 func NewRunning(limits UserLimits) *Running {
-	return &Running{limits: limits, users: map[string]*quota{}, queues: map[*sim.Queue]*quota{}, byKey: map[lineKey]*line{}}
+	return &Running{limits: limits, users: map[string]*quota{}, queues: map[*sim.Queue]*quota{}, lines: map[lineKey]*line{}}
 }
 
 // each visits the quotas that bind a user in a leaf.
@@ -72,68 +74,104 @@ func (r *Running) each(user string, leaf *sim.Queue, visit func(*quota)) {
 }
 
 func newQuota(limit int, queue, setting string) *quota {
-	return &quota{limit, sim.Reason{Cause: sim.ApplicationLimit, Queue: queue, Setting: setting, Value: strconv.Itoa(limit)}}
+	q := &quota{left: limit, reason: sim.Reason{Cause: sim.ApplicationLimit, Queue: queue, Setting: setting, Value: strconv.Itoa(limit)}}
+	q.lines.Before = func(a, b *line) bool { return isOlder(a.first(), b.first()) }
+	return q
+}
+
+func (l *line) first() *sim.Job { return l.jobs.Items()[0] }
+
+func (l *line) waitAt(q *quota) {
+	l.at = q
+	q.lines.Insert(l)
+}
+
+// spent returns the first quota that would hold a job back now, or nil.
+func (r *Running) spent(j *sim.Job) (first *quota) {
+	r.each(j.User(), j.Queue(), func(q *quota) {
+		if first == nil && q.left <= 0 {
+			first = q
+		}
+	})
+	return first
 }
 
 // Limit returns the limit that would hold the job back now, or nil.
-func (r *Running) Limit(j *sim.Job) (reason *sim.Reason) {
-	r.each(j.User(), j.Queue(), func(q *quota) {
-		if reason == nil && q.left <= 0 {
-			reason = &q.reason
-		}
-	})
-	return reason
+func (r *Running) Limit(j *sim.Job) *sim.Reason {
+	if q := r.spent(j); q != nil {
+		return &q.reason
+	}
+	return nil
 }
 
 // Enter counts a job as running if it may run, and otherwise holds it.
 func (r *Running) Enter(j *sim.Job) (runs bool) {
-	if r.Limit(j) == nil {
+	q := r.spent(j)
+	if q == nil {
 		r.Count(j, j.Queue(), 1)
 		return true
 	}
 	key := lineKey{j.User(), j.Queue()}
-	if r.byKey[key] == nil {
-		r.byKey[key] = &line{lineKey: key}
-		r.lines = append(r.lines, r.byKey[key])
+	l := r.lines[key]
+	if l == nil {
+		l = &line{lineKey: key, jobs: Ordered[*sim.Job]{Before: isOlder}}
+		r.lines[key] = l
+	} else {
+		l.at.lines.Remove(l)
 	}
-	l := r.byKey[key]
-	i, _ := slices.BinarySearchFunc(l.jobs, j, AgeOrder)
-	l.jobs = slices.Insert(l.jobs, i, j)
+	l.jobs.Insert(j)
+	l.waitAt(q)
 	return false
 }
 
 // Count adds a running job to a leaf whatever the limits, or with -1 takes one out.
 func (r *Running) Count(j *sim.Job, leaf *sim.Queue, n int) {
-	r.each(j.User(), leaf, func(q *quota) { q.left -= n })
+	r.each(j.User(), leaf, func(q *quota) {
+		if q.left -= n; n < 0 && q.lines.Len() > 0 && !slices.Contains(r.eased, q) {
+			r.eased = append(r.eased, q)
+		}
+	})
 }
 
 // Forget takes out a job that is held in a leaf.
 func (r *Running) Forget(j *sim.Job, leaf *sim.Queue) {
-	l := r.byKey[lineKey{j.User(), leaf}]
-	if i := slices.Index(l.jobs, j); i == 0 {
-		l.jobs[0], l.jobs = nil, l.jobs[1:]
+	l := r.lines[lineKey{j.User(), leaf}]
+	l.at.lines.Remove(l)
+	if l.jobs.Remove(j); l.jobs.Len() > 0 {
+		l.waitAt(l.at)
 	} else {
-		l.jobs = slices.Delete(l.jobs, i, i+1)
-	}
-	if len(l.jobs) == 0 {
-		delete(r.byKey, l.lineKey)
-		r.lines = slices.DeleteFunc(r.lines, func(other *line) bool { return other == l })
+		delete(r.lines, l.lineKey)
 	}
 }
 
-// Next returns the oldest held job that may run now, and counts it as running; or nil.
-func (r *Running) Next() (oldest *sim.Job) {
-	for _, l := range r.lines {
-		if j := l.jobs[0]; (oldest == nil || AgeOrder(j, oldest) < 0) && r.Limit(j) == nil {
-			oldest = j
+// Next returns the oldest held job that may run now, and counts it as running; or nil. It looks only at the lines of the quotas
+// that have gained room.
+func (r *Running) Next() *sim.Job {
+	for l := r.oldestEased(); l != nil; l = r.oldestEased() {
+		j := l.first()
+		if q := r.spent(j); q != nil {
+			l.at.lines.Remove(l)
+			l.waitAt(q)
+			continue
 		}
+		r.Forget(j, l.leaf)
+		r.Count(j, l.leaf, 1)
+		return j
 	}
-	if oldest != nil {
-		r.Forget(oldest, oldest.Queue())
-		r.Count(oldest, oldest.Queue(), 1)
+	return nil
+}
+
+func (r *Running) oldestEased() (oldest *line) {
+	r.eased = slices.DeleteFunc(r.eased, func(q *quota) bool { return q.left <= 0 || q.lines.Len() == 0 })
+	for _, q := range r.eased {
+		if l := q.lines.Items()[0]; oldest == nil || isOlder(l.first(), oldest.first()) {
+			oldest = l
+		}
 	}
 	return oldest
 }
+
+func isOlder(a, b *sim.Job) bool { return AgeOrder(a, b) < 0 }
 
 // AgeOrder compares jobs by when they entered, and then by submission.
 func AgeOrder(a, b *sim.Job) int {
