@@ -46,13 +46,13 @@ type appPart struct {
 // A request is the scheduler's view of a [sim.Request].
 type request struct {
 	*sim.Request
+	*shape
 	app     *app
 	home    int  // the partition to which a master, and the demand of a request that may use several, is charged
 	counted bool // it has a count, and the accounts know
 	prefers bool // some places
 	fresh   bool // no step has seen it since it asked
 	index   int  // in its job's requests
-	size    resources
 
 	missed, renewals heartbeat.Counter
 	eagerness        float64
@@ -72,9 +72,9 @@ func (s *Scheduler) newApp(j *sim.Job) *app {
 	a.requests = make([]request, len(j.Requests()))
 	for i, r := range j.Requests() {
 		_, racks := r.PlaceCounts()
-		a.requests[i] = request{Request: r, app: a, index: i, size: r.Size(), home: s.homeOf(r, a.leaf), prefers: racks > 0 || r.Strict()}
+		a.requests[i] = request{Request: r, app: a, index: i, shape: s.shapeOf(r), home: s.homeOf(r, a.leaf), prefers: racks > 0 || r.Strict()}
 		r.Tag = &a.requests[i]
-		s.noteSize(&a.requests[i].size)
+		s.lowerGrain(&a.requests[i].size)
 	}
 	return a
 }
@@ -92,16 +92,6 @@ func (s *Scheduler) homeOf(r *sim.Request, leaf *queue) (home int) {
 		}
 	}
 	return home
-}
-
-func (s *Scheduler) suits(r *sim.Request, p *sim.Partition) bool {
-	key := [2]int{r.Shape(), p.ID()}
-	suits, known := s.suited[key]
-	if !known {
-		suits = slices.ContainsFunc(p.Nodes(), r.FitsEmpty)
-		s.suited[key] = suits
-	}
-	return suits
 }
 
 // serves reports whether a request of the share's leaf may run in its partition.
@@ -137,9 +127,6 @@ func (s *Scheduler) chargeContainers(r *request, c *sim.Container, sign int, who
 		s.chargeSuspension(r.app, leaf, r.size.Minus(*room), n)
 	}
 	s.charge(r.app.user, leaf, room, n)
-	if !r.IsMaster() {
-		leaf.partition.tasks += n
-	}
 }
 
 // chargeSuspension books n containers that want some room back.

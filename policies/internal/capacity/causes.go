@@ -126,24 +126,17 @@ func (s *Scheduler) Passed(source *sim.Request) *sim.Reason {
 	return heldNodes
 }
 
-// A sighting is whether a node that is not held had room for a shape, as of some counts of changes.
-type sighting struct {
-	changes, nodeChanges int
-	found                bool
-}
-
-// hasUnheldRoom reports whether a request fits a node that is not held for another. Most nodes with room may be held, so the search
-// is made once for all requests of a shape.
+// hasUnheldRoom reports whether a request fits a node that is not held for another. In a full cluster most nodes with room are
+// held, so it looks at the others that are awake, once for all requests of a shape.
 func (s *Scheduler) hasUnheldRoom(r *request) bool {
-	now := sighting{changes: s.changes, nodeChanges: s.engine.NodeChanges()}
-	if last := s.sightings[r.Shape()]; last.changes == now.changes && last.nodeChanges == now.nodeChanges && !r.Strict() {
-		return last.found || slices.ContainsFunc(r.Holds(), func(h *sim.Hold) bool { return r.Fits(h.Node()) })
+	if r.Strict() || s.suspended > 0 {
+		return s.engine.NextNode(r.Request, nil) != nil
 	}
-	n := s.engine.NextNode(r.Request, nil)
-	if now.found = n != nil; !r.Strict() && (n == nil || len(n.Holds()) == 0) {
-		s.sightings[r.Shape()] = now
+	seen := r.shape
+	if now := s.changes + s.engine.NodeChanges(); seen.roomAt != now {
+		seen.roomAt, seen.room = now, s.loop.Awake.AnyBut(s.loop.Pinned, func(n *sim.Node) bool { return r.Fits(n) && r.MayUse(n) })
 	}
-	return now.found
+	return seen.room || slices.ContainsFunc(r.Holds(), func(h *sim.Hold) bool { return r.Fits(h.Node()) })
 }
 
 // blockedElsewhere reports whether a leaf that is served before this one kept room in the latest step.

@@ -12,7 +12,6 @@ type partition struct {
 	id    int
 	total resources // as of the latest shareOut
 	root  *share
-	tasks int // containers that are no masters
 	partitionStep
 }
 

@@ -24,12 +24,11 @@ type Scheduler struct {
 	shields    bool     // some queue is shielded
 	partitions []partition
 	total      resources
-	stale      bool             // the nodes have changed since guarantees were worked out
-	grain      resources        // a node with less free than this is full
-	suited     map[[2]int]bool  // by shape and partition, whether it fits any of the nodes
-	sightings  map[int]sighting // by shape
-	suspended  int              // containers
-	changes    int              // rises with every change of the accounts
+	stale      bool      // the nodes have changed since guarantees were worked out
+	grain      resources // a node with less free than this is full
+	shapes     []*shape  // by their numbers
+	suspended  int       // containers
+	changes    int       // rises with every change of the accounts
 
 	loop    *heartbeat.Loop
 	running *heartbeat.Running
@@ -40,7 +39,7 @@ type Scheduler struct {
 
 // New returns a scheduler.
 func New(options Options) (sim.Scheduler, error) {
-	s := &Scheduler{Options: options, running: heartbeat.NewRunning(options.UserLimits), suited: map[[2]int]bool{}, sightings: map[int]sighting{}, stale: true}
+	s := &Scheduler{Options: options, running: heartbeat.NewRunning(options.UserLimits), stale: true}
 	s.calculator = calculator{precision: precision{options.Quirks}, dominant: options.Calculator == "dominant", types: 1}
 	return s, nil
 }
@@ -78,17 +77,9 @@ func (s *Scheduler) Start(e *sim.Engine) error {
 	return nil
 }
 
-// noteSize lowers the grain to the smallest request so far. Hadoop's is the minimum allocation, but a scenario need have none.
-func (s *Scheduler) noteSize(size *resources) {
-	if !s.Quirks && !s.fits(&s.grain, size) {
-		s.grain = s.grain.Min(*size)
-		s.loop.WakeAll()
-	}
-}
-
 // NodeUp shares the cluster out anew.
 func (s *Scheduler) NodeUp(n *sim.Node) {
-	s.loop.Wake(n)
+	s.loop.Awake.Add(n)
 	s.nodesChanged()
 }
 
@@ -131,7 +122,7 @@ func (s *Scheduler) Ended(c *sim.Container, _ sim.Outcome) {
 	r, whole := requestOf(c.Request()), s.suspended == 0
 	s.chargeContainers(r, c, -1, whole)
 	r.app.figureIsDue()
-	if s.loop.Wake(c.Node()); !whole {
+	if s.loop.Awake.Add(c.Node()); !whole {
 		s.resumer.Forget(c)
 		s.roomChanged(c.Node())
 	}
@@ -170,6 +161,8 @@ func (s *Scheduler) holdChanged(h *sim.Hold, n int) *request {
 }
 
 func (s *Scheduler) roomChanged(n *sim.Node) {
-	s.loop.Wake(n)
-	s.loop.Pin(n, len(n.Holds())+len(n.Suspended()) > 0)
+	s.loop.Awake.Add(n)
+	if s.loop.Pinned.Remove(n); len(n.Holds())+len(n.Suspended()) > 0 {
+		s.loop.Pinned.Add(n)
+	}
 }

@@ -82,7 +82,7 @@ func (s *Scheduler) state() int { return s.changes + s.version }
 
 // beat is one node's heartbeat.
 func (s *Scheduler) beat(n *sim.Node) heartbeat.Verdict {
-	p, pinned := s.partitionOf(n), s.loop.Pinned(n)
+	p, pinned := s.partitionOf(n), s.loop.Pinned.Has(n)
 	switch {
 	case pinned && len(n.Holds()) > 0:
 		s.serveHold(n.Holds()[0], p)
@@ -147,7 +147,7 @@ func (s *Scheduler) haveTurns(n *sim.Node, p *partition, suspended bool) (full b
 
 // working reports whether room will come free in a partition without anybody's doing.
 func (s *Scheduler) working(p *partition) bool {
-	if p.workingIn != s.step && p.tasks > 0 && heartbeat.Working(p.Partition) {
+	if p.Working() {
 		p.workingIn = s.step
 	}
 	return p.workingIn == s.step

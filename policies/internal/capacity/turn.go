@@ -61,7 +61,7 @@ func (p *partition) doubtTries() {
 
 // noteUnmet books that a request would have been proposed if it had fitted the node.
 func (t *turn) noteUnmet(r *request) {
-	if !slices.ContainsFunc(t.unmet, func(other *request) bool { return other.Shape() == r.Shape() }) {
+	if !slices.ContainsFunc(t.unmet, func(other *request) bool { return other.shape == r.shape }) {
 		t.unmet = append(t.unmet, r)
 	}
 }

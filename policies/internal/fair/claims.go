@@ -47,7 +47,7 @@ func (s *Scheduler) addClaim(j *job, n *sim.Node, amounts cluster.Resources) {
 	}
 	s.claims[n.ID()] = append(s.claims[n.ID()], claim{j, amounts})
 	s.claimCount++
-	s.duty.Wake(n)
+	s.duty.Add(n)
 }
 
 // spendClaim takes what a job is given on a node off its claim there.

@@ -17,20 +17,20 @@ type round struct {
 
 // nodeSets tell which nodes need a heartbeat.
 type nodeSets struct {
-	duty   *heartbeat.Loop // whatever is asked for: those with a claim, a suspended container, or a hold that may end
-	unheld *heartbeat.Loop // while some job cares for full nodes: those that are not held, nor filled by masters
-	roomy  *heartbeat.Loop // while some job wants room: those that are not held, and fit the smallest size
+	duty   *heartbeat.NodeSet // whatever is asked for: those with a claim, a suspended container, or a hold that may end
+	unheld *heartbeat.NodeSet // while some job cares for full nodes: those that are not held, nor filled by masters
+	roomy  *heartbeat.NodeSet // while some job wants room: those that are not held, and fit the smallest size
 }
 
 func newNodeSets(e *sim.Engine) nodeSets {
-	return nodeSets{heartbeat.NewLoop(e), heartbeat.NewLoop(e), heartbeat.NewLoop(e)}
+	return nodeSets{heartbeat.AllNodes(e), heartbeat.AllNodes(e), heartbeat.AllNodes(e)}
 }
 
 // wake follows a change in a node's free room.
 func (s *Scheduler) wake(n *sim.Node) {
-	s.roomy.Wake(n)
+	s.roomy.Add(n)
 	if len(n.Holds()) > 0 || s.hasSuspended(n) {
-		s.duty.Wake(n)
+		s.duty.Add(n)
 	}
 	s.freedOnHeld = s.freedOnHeld || len(n.Holds()) > 0
 }
@@ -84,13 +84,13 @@ func (s *Scheduler) nextNode(from int) *sim.Node {
 func (s *Scheduler) rest(n *sim.Node) {
 	holds := n.Holds()
 	if free := n.Free(); len(holds) > 0 || !free.Holds(&s.smallest) {
-		s.roomy.Rest(n)
+		s.roomy.Remove(n)
 		if s.options.AvoidDeadlock && !s.mayCareFor(briefOf(&s.smallest), n) {
-			s.unheld.Rest(n)
+			s.unheld.Remove(n)
 		}
 	}
 	if len(s.claimsOn(n)) == 0 && !s.hasSuspended(n) && (len(holds) == 0 || isSettled(holds[0])) {
-		s.duty.Rest(n)
+		s.duty.Remove(n)
 	}
 }
 

@@ -42,8 +42,8 @@ func (s *Scheduler) Held(h *sim.Hold) {
 	s.holds++
 	s.roomVersion++
 	s.busy = true
-	s.unheld.Rest(h.Node())
-	s.duty.Wake(h.Node())
+	s.unheld.Remove(h.Node())
+	s.duty.Add(h.Node())
 }
 
 // Dropped frees the node for others, and the job to reserve another.
@@ -56,14 +56,14 @@ func (s *Scheduler) Dropped(h *sim.Hold, used bool) {
 	s.holds--
 	s.roomVersion++
 	s.busy = true
-	s.unheld.Wake(h.Node())
-	s.roomy.Wake(h.Node())
+	s.unheld.Add(h.Node())
+	s.roomy.Add(h.Node())
 }
 
 // wakeHolds has the nodes that are held for a request look at it again.
 func (s *Scheduler) wakeHolds(r *sim.Request) {
 	for _, h := range r.Holds() {
-		s.duty.Wake(h.Node())
+		s.duty.Add(h.Node())
 	}
 }
 

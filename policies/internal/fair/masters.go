@@ -33,7 +33,7 @@ func (s *Scheduler) addMaster(c *sim.Container, n int) {
 		s.addHoldable(c.Node(), size, -n)
 	}
 	if len(c.Node().Holds()) == 0 {
-		s.unheld.Wake(c.Node())
+		s.unheld.Add(c.Node())
 	}
 }
 

@@ -71,30 +71,7 @@ func (g *Guard) Owed(r *sim.Request) {
 
 // hopeful reports whether waiting could bring the request room.
 func (g *Guard) hopeful(r *sim.Request) bool {
-	return g.engine.CouldFit(r) && slices.ContainsFunc(r.Partitions(), Working)
-}
-
-// Working reports whether a task is on its way to an end in a partition, so that waiting will bring room there.
-func Working(p *sim.Partition) bool {
-	for _, n := range p.Nodes() {
-		for c := range n.Containers() {
-			if advances(c) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// advances reports whether a container is a task that works, if only slowly.
-func advances(c *sim.Container) bool {
-	task, held := c.Request(), c.Held()
-	for t, size := range task.Size() {
-		if size > 0 && held[t] == 0 {
-			return false
-		}
-	}
-	return !task.IsMaster() && !task.Blocked()
+	return g.engine.CouldFit(r) && slices.ContainsFunc(r.Partitions(), (*sim.Partition).Working)
 }
 
 // Kept returns the request for which room is kept, or nil.

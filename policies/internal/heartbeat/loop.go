@@ -24,56 +24,34 @@ const (
 
 // A Loop gives each open node that is awake one heartbeat a step, in order of declaration.
 type Loop struct {
-	nodes         []*sim.Node
-	awake, pinned []uint64 // a bit for each node
+	// Awake is the nodes that do not rest. Add one when room is released there, and when a hold there ends.
+	Awake *NodeSet
+	// Pinned is those that need their heartbeat even after the verdict Enough, as one that is held does.
+	Pinned *NodeSet
 }
 
 // NewLoop returns a loop over a run's nodes, all awake.
-func NewLoop(e *sim.Engine) *Loop {
-	words := (len(e.Nodes()) + 63) / 64
-	l := &Loop{nodes: e.Nodes(), awake: make([]uint64, words), pinned: make([]uint64, words)}
-	l.WakeAll()
-	return l
-}
-
-// Wake brings a resting node back. Call it when room is released there, and when a hold there ends.
-func (l *Loop) Wake(n *sim.Node) { l.awake[n.ID()/64] |= 1 << (n.ID() % 64) }
-
-// WakeAll brings every node back.
-func (l *Loop) WakeAll() {
-	for _, n := range l.nodes {
-		l.Wake(n)
-	}
-}
-
-// Pin says whether a node needs its heartbeat even after the verdict Enough, as one that is held does.
-func (l *Loop) Pin(n *sim.Node, pinned bool) {
-	if l.pinned[n.ID()/64] &^= 1 << (n.ID() % 64); pinned {
-		l.pinned[n.ID()/64] |= 1 << (n.ID() % 64)
-	}
-}
-
-// Pinned reports what Pin last said of a node.
-func (l *Loop) Pinned(n *sim.Node) bool { return l.pinned[n.ID()/64]&(1<<(n.ID()%64)) != 0 }
+func NewLoop(e *sim.Engine) *Loop { return &Loop{AllNodes(e), NoNodes(e)} }
 
 // Run delivers one step's heartbeats. A node that is woken meanwhile has one too, unless its turn has passed.
 func (l *Loop) Run(beat func(*sim.Node) Verdict) {
-	due := l.awake
-	for word := range due {
-		for passed := uint64(0); l.awake[word]&due[word]&^passed != 0; {
-			bit := bits.TrailingZeros64(l.awake[word] & due[word] &^ passed)
+	awake := l.Awake.words
+	due := awake
+	for i := range awake {
+		for passed := uint64(0); awake[i]&due[i]&^passed != 0; {
+			bit := bits.TrailingZeros64(awake[i] & due[i] &^ passed)
 			passed = 2<<bit - 1
-			n := l.nodes[word*64+bit]
+			n := l.Awake.nodes[i*64+bit]
 			if !n.Open() {
 				continue
 			}
 			switch beat(n) {
 			case Again:
-				due = l.awake
+				due = awake
 			case Rest:
-				l.awake[word] &^= 1 << bit
+				awake[i] &^= 1 << bit
 			case Enough:
-				due = l.pinned
+				due = l.Pinned.words
 			}
 		}
 	}

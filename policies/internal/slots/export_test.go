@@ -10,7 +10,7 @@ func Beat(of sim.Scheduler, only *sim.Node) {
 	s := of.(*scheduler)
 	for _, p := range s.pools {
 		p.loop.Run(func(*sim.Node) heartbeat.Verdict { return heartbeat.Rest })
-		p.loop.Wake(only)
+		p.loop.Awake.Add(only)
 	}
 	s.Schedule()
 }

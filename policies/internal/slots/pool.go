@@ -114,7 +114,7 @@ func (p *pool) setUp(n *sim.Node, up bool) {
 	t.model.up += sign
 	p.total += sign * t.slots
 	p.meter.slots.add(p.engine.Now(), sign*t.slots)
-	p.loop.Wake(n)
+	p.loop.Awake.Add(n)
 }
 
 // occupy books tasks of a stage on a node, or with a negative count their end.
@@ -128,7 +128,7 @@ func (p *pool) occupy(st *stage, n *sim.Node, count int) {
 	p.meter.occupied.add(now, count*st.slots)
 	p.meter.stranded.add(now, count*st.stranded)
 	if count < 0 {
-		p.loop.Wake(n)
+		p.loop.Awake.Add(n)
 	}
 }
 
@@ -143,7 +143,7 @@ func (p *pool) setHold(n *sim.Node, h *sim.Hold) {
 	}
 	t.hold = h
 	p.count(t, 1)
-	p.loop.Wake(n)
+	p.loop.Awake.Add(n)
 	p.busy = true
 }
 
