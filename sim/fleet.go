@@ -21,8 +21,7 @@ type fleet struct {
 	deviceType int // the type that is packed by device, or -1
 
 	dirtyNodes   []*Node
-	gained       [512]*Node // a ring of the latest nodes to have gained room
-	gains        int
+	index        roomIndex
 	roomVersion  int // rises whenever free room changes
 	fleetVersion int // rises whenever a node opens, closes or leaves for good
 	nodeEvents   agenda[nodeEvent]
@@ -75,13 +74,10 @@ func (e *Engine) buildFleet() {
 		if e.deviceType >= 0 {
 			n.devices = &deviceSet{typ: e.deviceType, whole: n.free[e.deviceType] / wholeDevice}
 		}
-		n.place = int32(len(n.partition.nodes))
 		n.partition.nodes, n.rack.nodes, e.nodes = append(n.partition.nodes, n), append(n.rack.nodes, n), append(e.nodes, n)
 		e.planLife(n)
 	}
-	for _, p := range e.partitions {
-		p.index.init(len(p.nodes), len(e.types))
-	}
+	e.index.init(len(e.nodes), len(e.types))
 	e.updateLargest()
 }
 
@@ -170,10 +166,7 @@ func (e *Engine) touchNode(n *Node) {
 func (e *Engine) refreshIndex() {
 	for _, n := range e.dirtyNodes {
 		n.dirty = false
-		if n.partition.index.set(n) {
-			e.gained[e.gains%len(e.gained)] = n
-			e.gains++
-		}
+		e.index.set(n)
 		if e.cfg.Placer != nil {
 			e.cfg.Placer.RoomChanged(n)
 		}

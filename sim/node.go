@@ -13,8 +13,7 @@ type Node struct {
 	id        int
 	open      bool // up, and not draining
 	up        bool
-	dirty     bool  // the index has not seen its latest room
-	place     int32 // in the partition
+	dirty     bool // the index has not seen its latest room
 	partition *Partition
 	freeSlots Slots
 	holds     []*Hold
@@ -88,7 +87,6 @@ type Partition struct {
 	nodes []*Node
 	total cluster.Resources // of the nodes that are up
 	free  cluster.Resources // of the nodes that are open
-	index roomIndex
 
 	working int // guaranteed containers that have an end
 }

@@ -1,102 +1,139 @@
 package sim
 
 import (
-	"math/bits"
 	"slices"
 
 	"github.com/planstep/planstep/cluster"
 )
 
-// A roomIndex finds the next node with enough free room without looking at each. It is a binary tree over a
-// partition's nodes, in which every entry holds, per type, the most that is free on any node below it. The root is entry 1.
+// A roomIndex finds the next node with enough free room without looking at each. Its axes are the resource types and then the
+// two kinds of slot. For some of the amounts that requests need on an axis, it keeps the set of the nodes that have that much
+// free, and a search goes through the intersection of such sets, 64 nodes at a time. So a node that has much left of one type
+// and nothing of another costs next to nothing, as it would not under a tree of the most that is free.
 type roomIndex struct {
-	most   []commonRoom
-	others [][]int64 // for each further type
-	leaves int
+	nodes  int
+	types  int
+	free   []int64   // by node, and then by axis
+	levels [][]level // by axis, lowest first
+	gains  int       // rises whenever a node gains on any axis
 }
 
-// commonRoom is the part of a node's room that every cluster has.
-type commonRoom struct {
-	memory, vcores int64
-	slots          Slots
+// A level is the nodes that have at least some amount free.
+type level struct {
+	least int64
+	nodes *nodeSet
 }
 
-const commonTypes = 2
-
-// closed is the room of a node that takes nothing, not even a request for nothing.
-var closed = commonRoom{memory: -1, vcores: -1}
+// closed is what a node has free on every axis while it takes nothing, not even a request for nothing.
+const closed = -1
 
 func (x *roomIndex) init(nodes, types int) {
-	for x.leaves = 1; x.leaves < nodes; {
-		x.leaves *= 2
-	}
-	x.most = slices.Repeat([]commonRoom{closed}, 2*x.leaves)
-	for range types - commonTypes {
-		x.others = append(x.others, make([]int64, 2*x.leaves))
-	}
+	x.nodes, x.types, x.levels = nodes, types, make([][]level, types+len(Slots{}))
+	x.free = slices.Repeat([]int64{closed}, nodes*len(x.levels))
+	x.addLevel(cluster.Memory, 0, 0) // the open nodes
 }
 
-// set records a node's room, and reports whether that has grown in any type.
-func (x *roomIndex) set(n *Node) (gained bool) {
-	leaf, room := x.leaves+int(n.place), closed
-	if n.open {
-		room = commonRoom{n.free[cluster.Memory], n.free[cluster.Vcores], n.freeSlots}
-	}
-	most := x.most
-	gained = room.memory > most[leaf].memory || room.vcores > most[leaf].vcores
-	for i := leaf; i > 0 && most[i] != room; i /= 2 {
-		most[i] = room
-		other := &most[i^1]
-		room.memory, room.vcores = max(room.memory, other.memory), max(room.vcores, other.vcores)
-		room.slots = Slots{max(room.slots[0], other.slots[0]), max(room.slots[1], other.slots[1])}
-	}
-	for t, most := range x.others {
-		room := int64(0)
-		if n.open {
-			room = n.free[commonTypes+t]
+func (x *roomIndex) freeOn(id int) []int64 { return x.free[id*len(x.levels):][:len(x.levels)] }
+
+func (x *roomIndex) addLevel(axis, place int, least int64) {
+	nodes := newNodeSet(x.nodes, func(id int) bool { return x.freeOn(id)[axis] >= least })
+	x.levels[axis] = slices.Insert(x.levels[axis], place, level{least, nodes})
+}
+
+// set records a node's room.
+func (x *roomIndex) set(n *Node) {
+	known := x.freeOn(n.id)
+	for axis, was := range known {
+		free := int64(closed)
+		if n.open && axis < x.types {
+			free = n.free[axis]
+		} else if n.open {
+			free = int64(n.freeSlots[axis-x.types])
 		}
-		gained = gained || room > most[leaf]
-		for i := leaf; i > 0 && most[i] != room; i /= 2 {
-			most[i], room = room, max(room, most[i^1])
+		if free == was {
+			continue
+		} else if free > was {
+			x.gains++
+		}
+		known[axis] = free
+		low, high := min(was, free), max(was, free)
+		for _, l := range x.levels[axis] {
+			if l.least > high {
+				break
+			} else if l.least > low {
+				l.nodes.flip(uint(n.id))
+			}
 		}
 	}
-	return gained
 }
 
-func (r *commonRoom) holds(need *commonRoom) bool {
-	return r.memory >= need.memory && r.vcores >= need.vcores && r.slots.holds(need.slots)
+// atLeast returns a set with every node that has an amount free, or nil for all nodes. Each level makes updates dearer, so an
+// amount makes do with a lower one where an axis has many levels already, or where there are too few nodes to be worth it.
+func (x *roomIndex) atLeast(axis int, amount int64) *nodeSet {
+	const few, most, nodesForOne = 8, 32, 4
+	levels, place, below := x.levels[axis], 0, level{}
+	for ; place < len(levels) && levels[place].least <= amount; place++ {
+		below = levels[place]
+	}
+	near := below.least == amount || len(levels) >= few && below.least > amount-amount/8
+	if near || len(levels) >= min(most, x.nodes/nodesForOne) {
+		return below.nodes
+	}
+	x.addLevel(axis, place, amount)
+	return x.levels[axis][place].nodes
 }
 
-func (x *roomIndex) othersHold(i int, need *cluster.Resources) bool {
-	for t, most := range x.others {
-		if most[i] < need[commonTypes+t] {
+// A probe searches the index for one need.
+type probe struct {
+	slots Slots
+	need  []int64    // by axis
+	sets  []*nodeSet // a node that holds the need is in all of them
+
+	noneBefore, gains int // no node below that held it when the index had counted so many gains
+}
+
+// newProbe returns a probe of some nodes, or with nil of all.
+func (x *roomIndex) newProbe(need *cluster.Resources, slots Slots, among *nodeSet) *probe {
+	p := &probe{slots: slots, need: slices.Concat(need[:x.types], []int64{int64(slots[0]), int64(slots[1])})}
+	for axis, amount := range p.need {
+		if set := x.atLeast(axis, amount); set != nil {
+			p.sets = append(p.sets, set)
+		}
+	}
+	if among != nil {
+		p.sets = append(p.sets, among)
+	}
+	return p
+}
+
+// first returns the first node that holds a probe's need, or -1. Until a node gains room, it goes on where it last ended.
+func (x *roomIndex) first(p *probe) int {
+	if p.gains != x.gains {
+		p.noneBefore, p.gains = 0, x.gains
+	}
+	id := x.next(p, p.noneBefore)
+	if p.noneBefore = id; id < 0 {
+		p.noneBefore = x.nodes
+	}
+	return id
+}
+
+// next returns the first node from an id on that holds a probe's need, or -1.
+func (x *roomIndex) next(p *probe, from int) int {
+	for {
+		id := nextInAll(p.sets, uint(from))
+		if id < 0 || x.holds(id, p.need) {
+			return id
+		}
+		from = id + 1
+	}
+}
+
+func (x *roomIndex) holds(id int, need []int64) bool {
+	for axis, free := range x.freeOn(id) {
+		if free < need[axis] {
 			return false
 		}
 	}
 	return true
-}
-
-// next returns the first place from the given one on that holds need and slots, or -1.
-func (x *roomIndex) next(from int, need *cluster.Resources, slots Slots) int {
-	common := commonRoom{need[cluster.Memory], need[cluster.Vcores], slots}
-	if from >= x.leaves || !x.most[1].holds(&common) {
-		return -1
-	}
-	i := x.leaves + from
-	if from == 0 {
-		i = 1
-	}
-	for {
-		if x.most[i].holds(&common) && x.othersHold(i, need) {
-			if i >= x.leaves {
-				return i - x.leaves
-			}
-			i *= 2
-			continue
-		}
-		if i >>= bits.TrailingZeros(^uint(i)); i == 0 { // up past every right child
-			return -1
-		}
-		i++
-	}
 }

@@ -1,63 +1,87 @@
 package sim
 
-import "slices"
+import "math"
 
 // NextNode returns the first node after the given one, or with nil the very first, for which r.RoomOn is positive.
 // It uses an index, and so passes over full nodes without visiting them.
-func (e *Engine) NextNode(r *Request, after *Node) (n *Node) {
-	if after == nil {
-		n = e.firstRoom(r.shape)
-	} else {
-		n = e.roomFrom(r.shape, r.slots, after.id+1)
-	}
+func (e *Engine) NextNode(r *Request, after *Node) *Node {
+	p := e.probeOf(r.shape, r.slots)
+	n := e.nextRoom(p, after)
 	for n != nil && (len(n.holds) > 0 || r.Strict() || r.slots != Slots{}) && r.RoomOn(n) == 0 {
-		n = e.roomFrom(r.shape, r.slots, n.id+1)
+		n = e.nextRoom(p, n)
 	}
 	return n
 }
 
-// firstRoom returns the first node on which the shape fits. A node that had no room for it has none until it gains some, so a
-// search goes on where the last one ended.
-func (e *Engine) firstRoom(s *shape) *Node {
+// probeOf brings the index up to date, and returns what searches it for a shape that also takes some slots.
+func (e *Engine) probeOf(s *shape, slots Slots) *probe {
 	if len(e.dirtyNodes) > 0 {
 		e.refreshIndex()
 	}
-	if e.gains-s.gainsSeen > len(e.gained) {
-		s.noneBefore = 0
-	}
-	for i := s.gainsSeen; i < e.gains && s.noneBefore > 0; i++ {
-		if n := e.gained[i%len(e.gained)]; n.id < s.noneBefore && n.free.Holds(&s.need) {
-			s.noneBefore = n.id
+	for _, p := range s.probes {
+		if p.slots == slots {
+			return p
 		}
 	}
-	first := e.roomFrom(s, Slots{}, s.noneBefore)
-	if s.gainsSeen, s.noneBefore = e.gains, len(e.nodes); first != nil {
-		s.noneBefore = first.id
-	}
-	return first
+	p := e.index.newProbe(&s.need, slots, e.nodesOf(s))
+	s.probes = append(s.probes, p)
+	return p
 }
 
-// roomFrom returns the first node from an id on that has room for the shape, and some slots free.
-func (e *Engine) roomFrom(s *shape, slots Slots, id int) (first *Node) {
-	if len(e.dirtyNodes) > 0 {
-		e.refreshIndex()
+// nodesOf returns the nodes that a shape's label allows, or nil for all.
+func (e *Engine) nodesOf(s *shape) *nodeSet {
+	if len(s.partitions) == len(e.partitions) {
+		return nil
 	}
-	for _, p := range s.partitions {
-		if place := p.index.next(e.placeFrom(p, id), &s.need, slots); place >= 0 && (first == nil || p.nodes[place].id < first.id) {
-			first = p.nodes[place]
+	if e.byLabel[s.label] == nil {
+		e.byLabel[s.label] = newNodeSet(len(e.nodes), func(id int) bool { return s.mayUse(e.nodes[id].partition) })
+	}
+	return e.byLabel[s.label]
+}
+
+// nextRoom returns the first node after the given one, or from the start, that holds a probe's need.
+func (e *Engine) nextRoom(p *probe, after *Node) *Node {
+	var id int
+	if after == nil {
+		id = e.index.first(p)
+	} else {
+		id = e.index.next(p, after.id+1)
+	}
+	if id < 0 {
+		return nil
+	}
+	return e.nodes[id]
+}
+
+// countRoom returns how many containers of the shape fit the free room, holds aside. It may stop counting at enough.
+func (e *Engine) countRoom(s *shape, enough int) int {
+	if s.roomVersion != e.roomVersion || enough > s.searched {
+		e.searchRoom(s, enough)
+	}
+	return s.fit
+}
+
+func (e *Engine) searchRoom(s *shape, enough int) {
+	if s.roomVersion != e.roomVersion {
+		s.roomVersion, s.byTotals, s.fit, s.searched = e.roomVersion, 0, 0, 0
+		for _, p := range s.partitions {
+			s.byTotals += s.countIn(&p.free, -1)
+		}
+		if s.byTotals == 0 || e.isPool() { // the totals say it all
+			s.fit, s.searched = s.byTotals, math.MaxInt
 		}
 	}
-	return first
+	if enough > s.searched {
+		s.fit, s.searched = 0, math.MaxInt
+		p := e.probeOf(s, Slots{})
+		for n := e.nextRoom(p, nil); n != nil; n = e.nextRoom(p, n) {
+			if s.fit += n.count(s); s.fit >= enough {
+				s.searched = s.fit
+				break
+			}
+		}
+	}
 }
 
-// placeFrom returns the place in a partition of its first node from an id on.
-func (e *Engine) placeFrom(p *Partition, id int) int {
-	if len(p.nodes) == len(e.nodes) {
-		return id
-	}
-	if id < len(e.nodes) && e.nodes[id].partition == p {
-		return int(e.nodes[id].place)
-	}
-	place, _ := slices.BinarySearchFunc(p.nodes, id, func(n *Node, id int) int { return n.id - id })
-	return place
-}
+// isPool reports whether the cluster is one open node on which all room is interchangeable.
+func (e *Engine) isPool() bool { return len(e.nodes) == 1 && e.deviceType < 0 && e.nodes[0].open }

@@ -28,8 +28,7 @@ type shape struct {
 	roomVersion             int
 	byTotals, fit, searched int
 
-	// No node below noneBefore had room for it when the engine had counted gainsSeen gains.
-	noneBefore, gainsSeen int
+	probes []*probe // of the room index, for each number of slots that it is asked for with
 
 	// Why a gang waits that is larger than byTotals, as of the roomVersion in judged.
 	judged   int
@@ -44,6 +43,7 @@ type shapeKey struct {
 
 type shapeTable struct {
 	shapes  map[shapeKey]*shape
+	byLabel map[string]*nodeSet // the nodes that a label allows
 	sizings [8]sizing
 	sized   int
 }
@@ -70,7 +70,7 @@ func (e *Engine) shapeOf(size cluster.Resources, label string) *shape {
 			}
 		}
 		if e.shapes == nil {
-			e.shapes = map[shapeKey]*shape{}
+			e.shapes, e.byLabel = map[shapeKey]*shape{}, map[string]*nodeSet{}
 		}
 		e.shapes[shapeKey{size, label}] = s
 	}
@@ -121,38 +121,6 @@ func (e *Engine) countOnFleet(s *shape) {
 		}
 	}
 }
-
-// countRoom returns how many containers of the shape fit the free room, holds aside. It may stop counting at enough.
-func (e *Engine) countRoom(s *shape, enough int) int {
-	if s.roomVersion != e.roomVersion || enough > s.searched {
-		e.searchRoom(s, enough)
-	}
-	return s.fit
-}
-
-func (e *Engine) searchRoom(s *shape, enough int) {
-	if s.roomVersion != e.roomVersion {
-		s.roomVersion, s.byTotals, s.fit, s.searched = e.roomVersion, 0, 0, 0
-		for _, p := range s.partitions {
-			s.byTotals += s.countIn(&p.free, -1)
-		}
-		if s.byTotals == 0 || e.isPool() { // the totals say it all
-			s.fit, s.searched = s.byTotals, math.MaxInt
-		}
-	}
-	if enough > s.searched {
-		s.fit, s.searched = 0, math.MaxInt
-		for n := e.firstRoom(s); n != nil; n = e.roomFrom(s, Slots{}, n.id+1) {
-			if s.fit += n.count(s); s.fit >= enough {
-				s.searched = s.fit
-				break
-			}
-		}
-	}
-}
-
-// isPool reports whether the cluster is one open node on which all room is interchangeable.
-func (e *Engine) isPool() bool { return len(e.nodes) == 1 && e.deviceType < 0 && e.nodes[0].open }
 
 // nearlyFull reports whether the shape's nodes have less than a tenth free of some type that it needs.
 func (s *shape) nearlyFull() bool {
