@@ -87,13 +87,6 @@ func (e *Engine) CouldFit(r *Request) bool {
 	return r.shape.open >= r.Gang()
 }
 
-func (e *Engine) hasRoom(s *shape, gang int) bool {
-	if s.roomVersion != e.roomVersion {
-		e.searchRoom(s, 0)
-	}
-	return s.byTotals >= gang && e.countRoom(s, gang) >= gang
-}
-
 // Place finds room for count containers of a request without granting them: in its preferred places first, and then where
 // the placer says. It returns nil unless all fit. The slice is good until the next call.
 func (e *Engine) Place(r *Request, count int) []Spot {

@@ -1,7 +1,5 @@
 package sim
 
-import "math"
-
 // NextNode returns the first node after the given one, or with nil the very first, for which r.RoomOn is positive.
 // It uses an index, and so passes over full nodes without visiting them.
 func (e *Engine) NextNode(r *Request, after *Node) *Node {
@@ -53,32 +51,49 @@ func (e *Engine) nextRoom(p *probe, after *Node) *Node {
 	return e.nodes[id]
 }
 
-// countRoom returns how many containers of the shape fit the free room, holds aside. It may stop counting at enough.
+// hasRoom reports whether a gang of the shape fits the free room, holds aside.
+func (e *Engine) hasRoom(s *shape, gang int) bool {
+	if s.roomVersion != e.roomVersion {
+		e.restartCount(s)
+	}
+	if s.byTotals < gang || s.fit >= gang || s.whole {
+		return s.fit >= gang
+	}
+	if e.refreshIndex(); s.gainsAtCeiling == e.index.gains && gang > s.ceiling {
+		return false
+	}
+	return e.countRoom(s, gang) >= gang
+}
+
+// countRoom returns how many containers of the shape fit the free room, holds aside. It may stop counting at enough, and goes
+// on from there if it is asked for more while the room stays as it is.
 func (e *Engine) countRoom(s *shape, enough int) int {
-	if s.roomVersion != e.roomVersion || enough > s.searched {
-		e.searchRoom(s, enough)
+	if s.roomVersion != e.roomVersion {
+		e.restartCount(s)
+	}
+	if s.fit < enough && !s.whole {
+		e.countOn(s, enough)
 	}
 	return s.fit
 }
 
-func (e *Engine) searchRoom(s *shape, enough int) {
-	if s.roomVersion != e.roomVersion {
-		s.roomVersion, s.byTotals, s.fit, s.searched = e.roomVersion, 0, 0, 0
-		for _, p := range s.partitions {
-			s.byTotals += s.countIn(&p.free, -1)
-		}
-		if s.byTotals == 0 || e.isPool() { // the totals say it all
-			s.fit, s.searched = s.byTotals, math.MaxInt
-		}
+func (e *Engine) restartCount(s *shape) {
+	s.roomVersion, s.byTotals, s.fit, s.countedTo = e.roomVersion, 0, 0, nil
+	for _, p := range s.partitions {
+		s.byTotals += s.countIn(&p.free, -1)
 	}
-	if enough > s.searched {
-		s.fit, s.searched = 0, math.MaxInt
-		p := e.probeOf(s, Slots{})
-		for n := e.nextRoom(p, nil); n != nil; n = e.nextRoom(p, n) {
-			if s.fit += n.count(s); s.fit >= enough {
-				s.searched = s.fit
-				break
+	if s.whole = s.byTotals == 0 || e.isPool(); s.whole { // the totals say it all
+		s.fit = s.byTotals
+	}
+}
+
+func (e *Engine) countOn(s *shape, enough int) {
+	for p := e.probeOf(s, Slots{}); s.fit < enough; s.fit += s.countedTo.count(s) {
+		if s.countedTo = e.nextRoom(p, s.countedTo); s.countedTo == nil {
+			if s.whole = true; s.share == 0 { // a share of a device can come free without the index seeing a gain
+				s.ceiling, s.gainsAtCeiling = s.fit, e.index.gains
 			}
+			return
 		}
 	}
 }

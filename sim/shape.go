@@ -24,9 +24,12 @@ type shape struct {
 	fleetVersion  int
 	counted, open int
 
-	// How many fit the free room, as of roomVersion: by the totals, and on nodes, counted up to searched.
-	roomVersion             int
-	byTotals, fit, searched int
+	// How many fit the free room, as of roomVersion: by the totals, and on the nodes up to countedTo, or on all if whole.
+	roomVersion, byTotals, fit int
+	countedTo                  *Node
+	whole                      bool
+
+	ceiling, gainsAtCeiling int // no more fit until the room index has counted more gains
 
 	probes []*probe // of the room index, for each number of slots that it is asked for with
 
@@ -54,7 +57,7 @@ func (e *Engine) shapeOf(size cluster.Resources, label string) *shape {
 	}
 	s := e.shapes[shapeKey{size, label}]
 	if s == nil {
-		s = &shape{size: size, need: e.enforcedPart(size), id: len(e.shapes), label: label, roomVersion: -1, judged: -1}
+		s = &shape{size: size, need: e.enforcedPart(size), id: len(e.shapes), label: label, roomVersion: -1, judged: -1, gainsAtCeiling: -1}
 		labels := strings.Split(label, "|")
 		for _, p := range e.partitions {
 			if label == "*" || slices.Contains(labels, p.label) {
