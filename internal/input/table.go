@@ -28,7 +28,7 @@ type layout struct {
 	separator rune
 	unquoted  bool
 	above     int        // lines before the first row
-	names     []string   // nil without a header
+	headings  []string   // nil without a header
 	sample    [][]string // the first rows
 }
 
@@ -44,8 +44,8 @@ func (s Shape) find(f *File) *layout {
 			if len(cells) < 2 {
 				continue
 			}
-			if names := columnNames(cells); s.Header != nil && s.Header(names) {
-				l.names, l.above = names, i+1
+			if s.Header != nil && s.Header(columnNames(cells)) {
+				l.headings, l.above = cells, i+1
 			} else if s.Row != nil && s.Row(cells) {
 				// A damaged first row is no title: the reader must see it, and count it.
 				l.above = slices.IndexFunc(lines[:i+1], func(above string) bool { return above == line || l.holdsNumbers(above) })
@@ -101,7 +101,7 @@ func ColumnName(name string) string {
 }
 
 func columnNames(cells []string) []string {
-	names := make([]string, len(cells))
+	names := slices.Clone(cells)
 	for i, cell := range cells {
 		names[i] = ColumnName(cell)
 	}
@@ -120,8 +120,9 @@ func Column(names []string, wanted ...string) int {
 
 // A Table yields the rows of delimited text. It passes over empty rows and repeats of the header, and trims each cell.
 type Table struct {
-	Names []string // spelled by ColumnName; nil without a header
-	Cells []string // of the row, until the next
+	Headings []string // as the file spells them; nil without a header
+	Names    []string // the same, spelled by ColumnName
+	Cells    []string // of the row, until the next
 
 	file     *File
 	read     func() ([]string, error)
@@ -139,7 +140,7 @@ func (f *File) Table(shape Shape, wanted string) (*Table, error) {
 	if l == nil {
 		return nil, fault.At(f.At(0), "the first %d lines lack %s, separated by commas, tabs, semicolons or bars; check the file and its format", maxTitleRows, wanted)
 	}
-	t := &Table{Names: l.names, file: f, spelling: spellingOf(l.sample, f.options), semicolons: l.separator == ';'}
+	t := &Table{Headings: l.headings, Names: columnNames(l.headings), file: f, spelling: spellingOf(l.sample, f.options), semicolons: l.separator == ';'}
 	if l.unquoted {
 		t.readUnquoted(l)
 		return t, nil
@@ -150,7 +151,7 @@ func (f *File) Table(shape Shape, wanted string) (*Table, error) {
 // TableOf returns a table of rows that next decodes from f, until it returns an error such as io.EOF. Their numbers have
 // a decimal point, and their places count rows from 1, not lines.
 func (f *File) TableOf(names []string, next func() ([]string, error)) *Table {
-	t := &Table{Names: columnNames(names), file: f, spelling: spelling{Options: Options{Decimal: "point", DateOrder: f.options.DateOrder}}}
+	t := &Table{Headings: names, Names: columnNames(names), file: f, spelling: spelling{Options: Options{Decimal: "point", DateOrder: f.options.DateOrder}}}
 	t.read = func() ([]string, error) {
 		t.line++
 		return next()

@@ -46,7 +46,7 @@ func (s *Scenario) completeCluster(ctx context.Context) error {
 		}
 	}
 	if size.Nodes > 0 || size.Node != nil {
-		origin += ", resized by cluster.size"
+		origin += ", resized by --nodes, --node-size or cluster.size"
 	}
 	switch {
 	case len(spec.Nodes) == 0 && !stated:

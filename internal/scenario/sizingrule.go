@@ -49,7 +49,7 @@ func (s *Scenario) sizeCluster(ctx context.Context) (origin string, err error) {
 	}
 	if size.Nodes > 0 {
 		spec.Nodes = resize(spec.Nodes, ClusterSize{Nodes: size.Nodes})
-		return "as cluster.size asks", nil
+		return "as --nodes or cluster.size asks", nil
 	}
 	return fmt.Sprintf("sized by rule, for an offered load of at most %v", ruleLoad), nil
 }

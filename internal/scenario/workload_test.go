@@ -24,7 +24,7 @@ func TestWhereTheClusterComesFrom(t *testing.T) {
 		bare     = "workload: {trace: log}\n-- log --\n" + twoRows
 		groups   = "cluster: {nodes: [{count: 6, vcores: 2}, {count: 2, vcores: 8, label: big}]}"
 		byRule   = "sized by rule, for an offered load of at most 0.7: "
-		resized  = ", resized by cluster.size: "
+		resized  = ", resized by --nodes, --node-size or cluster.size: "
 		ruleNode = "memory: 65536, vcores: 16"
 	)
 	jobs := func(stages string) string { return "workload: {jobs: {stages: [" + stages + "]}}" }
@@ -40,7 +40,7 @@ func TestWhereTheClusterComesFrom(t *testing.T) {
 		{bare, "cluster.size.node.vcores=4", byRule + "[{count: 8, memory: 65536, vcores: 4}]"},
 		{groups, "cluster.size.nodes=100", "from the scenario" + resized + "[{count: 75, vcores: 2}, {count: 25, vcores: 8, label: big}]"},
 		{groups, "cluster.size.nodes=1", "from the scenario" + resized + "[{count: 1, vcores: 2}]"},
-		{jobs("{duration: 9}"), "cluster.size.nodes=3", "as cluster.size asks: [{count: 3, " + ruleNode + "}]"},
+		{jobs("{duration: 9}"), "cluster.size.nodes=3", "as --nodes or cluster.size asks: [{count: 3, " + ruleNode + "}]"},
 		{jobs("{duration: 9, memory: 100Gi}"), "", byRule + "[{count: 2, memory: 102400, vcores: 16}]"},
 		{jobs("{duration: 1, count: 5, gang: true, vcores: 9}, {duration: 99}"), "", byRule + "[{count: 5, " + ruleNode + "}]"},
 		{jobs("{duration: 9, label: '*'}, {duration: 9, gpu: 2, label: 'v100|t4'}"), "",

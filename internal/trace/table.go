@@ -10,6 +10,7 @@ import (
 	"github.com/planstep/planstep/cluster"
 	"github.com/planstep/planstep/internal/fault"
 	"github.com/planstep/planstep/internal/input"
+	"github.com/planstep/planstep/internal/spell"
 	"github.com/planstep/planstep/internal/table"
 	"github.com/planstep/planstep/workload"
 )
@@ -78,7 +79,7 @@ func (t *tableReader) findColumns(row *row) (err error) {
 	}
 	lack := func(what, key string) error {
 		return fault.New("the table has no %s; name the column with --set workload.columns.%s=NAME. It has: %s",
-			what, key, strings.Join(row.Names[:min(len(row.Names), 40)], ", "))
+			what, key, listed(row.Headings))
 	}
 	switch {
 	case !row.has(fieldSubmit):
@@ -91,12 +92,22 @@ func (t *tableReader) findColumns(row *row) (err error) {
 	return nil
 }
 
+// listed spells the first of some headings for a message.
+func listed(headings []string) string {
+	return spell.Printable(strings.Join(headings[:min(len(headings), 40)], ", "))
+}
+
 // noteColumns tells which columns are left unread, since one of them may be what the user means to be read.
 func (t *tableReader) noteColumns(row *row) {
-	var unread []string
+	known, unread := slices.Clone(row.columns), []string(nil)
+	for field, name := range t.Options.Columns.list() {
+		if name == noColumn { // the user has seen that one
+			known[field], _ = usualColumn(row.Names, field)
+		}
+	}
 	for i, name := range row.Names {
-		if name != "" && !slices.Contains(row.columns, i) && len(unread) < 40 {
-			unread = append(unread, name)
+		if name != "" && !slices.Contains(known, i) {
+			unread = append(unread, row.Headings[i])
 		}
 	}
 	note := func(text string) {
@@ -105,7 +116,7 @@ func (t *tableReader) noteColumns(row *row) {
 		}
 	}
 	if unread != nil {
-		note(fmt.Sprintf("columns that are not read: %s; workload.columns can name them", strings.Join(unread, ", ")))
+		note(fmt.Sprintf("columns that are not read: %s; workload.columns can name them", listed(unread)))
 	}
 	if t.oneCore {
 		note("the table has no column of cpus, memory or gpus, so each container takes one core")
