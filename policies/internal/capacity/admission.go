@@ -8,6 +8,7 @@ type admissions struct {
 	waiting     lineup
 	masters     resources // admitted, running or not
 	masterCount int
+	leastMaster resources // of each type, the least that any has asked for
 }
 
 // JobEntered holds a job back, or has it wait for admission.
@@ -102,7 +103,8 @@ func (s *Scheduler) setState(a *app, to state) {
 	switch to {
 	case waiting:
 		master := requestOf(a.Master())
-		a.waitingLine = a.leaf.shares[master.home].waiting.add(a, kind{a.user, master.Shape(), 1})
+		sh := &a.leaf.shares[master.home]
+		a.waitingLine, sh.leastMaster = sh.waiting.add(a, kind{a.user, master.Shape(), 1}), sh.leastMaster.Min(master.size)
 	case admitted:
 		s.chargeMaster(a, 1)
 		if r := a.FirstWaiting(); r != nil {
@@ -121,6 +123,7 @@ func (s *Scheduler) leaveState(a *app) {
 	case admitted:
 		s.chargeMaster(a, -1)
 		a.leaveOrder()
+		a.stopSpeaking()
 	}
 }
 
@@ -148,7 +151,7 @@ func (s *Scheduler) admit(leaf *queue) {
 }
 
 func (s *Scheduler) nextToAdmit(sh *share, limit resources, users int) (chosen *app) {
-	if least := sh.masters.Plus(s.grain); sh.masterCount > 0 && !s.fits(&least, &limit) {
+	if least := sh.masters.Plus(sh.leastMaster); sh.masterCount > 0 && !s.fits(&least, &limit) && !s.plain {
 		return nil
 	}
 	sh.waiting.walk(func(a *app) next {

@@ -22,6 +22,7 @@ type app struct {
 	figure           float64 // its place in a fair order
 	askingIn         int     // the user's spell in which it became asking, or 0
 	parts            []appPart
+	speaksAt         int // its place among its user's speakers, from 1; or 0
 	waitingLine      *line
 
 	onePart [1]appPart

@@ -45,6 +45,43 @@ func (s *Scheduler) WaitGroup(source *sim.Request) any {
 	return &groups.offered
 }
 
+// WaitKin joins the groups of users who are too small to be at their limit, and those of held jobs.
+func (s *Scheduler) WaitKin(source *sim.Request) any {
+	r := requestOf(source)
+	switch a := r.app; {
+	case a.state == held:
+		return s.running.Kin(a.Job)
+	case a.state != admitted || !a.leaf.limitsUsers || r.prefers || r.Gang() > 1 || s.guard.Kept() == source || !s.isSmall(a.user, a.leaf):
+		return nil
+	case a.speaksAt == 0:
+		a.user.speakers = append(a.user.speakers, a)
+		a.speaksAt = len(a.user.speakers)
+	}
+	if r.fresh {
+		return &r.app.leaf.groups.fresh
+	}
+	return &r.app.leaf.groups.offered
+}
+
+// silence has the engine ask again for the kin of a user's groups.
+func (s *Scheduler) silence(u *user) {
+	for _, a := range u.speakers {
+		a.speaksAt = 0
+		s.engine.Regroup(a.Job)
+	}
+	clear(u.speakers)
+	u.speakers = u.speakers[:0]
+}
+
+// stopSpeaking follows a job's leaving its user's groups.
+func (a *app) stopSpeaking() {
+	if u := a.user; a.speaksAt > 0 {
+		last := u.speakers[len(u.speakers)-1]
+		u.speakers[a.speaksAt-1], last.speaksAt = last, a.speaksAt
+		u.speakers, a.speaksAt = slices.Delete(u.speakers, len(u.speakers)-1, len(u.speakers)), 0
+	}
+}
+
 // Limit returns the limit that holds a request back in every partition that it may use.
 func (s *Scheduler) Limit(source *sim.Request) (reason *sim.Reason) {
 	r := requestOf(source)
@@ -129,7 +166,7 @@ func (s *Scheduler) Passed(source *sim.Request) *sim.Reason {
 // hasUnheldRoom reports whether a request fits a node that is not held for another. In a full cluster most nodes with room are
 // held, so it looks at the others that are awake, once for all requests of a shape.
 func (s *Scheduler) hasUnheldRoom(r *request) bool {
-	if r.Strict() || s.suspended > 0 {
+	if r.Strict() || s.suspended > 0 || s.plain {
 		return s.engine.NextNode(r.Request, nil) != nil
 	}
 	seen := r.shape

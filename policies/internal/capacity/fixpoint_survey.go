@@ -54,7 +54,7 @@ func (f *Fixpoint) isAtPeace() bool {
 	if f.s.Quirks || f.classic || f.Balance || f.Within || f.suspends || slices.ContainsFunc(f.s.capped, isPast) {
 		return false
 	}
-	content, ample := true, !f.s.shields
+	content, ample := true, !f.s.shields && !f.s.plain
 	for i := range f.s.partitions {
 		root := f.s.partitions[i].root
 		if isPast(root) {
@@ -148,7 +148,7 @@ func (f *Fixpoint) extra(sh *share) resources {
 func (f *Fixpoint) findDemand(sh *share) {
 	switch {
 	case sh.wanting == 0 || f.asksOnlyForLargeGangs(sh):
-	case !sh.queue.limitsUsers && f.fits(new(sh.mostAsked.Plus(sh.used)), &sh.maximum): // so no user is near a limit
+	case !sh.queue.limitsUsers && !f.s.plain && f.fits(new(sh.mostAsked.Plus(sh.used)), &sh.maximum): // so no user is near a limit
 		sh.demand, sh.net = sh.asked, sh.asked
 		for _, a := range sh.holders {
 			sh.net.Add(new(a.covered(sh.partition.id)), -1)

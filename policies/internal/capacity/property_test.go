@@ -14,6 +14,7 @@ import (
 
 	"github.com/planstep/planstep/cluster"
 	"github.com/planstep/planstep/internal/simtest"
+	"github.com/planstep/planstep/policies/internal/capacity"
 	"github.com/planstep/planstep/sim"
 )
 
@@ -59,20 +60,24 @@ func forSeeds(t *testing.T, usual uint64, features simtest.Features, quirks bool
 	}
 }
 
-func TestSkippingStepsChangesNothing(t *testing.T) {
+// The plain twin skips no step, and judges each node, queue, user and group of waiting jobs afresh.
+func TestShortCutsChangeNothing(t *testing.T) {
+	crowds := simtest.AllFeatures()
+	crowds.Crowds, crowds.Reservations = true, true
 	for _, quirks := range []bool{false, true} {
-		t.Run(fmt.Sprint("quirks=", quirks), func(t *testing.T) {
-			forSeeds(t, 80, simtest.AllFeatures(), quirks, func(t *testing.T, text string) {
-				s := simtest.Load(t, text, "until=600")
-				skipping, plain := simtest.Run(t, s), simtest.Run(t, s, simtest.EveryStep)
-				if diff := gocmp.Diff(plain.Schedule(true), skipping.Schedule(true)); diff != "" {
-					t.Errorf("containers (-every step +skipping):\n%s", diff)
-				}
-				if diff := gocmp.Diff(plain.Outcomes(), skipping.Outcomes()); diff != "" {
-					t.Errorf("jobs (-every step +skipping):\n%s", diff)
-				}
-			})
-		})
+		t.Run(fmt.Sprint("quirks=", quirks), func(t *testing.T) { forSeeds(t, 50, simtest.AllFeatures(), quirks, comparePlain) })
+		t.Run(fmt.Sprint("crowds,quirks=", quirks), func(t *testing.T) { forSeeds(t, 30, crowds, quirks, comparePlain) })
+	}
+}
+
+func comparePlain(t *testing.T, text string) {
+	s := simtest.Load(t, text, "until=600")
+	fast, plain := simtest.Run(t, s), simtest.Run(t, s, capacity.Plain)
+	if diff := gocmp.Diff(plain.Schedule(true), fast.Schedule(true)); diff != "" {
+		t.Errorf("containers (-plain +fast):\n%s", diff)
+	}
+	if diff := gocmp.Diff(plain.Outcomes(), fast.Outcomes()); diff != "" {
+		t.Errorf("jobs (-plain +fast):\n%s", diff)
 	}
 }
 

@@ -205,7 +205,7 @@ func (q *queue) hasLabelsOf(other *queue) bool {
 func (s *Scheduler) addShare(q *queue, p *partition) {
 	sh, spec, prefix := &q.shares[p.ID()], q.Spec(), ""
 	*sh = share{queue: q, partition: p, open: q.mayUse(p.Label()), capacity: spec.Capacity, maxCapacity: spec.MaxCapacity}
-	sh.masterLimit = q.masterLimit
+	sh.masterLimit, sh.leastMaster = q.masterLimit, cluster.Unlimited()
 	sh.order.Before, sh.asking, sh.waiting = servedBefore, newLineup(q.admitted.Before), newLineup(firstCome)
 	if q.parent == nil {
 		return

@@ -16,7 +16,8 @@ type Scheduler struct {
 	Options
 	calculator
 	engine *sim.Engine
-	width  int // the cluster's types, whether or not the calculator looks at them
+	plain  bool // take no short cut; for the tests
+	width  int  // the cluster's types, whether or not the calculator looks at them
 
 	root       *queue
 	capped     []*share // those that state a maximum

@@ -55,6 +55,9 @@ func (s *Scheduler) Schedule() {
 	s.placed = s.placed[:0]
 	s.endYielding()
 	s.guard.End()
+	if now := s.guard.Kept(); now != nil && now != kept {
+		s.silence(requestOf(now).app.user)
+	}
 	s.quiet = !s.resumer.Busy() && s.changes == before && s.guard.Kept() == kept && s.delaysRepeat()
 	s.wake = s.nextStep()
 }
@@ -94,7 +97,7 @@ func (s *Scheduler) beat(n *sim.Node) heartbeat.Verdict {
 		}
 	}
 	for i := range s.partitions {
-		if p := &s.partitions[i]; p.root.wanting > 0 && (p.barrenAt != s.state() || len(p.unmet) > 0) {
+		if p := &s.partitions[i]; p.root.wanting > 0 && (p.barrenAt != s.state() || len(p.unmet) > 0 || s.plain) {
 			return heartbeat.Again
 		}
 	}
@@ -108,7 +111,7 @@ func (s *Scheduler) isFull(n *sim.Node) bool {
 
 // isBarren reports whether a turn is known to come to nothing on a node.
 func (s *Scheduler) isBarren(p *partition, n *sim.Node) bool {
-	if p.barrenAt != s.state() {
+	if p.barrenAt != s.state() || s.plain && p.tried {
 		return p.root.wanting == 0
 	}
 	for _, r := range p.unmet {

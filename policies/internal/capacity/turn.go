@@ -163,7 +163,7 @@ func (s *Scheduler) isSpent(sh *share, ceiling *resources) bool {
 			return false
 		}
 	}
-	return !s.turn.suspended && s.lookOnIn(sh) == sh.partition.id
+	return !s.plain && !s.turn.suspended && s.lookOnIn(sh) == sh.partition.id
 }
 
 func (s *Scheduler) offerToLeaf(sh *share, ceiling *resources) {

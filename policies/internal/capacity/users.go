@@ -9,14 +9,15 @@ import (
 
 // A user is one who has a job in a leaf. Once they have none, the record may pass to another.
 type user struct {
-	parts  []userPart // by partition
-	asking int        // jobs; a user with any is active
-	weight setting
-	jobs   [gone]int // by state
-	spell  int       // rises when their last job that is not held leaves
-	groups waitGroups
-	spare  bool // it is in the roster's list of that name
-	name   string
+	parts    []userPart // by partition
+	asking   int        // jobs; a user with any is active
+	speakers []*app     // whose wait groups have been given a kin because the user is small
+	weight   setting
+	jobs     [gone]int // by state
+	spell    int       // rises when their last job that is not held leaves
+	groups   waitGroups
+	spare    bool // it is in the roster's list of that name
+	name     string
 }
 
 type userPart struct {
@@ -45,6 +46,7 @@ type userTotals struct {
 	activeUsed       resources
 	asked, mostAsked resources // by all users, and at least the most by any one
 	least, most      resources // the guarantee or at least a unit, and the most that a user of weight 1 may have
+	safe             resources // a user of weight 1 or more who uses no more is within the limit, whatever the others do
 	ratios           int64
 	changedUsers     []*userPart
 }
@@ -95,7 +97,9 @@ func (s *Scheduler) charge(u *user, leaf *share, room *resources, n int) {
 			sh.used[t] += amount
 		}
 	}
-	leaf.userChanged(part)
+	if leaf.userChanged(part); len(u.speakers) > 0 && !s.fits(&part.used, &leaf.safe) {
+		s.silence(u)
+	}
 	for sh := leaf; sh.parent != nil; sh = sh.parent {
 		sh.touch()
 	}
@@ -171,9 +175,30 @@ func (s *Scheduler) shareChanged(sh *share) {
 	if sh.boundByFactor() {
 		sh.most = s.floorTimes(sh.least, sh.queue.userLimitFactor.value)
 	}
+	switch percent := int64(sh.queue.minUserPercent.value); {
+	case !s.hasOneOrder() || s.plain:
+	case percent == 100:
+		sh.safe = sh.most
+	default:
+		sh.safe = s.each(sh.least, func(amount int64) int64 { return amount/100*percent + amount%100*percent/100 }).Min(sh.most)
+	}
 	for _, u := range sh.queue.records {
 		sh.userChanged(&u.parts[sh.partition.id])
+		s.silence(u)
 	}
+}
+
+// hasOneOrder reports whether user limits are applied on the scale on which they are worked out.
+func (s *Scheduler) hasOneOrder() bool { return !s.Quirks || !s.dominant || len(s.partitions) == 1 }
+
+// isSmall reports whether a user is safe in each partition.
+func (s *Scheduler) isSmall(u *user, leaf *queue) bool {
+	for i := range leaf.shares {
+		if !s.fits(&u.parts[i].used, &leaf.shares[i].safe) {
+			return false
+		}
+	}
+	return u.weight.value >= 1
 }
 
 func (sh *share) boundByFactor() bool {
@@ -186,8 +211,12 @@ func (s *Scheduler) isOver(sh *share, u *user, used *resources) bool {
 }
 
 func (s *Scheduler) exceedsLimit(sh *share, u *user, used *resources) bool {
-	total, oneOrder := s.overScale(sh), !s.Quirks || !s.dominant || len(s.partitions) == 1
-	if sh.queue.minUserPercent.value == 100 && u.weight.value >= 1 && oneOrder && (s.fits(used, &sh.most) || !total.below(&sh.most, used)) {
+	total := s.overScale(sh)
+	switch {
+	case u.weight.value < 1:
+	case s.fits(used, &sh.safe):
+		return false
+	case sh.queue.minUserPercent.value == 100 && s.hasOneOrder() && !total.below(&sh.most, used):
 		return false // at 100% the limit grows with what the leaf uses, up to most
 	}
 	return total.less(s.userLimit(sh, u), *used)

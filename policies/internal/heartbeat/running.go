@@ -19,16 +19,17 @@ type Running struct {
 	// QueueLimit, the option queue_max_running, binds each queue that states no max_running. It may be nil.
 	QueueLimit *int
 
-	limits UserLimits
-	users  map[string]*quota
-	queues map[*sim.Queue]*quota
-	lines  map[lineKey]*line
-	eased  []*quota // all that have both room and lines, and some that had
+	limits    UserLimits
+	ofAnyUser *sim.Reason
+	users     map[string]*quota
+	queues    map[*sim.Queue]*quota
+	lines     map[lineKey]*line
+	eased     []*quota // all that have both room and lines, and some that had
 }
 
 type quota struct {
 	left   int
-	reason sim.Reason
+	reason *sim.Reason
 	lines  Ordered[*line] // that it was the last to stop, by their first jobs
 }
 
@@ -51,30 +52,52 @@ func NewRunning(limits UserLimits) *Running {
 
 // each visits the quotas that bind a user in a leaf.
 func (r *Running) each(user string, leaf *sim.Queue, visit func(*quota)) {
-	limit, setting := r.limits.UserMaxRunning, "scheduler.user_max_running"
-	if own, named := r.limits.MaxRunningOf[user]; named {
-		limit, setting = &own, "scheduler.max_running_of."+user
+	if q := r.userQuota(user); q != nil {
+		visit(q)
 	}
-	if limit != nil {
-		if r.users[user] == nil {
-			r.users[user] = newQuota(*limit, "", setting)
-		}
-		visit(r.users[user])
-	}
-	for q := leaf; q != nil; q = q.Parent() {
-		if limit := cmp.Or(q.Spec().MaxRunning, r.QueueLimit); limit != nil {
-			if r.queues[q] == nil && limit == r.QueueLimit {
-				r.queues[q] = newQuota(*limit, q.Path(), "scheduler.queue_max_running")
-			} else if r.queues[q] == nil {
-				r.queues[q] = newQuota(*limit, q.Path(), q.Setting("max_running"))
-			}
-			visit(r.queues[q])
+	for ; leaf != nil; leaf = leaf.Parent() {
+		if q := r.queueQuota(leaf); q != nil {
+			visit(q)
 		}
 	}
 }
 
-func newQuota(limit int, queue, setting string) *quota {
-	q := &quota{left: limit, reason: sim.Reason{Cause: sim.ApplicationLimit, Queue: queue, Setting: setting, Value: strconv.Itoa(limit)}}
+func (r *Running) userQuota(user string) *quota {
+	if q := r.users[user]; q != nil {
+		return q
+	}
+	if own, named := r.limits.MaxRunningOf[user]; named {
+		r.users[user] = newQuota(own, reasonOf(own, "", "scheduler.max_running_of."+user))
+	} else if limit := r.limits.UserMaxRunning; limit != nil {
+		if r.ofAnyUser == nil {
+			r.ofAnyUser = reasonOf(*limit, "", "scheduler.user_max_running")
+		}
+		r.users[user] = newQuota(*limit, r.ofAnyUser)
+	}
+	return r.users[user]
+}
+
+func (r *Running) queueQuota(q *sim.Queue) *quota {
+	limit := cmp.Or(q.Spec().MaxRunning, r.QueueLimit)
+	if limit == nil {
+		return nil
+	}
+	if r.queues[q] == nil {
+		setting := q.Setting("max_running")
+		if limit == r.QueueLimit {
+			setting = "scheduler.queue_max_running"
+		}
+		r.queues[q] = newQuota(*limit, reasonOf(*limit, q.Path(), setting))
+	}
+	return r.queues[q]
+}
+
+func reasonOf(limit int, queue, setting string) *sim.Reason {
+	return &sim.Reason{Cause: sim.ApplicationLimit, Queue: queue, Setting: setting, Value: strconv.Itoa(limit)}
+}
+
+func newQuota(limit int, reason *sim.Reason) *quota {
+	q := &quota{left: limit, reason: reason}
 	q.lines.Before = func(a, b *line) bool { return isOlder(a.first(), b.first()) }
 	return q
 }
@@ -99,7 +122,20 @@ func (r *Running) spent(j *sim.Job) (first *quota) {
 // Limit returns the limit that would hold the job back now, or nil.
 func (r *Running) Limit(j *sim.Job) *sim.Reason {
 	if q := r.spent(j); q != nil {
-		return &q.reason
+		return q.reason
+	}
+	return nil
+}
+
+// Kin returns a value that held jobs share only if Limit answers alike for them while they are held, or nil. It serves
+// [sim.Scheduler.WaitKin].
+func (r *Running) Kin(j *sim.Job) any {
+	ofUser, quotas := r.userQuota(j.User()), 0
+	if ofUser == nil {
+		return j.Queue()
+	}
+	if r.each(j.User(), j.Queue(), func(*quota) { quotas++ }); quotas == 1 {
+		return ofUser.reason
 	}
 	return nil
 }
