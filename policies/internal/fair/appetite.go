@@ -43,10 +43,15 @@ func (a *appetite) add(other *appetite) {
 
 // whet has a job's appetite worked out anew at the next refresh, and voids the lessons of the queues above it.
 func (s *Scheduler) whet(j *job) {
+	s.whetAlone(j)
+	j.leaf.unlearn()
+	s.bookmark.job = nil
+}
+
+func (s *Scheduler) whetAlone(j *job) {
 	if !j.whetted {
 		j.whetted, s.whettedJobs = true, append(s.whettedJobs, j)
 	}
-	j.leaf.unlearn()
 }
 
 // renewAppetite works out a job's appetite, from all the requests that it waits for.

@@ -9,6 +9,7 @@ import (
 // A round is one call of Schedule.
 type round struct {
 	offer      offer
+	bookmark   bookmark
 	usedBefore cluster.Resources // the root's usage when the heartbeat began
 	step       cluster.Time      // of which the round is part
 	kept       bool              // the guard keeps all free room for one request
@@ -56,7 +57,7 @@ func (s *Scheduler) Schedule() {
 func (s *Scheduler) beginRound() {
 	s.renewGuarantees()
 	s.reviseLessons()
-	s.usedBefore = s.root.usage
+	s.usedBefore, s.bookmark.job = s.root.usage, nil
 	if now := s.engine.Now(); now != s.step { // after containers of zero length, a step has a further round
 		s.step, s.busy = now, false
 	}

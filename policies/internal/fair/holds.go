@@ -50,7 +50,11 @@ func (s *Scheduler) Held(h *sim.Hold) {
 func (s *Scheduler) Dropped(h *sim.Hold, used bool) {
 	r := h.Request()
 	j := jobOf(r.Job())
-	if j.holds--; j.holds == s.mostHolds-1 || !used && len(r.Holds()) == r.Waiting()-1 {
+	switch j.holds--; {
+	case !used && r.IsMaster() && !s.passesMasterLimit(j): // so its leaf has no more to gain in this round
+		s.whetAlone(j)
+		s.restLesson(j.leaf, onOthers)
+	case j.holds == s.mostHolds-1 || !used && len(r.Holds()) == r.Waiting()-1:
 		s.whet(j)
 	}
 	s.holds--

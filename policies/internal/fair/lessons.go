@@ -25,6 +25,10 @@ type lessonBook struct {
 func (s *Scheduler) learn(q *queue, a *appetite, on basis) {
 	q.learnt = true
 	q.setAppetite(a)
+	s.restLesson(q, on)
+}
+
+func (s *Scheduler) restLesson(q *queue, on basis) {
 	if on != onItself && !q.noted[on] {
 		q.noted[on], s.resting[on] = true, append(s.resting[on], q)
 	}

@@ -46,6 +46,30 @@ func (s *Scheduler) grantToFirst(n *sim.Node) bool {
 	return true
 }
 
+// A bookmark is where the latest offer ended in a hold. Until the lines change, the next can go on from there, unless those
+// ahead could use its node. A crowd of masters takes one full node after another so.
+type bookmark struct {
+	job    *job
+	passed appetite // of all ahead of it, as in a lesson
+}
+
+// offerAtBookmark asks the job that has just held a node, or the one behind it if it wants no more holds. If that declines, it
+// can be asked again.
+func (s *Scheduler) offerAtBookmark() answer {
+	b, o := &s.bookmark, &s.offer
+	if a := &b.job.node.Own; a.load == indifferent {
+		next := b.job.node.Next()
+		if next == nil {
+			return declined
+		}
+		b.job, b.passed.each = next.Value.job, b.passed.each.min(a.each)
+	}
+	if s.delays() || b.passed.each.fits(o.free) || s.mayCareFor(b.passed.caring, o.node) {
+		return declined
+	}
+	return s.offerToJob(b.job)
+}
+
 // offerToRoot offers something to the members in order, depth first, until a job takes it.
 func (s *Scheduler) offerToRoot() answer {
 	if s.refresh(); s.root.line.size == 0 {
@@ -53,12 +77,19 @@ func (s *Scheduler) offerToRoot() answer {
 	}
 	o := &s.offer
 	if o.node != nil {
-		if o.suspended = s.hasSuspended(o.node); o.kind == ofNode && !o.suspended && !s.plain && s.grantToFirst(o.node) {
+		o.suspended = s.hasSuspended(o.node)
+		ordinary := o.kind == ofNode && !o.suspended && !s.plain
+		if ordinary && s.grantToFirst(o.node) {
 			return granted
 		}
 		free := o.node.Free()
-		o.free = briefOf(&free)
+		if o.free = briefOf(&free); ordinary && s.bookmark.job != nil {
+			if result := s.offerAtBookmark(); result != declined {
+				return result
+			}
+		}
 	}
+	s.bookmark = bookmark{passed: sated}
 	o.idle, o.taker = s.idleRoom(), nil
 	above := visit{s: s, room: ample}
 	if !above.admits(&s.root.node.Own) {

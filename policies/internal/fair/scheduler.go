@@ -158,6 +158,12 @@ func (s *Scheduler) endSuspension(c *sim.Container) {
 
 // refresh brings the lines up to date with all that has changed. No line may be walked meanwhile.
 func (s *Scheduler) refresh() {
+	if s.nodesChanged || len(s.whettedJobs)+len(s.movedLeaves) > 0 {
+		s.applyChanges()
+	}
+}
+
+func (s *Scheduler) applyChanges() {
 	if s.nodesChanged {
 		s.resize()
 	}
@@ -171,7 +177,7 @@ func (s *Scheduler) refresh() {
 		s.placeJob(j)
 	}
 	for _, leaf := range s.movedLeaves {
-		leaf.moved = false
+		leaf.moved, s.bookmark.job = false, nil
 		for q := leaf; q.parent != nil; q = q.parent {
 			s.placeQueue(q)
 		}

@@ -25,6 +25,8 @@ func (s *Scheduler) offerToQueue(q *queue, room brief) answer {
 	}
 	if !q.line.find(v.admits, v.isTaken) {
 		s.learn(q, &v.left, v.basis)
+	} else if s.bookmark.job != nil {
+		s.bookmark.passed.add(&v.left)
 	}
 	return v.result
 }
@@ -38,6 +40,8 @@ func (v *visit) isTaken(n *lineNode) bool {
 		v.result = v.s.offerToQueue(m.queue, v.room)
 	} else if v.result = v.s.offerToJob(m.job); v.result == declined {
 		v.s.renewAppetite(m.job)
+	} else if v.result == reserved && v.s.offer.kind == ofNode {
+		v.s.bookmark.job = m.job
 	}
 	if v.result == declined {
 		within, cares := v.judge(&n.Own)
