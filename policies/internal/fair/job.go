@@ -12,12 +12,13 @@ import (
 // A job is the scheduler's side of one attempt of a [sim.Job].
 type job struct {
 	leaf    *queue
-	moved   bool  // it is in movedJobs
-	whetted bool  // it is in whettedJobs
-	fresh   bool  // it has asked for something since the last round
-	owed    bool  // it has a minimum deficit
-	marked  int32 // groups of its containers
-	member        // in its leaf's line
+	cohort  *cohort // nil unless preemption has put it in one
+	moved   bool    // it is in movedJobs
+	whetted bool    // it is in whettedJobs
+	fresh   bool    // it has asked for something since the last round
+	owed    bool    // it has a minimum deficit
+	marked  int32   // groups of its containers
+	member          // in its leaf's line
 
 	*sim.Job
 	admitted *list.Element // in its leaf's jobs; nil while a limit on running jobs holds it, and once it has left
@@ -113,6 +114,7 @@ func (s *Scheduler) dismiss(j *job) {
 	s.running.Count(j.Job, j.leaf.Queue, -1)
 	j.leaf.jobs.Remove(j.admitted)
 	j.admitted = nil
+	j.leaveCohort()
 	j.leaf.line.remove(&j.member)
 	s.addActive(j.leaf, -1)
 	s.moveLeaf(j.leaf)
@@ -214,6 +216,7 @@ func (s *Scheduler) moveJob(j *job) {
 }
 
 func (s *Scheduler) placeJob(j *job) {
+	j.leaveCohort()
 	if j.moved = false; !j.wants() {
 		j.leaf.line.remove(&j.member)
 		return

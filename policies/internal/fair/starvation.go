@@ -11,6 +11,7 @@ import (
 
 // jobStarvation is what preemption knows of a job. As in Hadoop it changes only when a review reaches the job, so it is often stale.
 type jobStarvation struct {
+	inCohort                int // its place there
 	lastSatisfied           cluster.Time
 	pausedUntil             cluster.Time
 	fairDeficit, minDeficit cluster.Resources
@@ -19,6 +20,7 @@ type jobStarvation struct {
 // leafStarvation is what preemption knows of a leaf.
 type leafStarvation struct {
 	terms                     *terms
+	cohorts                   []*cohort // by the ends of their pauses
 	lastAtMinimum, lastAtFair cluster.Time
 	fairTarget, minTarget     int64 // classic: memory, as of the last step
 }
@@ -30,7 +32,8 @@ type current struct {
 	search
 	survey
 
-	starved   []starved       // in this review
+	found     bool            // this review has found some job starved
+	starved   []starved       // those that are in no cohort
 	owed      []*job          // those that have had a minimum deficit since the last review
 	satisfied []*cluster.Time // the times that the latest review has set
 	pauses    []cluster.Time  // their ends, in order
@@ -57,7 +60,7 @@ func (p *current) Victims() []sim.Victim {
 
 // Review finds the starved jobs, and marks containers for them, the smallest deficit first.
 func (p *current) Review() {
-	p.lastStep, p.wake = p.engine.Now(), cluster.Never
+	p.lastStep, p.wake, p.found = p.engine.Now(), cluster.Never, false
 	clear(p.satisfied)
 	clear(p.starved)
 	p.satisfied, p.starved = p.satisfied[:0], p.starved[:0]
@@ -74,7 +77,7 @@ func (p *current) Review() {
 			p.reviewLeaf(leaf)
 		}
 	}
-	if len(p.starved) > 0 {
+	if p.found {
 		p.relieve()
 	}
 }
@@ -128,28 +131,42 @@ func (p *current) goThrough(leaf *queue, visit func(*job) (goOn bool)) {
 // reviewFairShares goes through a leaf's waiting jobs, up to the first that is not starved.
 func (p *current) reviewFairShares(leaf *queue) {
 	terms := p.termsOf(leaf)
-	if terms.fairTimeout == cluster.Never {
+	if terms.fairTimeout == cluster.Never || leaf.line.size == 0 {
 		return
 	}
-	var due, target cluster.Resources
-	known := false
-	p.goThrough(leaf, func(j *job) bool {
-		if !known {
-			due, known = part(p.s.jobShare(j), terms.threshold), p.s.sharesEqually(leaf)
+	due, stop := part(p.s.jobShare(leaf.line.first().job), terms.threshold), (*job)(nil)
+	idly := p.starvesIdly(leaf, &due)
+	review := func(j *job) (goOn bool) {
+		if !p.s.sharesEqually(leaf) {
+			due = part(p.s.jobShare(j), terms.threshold)
 		}
-		for t := range p.s.types {
-			target[t] = min(due[t], j.usage[t]+j.lacks[t])
+		if !p.isStarved(j, &due, terms.fairTimeout) {
+			stop = j
+		} else if !idly || !p.enrol(j, &due) {
+			p.starve(j)
 		}
-		if !p.hasTimedOut(p.s.isBelow(leaf.policy, &j.usage, &target), &j.lastSatisfied, terms.fairTimeout) {
-			j.fairDeficit = cluster.Resources{}
-			return false
-		}
-		for t := range p.s.types {
-			j.fairDeficit[t] = max(target[t]-j.usage[t], 0)
-		}
-		p.starve(j)
-		return true
-	})
+		return stop != j
+	}
+	if !idly {
+		p.renewCohorts(leaf, &due, nil)
+	}
+	if p.goThrough(leaf, review); p.renewCohorts(leaf, &due, stop) {
+		p.goThrough(leaf, review)
+	}
+}
+
+// isStarved sets a job's fair deficit, and reports whether it has one.
+func (p *current) isStarved(j *job, due *cluster.Resources, timeout cluster.Time) bool {
+	var target cluster.Resources
+	for t := range p.s.types {
+		target[t] = min(due[t], j.usage[t]+j.lacks[t])
+	}
+	if !p.hasTimedOut(p.s.isBelow(j.leaf.policy, &j.usage, &target), &j.lastSatisfied, timeout) {
+		j.fairDeficit = cluster.Resources{}
+		return false
+	}
+	j.fairDeficit = less(target, j.usage)
+	return true
 }
 
 // hasTimedOut keeps the time at which something last had enough, and reports whether it has lacked for the whole timeout.
@@ -166,6 +183,7 @@ func (p *current) hasTimedOut(lacks bool, last *cluster.Time, timeout cluster.Ti
 }
 
 func (p *current) starve(j *job) {
+	p.found = true
 	j.pausedUntil, p.starved = p.pauseEnd(), append(p.starved, starved{j, j.deficitMiB()})
 }
 

@@ -17,7 +17,7 @@ type search struct {
 // markFor frees room for as many of a job's containers as its deficits cover: first the suspended ones, then each request.
 func (p *current) markFor(j *job) {
 	deficit := j.fairDeficit.Plus(j.minDeficit)
-	if !j.Suspended().IsZero() {
+	if p.s.suspends && !j.Suspended().IsZero() {
 		p.markForSuspended(j, &deficit)
 	}
 	for _, r := range j.Requests() {
