@@ -1,6 +1,7 @@
 package fair
 
 import (
+	"container/heap"
 	"slices"
 	"strings"
 
@@ -13,6 +14,7 @@ import (
 type classic struct {
 	preemption
 	lastRound cluster.Time
+	rankings  map[*queue]ranking // of this round
 }
 
 // Victims notes which leaves have enough, and runs a round if one is due.
@@ -86,6 +88,7 @@ func (p *classic) takeWarned(lack int64) int64 {
 
 // warn marks containers for the lack, and then takes those whose wait is over. Until then they count as gone.
 func (p *classic) warn(lack int64) {
+	defer clear(p.rankings)
 	for lack > 0 {
 		c := p.nextVictim()
 		if c == nil {
@@ -101,25 +104,8 @@ func (p *classic) warn(lack int64) {
 	}
 }
 
-// nextVictim descends to the last leaf and its last job, and returns the container that matters least there; or nil.
-func (p *classic) nextVictim() *sim.Container {
-	q := p.s.root
-	for len(q.children) > 0 {
-		var last ranked
-		for _, child := range q.children {
-			p.keepLater(&last, &child.member, q)
-		}
-		q = last.queue
-	}
-	if q.jobs.Len() == 0 || !p.exceedsShare(q) {
-		return nil
-	}
-	var last ranked
-	for e := q.jobs.Front(); e != nil; e = e.Next() {
-		p.keepLater(&last, &e.Value.(*job).member, q)
-	}
-	return p.leastUrgent(last.job)
-}
+// A ranking is a heap of a queue's members with the last on top. Its size is fixed.
+type ranking []ranked
 
 // A ranked is a member with the key that it would have without its warned containers.
 type ranked struct {
@@ -127,12 +113,51 @@ type ranked struct {
 	key key
 }
 
-// keepLater makes m the last if it comes later in q's order.
-func (p *classic) keepLater(last *ranked, m *member, q *queue) {
-	k, kept := m.key, m.usage.Minus(m.doomed)
-	if p.s.setKey(&k, m, q.policy, &kept); last.member == nil || last.key.before(&k) {
-		*last = ranked{m, k}
+func (r ranking) Len() int           { return len(r) }
+func (r ranking) Less(i, j int) bool { return r[j].key.before(&r[i].key) }
+func (r ranking) Swap(i, j int)      { r[i], r[j] = r[j], r[i] }
+func (ranking) Push(any)             {}
+func (ranking) Pop() any             { return nil }
+
+// nextVictim descends to the last leaf and its last job, and returns the container that matters least there; or nil.
+func (p *classic) nextVictim() *sim.Container {
+	q := p.s.root
+	for len(q.children) > 0 {
+		q = p.lastIn(q).queue
 	}
+	if q.jobs.Len() == 0 || !p.exceedsShare(q) {
+		return nil
+	}
+	return p.leastUrgent(p.lastIn(q).job)
+}
+
+// lastIn returns the member of a queue that comes last without its warned containers, idle members included. Within a round,
+// only the one that it returned before can have lost any.
+func (p *classic) lastIn(q *queue) *member {
+	if r := p.rankings[q]; r != nil && !p.s.plain {
+		p.rerank(&r[0], q)
+		heap.Fix(r, 0)
+		return r[0].member
+	}
+	r := make(ranking, 0, len(q.children)+q.jobs.Len())
+	for _, child := range q.children {
+		r = append(r, ranked{&child.member, child.key})
+	}
+	for e := q.jobs.Front(); e != nil; e = e.Next() {
+		j := e.Value.(*job)
+		r = append(r, ranked{&j.member, j.key})
+	}
+	for i := range r {
+		p.rerank(&r[i], q)
+	}
+	heap.Init(r)
+	p.rankings[q] = r
+	return r[0].member
+}
+
+func (p *classic) rerank(m *ranked, q *queue) {
+	kept := m.usage.Minus(m.doomed)
+	p.s.setKey(&m.key, m.member, q.policy, &kept)
 }
 
 func (p *classic) exceedsShare(leaf *queue) bool {

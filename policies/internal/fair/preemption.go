@@ -46,7 +46,7 @@ func (t *Timeout) UnmarshalText(text []byte) error {
 func NewPreemption(options PreemptionOptions) (sim.Preemption, error) {
 	base := preemption{options: options, marksOf: map[*sim.Container]*marks{}}
 	if options.Form == "classic" {
-		return &classic{preemption: base, lastRound: -cluster.Never}, nil
+		return &classic{preemption: base, lastRound: -cluster.Never, rankings: map[*queue]ranking{}}, nil
 	}
 	return &current{preemption: base}, nil
 }

@@ -61,13 +61,17 @@ func randomPolicies(seed uint64) string {
 	return text
 }
 
-// forRandomScenarios checks a property on scenarios with every feature, under the policies that a seed gives.
-func forRandomScenarios(t *testing.T, policies func(seed uint64) string, check func(*testing.T, *scenario.Scenario)) {
+// forRandomScenarios checks a property on scenarios with every feature, under random policies.
+func forRandomScenarios(t *testing.T, check func(*testing.T, *scenario.Scenario)) {
 	features := simtest.AllFeatures()
-	features.Queue = queueKeys
+	features.Queue, features.Details, features.Fractions = queueKeys, true, true
+	forSeeds(t, func(seed uint64) string { return randomPolicies(seed) + simtest.Random(seed, features) }, check)
+}
+
+func forSeeds(t *testing.T, write func(seed uint64) string, check func(*testing.T, *scenario.Scenario)) {
 	for seed := range *seeds {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			text := policies(seed) + simtest.Random(seed, features)
+			text := write(seed)
 			t.Cleanup(func() {
 				if t.Failed() {
 					t.Log(text)
@@ -87,19 +91,45 @@ func (*idleGate) Receive(*sim.Job) bool { return false }
 func (*idleGate) Step()                 {}
 func (*idleGate) Horizon() cluster.Time { return horizon }
 
-func TestShortCutsChangeNothing(t *testing.T) {
-	forRandomScenarios(t, randomPolicies, func(t *testing.T, s *scenario.Scenario) {
-		s.Doc.Until = horizon
-		lastToEnd := func(cfg *sim.Config) { cfg.Gate = &idleGate{} }
-		fast, plain := simtest.Run(t, s, lastToEnd), simtest.Run(t, s, lastToEnd, fair.Plain)
-		if diff := cmp.Diff(plain.Schedule(true)+plain.Outcomes(), fast.Schedule(true)+fast.Outcomes()); diff != "" {
-			t.Errorf("-plain +fast:\n%s", diff)
-		}
-	})
+func TestShortCutsChangeNothing(t *testing.T) { forRandomScenarios(t, compareWithPlain) }
+
+func compareWithPlain(t *testing.T, s *scenario.Scenario) {
+	s.Doc.Until = horizon
+	lastToEnd := func(cfg *sim.Config) { cfg.Gate = &idleGate{} }
+	fast, plain := simtest.Run(t, s, lastToEnd), simtest.Run(t, s, lastToEnd, fair.Plain)
+	if diff := cmp.Diff(plain.Schedule(true)+plain.Outcomes(), fast.Schedule(true)+fast.Outcomes()); diff != "" {
+		t.Errorf("-plain +fast:\n%s", diff)
+	}
+}
+
+// randomBacklog returns a scenario with more jobs than its nodes hold containers, so that masters crowd for the nodes and a
+// job's share is less than a container.
+func randomBacklog(seed uint64) string {
+	r := rand.New(rand.NewPCG(seed, 3))
+	leaf := func(name string) string {
+		return fmt.Sprintf("{name: %s, %s}", name, someOf(r, []string{"max_capacity: 60"}, []string{"capacity: 3w"},
+			[]string{"policy: fifo", "policy: fair", "min_share: {memory: 6Gi}", "master_limit: 0.2", "fair_share_threshold: 0.5"}))
+	}
+	class := func(queue string) string {
+		return fmt.Sprintf("{queue: %s, kind: %s, %s, count: {dist: uniform, min: 1, max: 6}, duration: {dist: uniform, min: 2, max: 25}, %s}",
+			queue, simtest.OneOf(r, "tasks", "mapreduce"), simtest.OneOf(r, "memory: 1Gi, vcores: 1", "memory: 2Gi, vcores: 1", "memory: 3Gi, vcores: 2"),
+			simtest.OneOf(r, "master: {memory: 1Gi, vcores: 1}", "master: {memory: 2Gi, vcores: 1}", "master: {memory: 2Gi, vcores: 1}", ""))
+	}
+	return fmt.Sprintf(`seed: %d
+cluster: {nodes: {count: %d, memory: 6Gi, vcores: 5}}
+queues: [%s, {name: p, queues: [%s, %s], %s}]
+workload:
+  generate: {jobs: %d, arrivals: %s, users: 30, classes: [%s, %s, %s, %s, %s]}
+`, seed, 3+r.IntN(8), leaf("a"), leaf("b"), leaf("c"), someOf(r, []string{"max_capacity: 70"}),
+		60+r.IntN(100), simtest.OneOf(r, "50ms", "400ms", "1s"), class("a"), class("a"), class("p.b"), class("p.b"), class("p.c"))
+}
+
+func TestShortCutsChangeNothingInABacklog(t *testing.T) {
+	forSeeds(t, func(seed uint64) string { return randomPolicies(seed) + randomBacklog(seed) }, compareWithPlain)
 }
 
 func TestAuditPasses(t *testing.T) {
-	forRandomScenarios(t, randomPolicies, func(t *testing.T, s *scenario.Scenario) { simtest.Audit(t, s) })
+	forRandomScenarios(t, func(t *testing.T, s *scenario.Scenario) { simtest.Audit(t, s) })
 }
 
 // TestDefaultsFinishEveryJobThatFits holds the defaults to their promise that masters and reserved nodes block nobody for ever.
@@ -118,7 +148,7 @@ func TestDefaultsFinishEveryJobThatFits(t *testing.T) {
 }
 
 func TestLimitsHold(t *testing.T) {
-	forRandomScenarios(t, randomPolicies, func(t *testing.T, s *scenario.Scenario) {
+	forRandomScenarios(t, func(t *testing.T, s *scenario.Scenario) {
 		simtest.Run(t, s, func(cfg *sim.Config) { cfg.Preemptions = append(cfg.Preemptions, &limitWatch{t: t}) })
 	})
 }
