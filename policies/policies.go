@@ -34,8 +34,7 @@ func RegisterPreemption[O any](name, doc string, build func(O) (sim.Preemption, 
 	registry.Add(registry.Preemption, name, doc, build)
 }
 
-func init() {
-	none := func(NoOptions) (sim.Preemption, error) { return nil, nil }
-	RegisterPreemption("none", "nothing is taken back", none)
-	registry.Add(registry.AppPreemption, "none", "jobs never kill their own tasks", none)
+// RegisterPlanner adds a choice for the scenario key `planner`. The keys step, refused and margin stand beside its own.
+func RegisterPlanner[O any](name, doc string, build func(O) (sim.Planner, error)) {
+	registry.Add(registry.Planner, name, doc, build)
 }

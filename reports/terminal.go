@@ -59,7 +59,7 @@ func (s *Summary) printTotals(w io.Writer) {
 	line(m["preemption.containers"] > 0, "Preempted", "%s containers, %s vcore-seconds of work lost",
 		spell.Count(m["preemption.containers"]), spell.Count(m["preemption.lost_vcores_s"]))
 	line(m["failures.lost_vcores_s"] > 0, "Lost with nodes", "%s vcore-seconds of work", spell.Count(m["failures.lost_vcores_s"]))
-	line(m["reservations.submitted"] > 0, "Reservations", "%s of %s accepted, %s deadlines met",
+	line(m["reservations.submitted"] > 0, "Reservations", "%s of %s accepted, %s in time",
 		spell.Count(m["reservations.accepted"]), spell.Count(m["reservations.submitted"]), spell.Count(m["reservations.deadlines_met"]))
 	line(m["deadlines.jobs"] > 0, "Deadlines", "%s of %s met", spell.Count(m["deadlines.met"]), spell.Count(m["deadlines.jobs"]))
 	_, hasSlots := m["slots.map.utilization"]

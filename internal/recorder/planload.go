@@ -3,9 +3,8 @@ package recorder
 import (
 	"iter"
 
-	"github.com/google/btree"
-
 	"github.com/planstep/planstep/cluster"
+	"github.com/planstep/planstep/internal/minheap"
 	"github.com/planstep/planstep/sim"
 )
 
@@ -16,33 +15,24 @@ type booked struct {
 	dropped   cluster.Time
 }
 
-// An edge is the next start or end of one of a reservation's intervals.
-type edge struct {
-	at    cluster.Time
-	index int // of the reservation
-	count int // of its earlier edges
-}
-
 // planLoad yields the stretches of constant load that reservations add up to, from 0 until an instant.
 func planLoad(all []*booked, until cluster.Time) iter.Seq2[span, *cluster.Resources] {
 	return func(yield func(span, *cluster.Resources) bool) {
-		const degree = 16
-		edges := btree.NewG(degree, func(a, b edge) bool { return a.at < b.at || a.at == b.at && a.index < b.index })
+		var edges minheap.Heap[cluster.Time, int] // each reservation's next edge: its time, the reservation, and its number
 		for i, b := range all {
-			edges.ReplaceOrInsert(edge{at: b.edge(0), index: i})
+			edges.Push(b.edge(0), int64(i), 0)
 		}
 		var load cluster.Resources
 		since := cluster.Time(0)
-		for e, more := edges.DeleteMin(); more && e.at < until; e, more = edges.DeleteMin() {
-			if e.at > since && !yield(span{since, e.at}, &load) {
+		for len(edges) > 0 && edges[0].Key < until {
+			at, index := edges[0].Key, edges[0].Tie
+			if at > since && !yield(span{since, at}, &load) {
 				return
 			}
-			b := all[e.index]
-			since = e.at
-			load.Add(&b.intervals[e.count/2%len(b.intervals)].Amount, 1-2*(e.count%2))
-			if next := b.edge(e.count + 1); next < until {
-				edges.ReplaceOrInsert(edge{next, e.index, e.count + 1})
-			}
+			b, number := all[index], edges.Pop()
+			since = at
+			load.Add(&b.intervals[number/2%len(b.intervals)].Amount, 1-2*(number%2))
+			edges.Push(b.edge(number+1), index, number+1)
 		}
 		yield(span{since, until}, &load)
 	}

@@ -6,10 +6,9 @@ import (
 	"io"
 	"math"
 
-	"github.com/google/btree"
-
 	"github.com/planstep/planstep/cluster"
 	"github.com/planstep/planstep/internal/fault"
+	"github.com/planstep/planstep/internal/minheap"
 	"github.com/planstep/planstep/internal/stream"
 	"github.com/planstep/planstep/internal/trace"
 	"github.com/planstep/planstep/workload"
@@ -52,19 +51,12 @@ func scaleArrivals(jobs workload.Source, factor float64) workload.Source {
 // jitter moves each job by up to most, but not before 0, and restores the order. It holds back only the jobs that a
 // later one could still pass.
 func jitter(jobs workload.Source, most cluster.Time, key stream.Key) workload.Source {
-	type moved struct {
-		job *workload.Job
-		n   uint64
-	}
-	held := btree.NewG(16, func(a, b moved) bool {
-		return cmp.Or(cmp.Compare(a.job.Submit, b.job.Submit), cmp.Compare(a.n, b.n)) < 0
-	})
+	var held minheap.Heap[cluster.Time, *workload.Job]
 	settled, seen := -most, uint64(0) // no job still to come can move before settled
 	return workload.SourceFunc(func() (*workload.Job, error) {
 		for {
-			if first, ok := held.Min(); ok && first.job.Submit <= settled {
-				held.DeleteMin()
-				return first.job, nil
+			if len(held) > 0 && held[0].Key <= settled {
+				return held.Pop(), nil
 			} else if settled == cluster.Never {
 				return nil, io.EOF
 			}
@@ -77,7 +69,7 @@ func jitter(jobs workload.Source, most cluster.Time, key stream.Key) workload.So
 			}
 			settled = job.Submit - most
 			trace.Move(job, timeOf(max(0, float64(job.Submit)+float64(most)*(2*key.At(seen).Uniform()-1))))
-			held.ReplaceOrInsert(moved{job, seen})
+			held.Push(job.Submit, int64(seen), job)
 			seen++
 		}
 	})

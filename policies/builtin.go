@@ -1,0 +1,50 @@
+package policies
+
+import (
+	"github.com/planstep/planstep/internal/registry"
+	"github.com/planstep/planstep/policies/internal/batch"
+	"github.com/planstep/planstep/policies/internal/capacity"
+	"github.com/planstep/planstep/policies/internal/external"
+	"github.com/planstep/planstep/policies/internal/fair"
+	"github.com/planstep/planstep/policies/internal/inapp"
+	"github.com/planstep/planstep/policies/internal/placer"
+	"github.com/planstep/planstep/policies/internal/planner"
+	"github.com/planstep/planstep/policies/internal/slots"
+	"github.com/planstep/planstep/sim"
+)
+
+func init() {
+	RegisterScheduler("fifo", "serves jobs in order, and passes over what does not fit", batch.FIFO)
+	RegisterScheduler("fcfs", "serves jobs in order, and blocks behind what does not fit", batch.FCFS)
+	RegisterScheduler("easy", "fcfs, but later jobs may start if by their estimates they do not delay the first in line", batch.EASY)
+	RegisterScheduler("conservative", "books a start for every waiting job, by the totals of free room; later jobs only fill the gaps", batch.Conservative)
+	RegisterScheduler("capacity", "YARN's Capacity Scheduler: the queue that uses least of its guarantee is served first", capacity.New)
+	RegisterScheduler("fair", "YARN's Fair Scheduler: queues, and the jobs in each, share the cluster by weight", fair.New)
+	RegisterScheduler("slots", "Hadoop 1's capacity scheduler: fixed map and reduce slots, of which a large task takes several", slots.New)
+	RegisterScheduler("external", "a program of your own, named with --external, that is spoken to in JSON Lines", external.New)
+
+	register := func(name, doc string, build func() sim.Placer) {
+		RegisterPlacer(name, doc, func(NoOptions) (sim.Placer, error) { return build(), nil })
+	}
+	register("heartbeat", "nodes are offered in turn, as in YARN; under a scheduler without limits that comes to first fit", func() sim.Placer { return nil })
+	register("first-fit", "the first node with room, in order of declaration", placer.FirstFit)
+	register("best-fit", "the node with the least free room that is enough", placer.BestFit)
+	register("spread", "the node with the most free room, container by container", placer.Spread)
+	register("tetris", "the node whose free room is best aligned with the container: the largest dot product", placer.Tetris)
+	register("random", "any node with room, all equally likely", placer.Random)
+	RegisterPlacer("formula", "the node with the highest score by a formula of your own, container by container", placer.Formula)
+
+	RegisterPlanner("aligned", "YARN's default: fills the cheapest of the slots that are as long as a stage",
+		func(p planner.Aligned) (sim.Planner, error) { return &p, nil })
+	RegisterPlanner("greedy", "YARN's greedy agent: as many gangs as fit, from one end of the window",
+		func(p planner.Greedy) (sim.Planner, error) { return &p, nil })
+	RegisterPlanner("sliding", "fills the cheapest start anywhere in the window, and counts every resource type",
+		func(p planner.Sliding) (sim.Planner, error) { return &p, nil })
+
+	none := func(NoOptions) (sim.Preemption, error) { return nil, nil }
+	RegisterPreemption("none", "nothing is taken back", none)
+	registry.Add(registry.AppPreemption, "none", "jobs never kill their own tasks", none)
+	RegisterPreemption("fixpoint", "with capacity: rounds find each queue's ideal share, and take back what is above it", capacity.NewFixpoint)
+	RegisterPreemption("fair-timeout", "with fair: a job that stays below its share for too long takes from those above theirs", fair.NewPreemption)
+	registry.Add(registry.AppPreemption, "tez", "a job without headroom kills its own least important tasks for more important ones that wait, as in Apache Tez", inapp.New)
+}
