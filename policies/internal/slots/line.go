@@ -51,6 +51,9 @@ type stage struct {
 	asked  bool // it has passed slow start
 	active bool // it counts for its user's being active
 	line   *line
+	due    cluster.Time // when its patience runs out; Never unless the guard has been told that it found no room
+
+	tasks, occupant int // those in slots, and with any its place among the pool's occupants
 }
 
 func stageOf(r *sim.Request) *stage { return r.Tag.(*stage) }
@@ -93,7 +96,7 @@ func (s *scheduler) newJob(j *sim.Job, u *user) *job {
 	}
 	for i, r := range j.Requests() {
 		p, st := s.poolOf(r), &made.stages[i]
-		*st = stage{Request: r, job: made, rank: i, pool: p, account: &u.accounts[p.kind], slots: s.slotsFor(p, r), ganged: r.Gang() > 1}
+		*st = stage{Request: r, job: made, rank: i, pool: p, account: &u.accounts[p.kind], slots: s.slotsFor(p, r), ganged: r.Gang() > 1, due: cluster.Never}
 		st.width, st.hosts, r.Tag = p.widthOf(st.slots), s.hostsOf(r), st
 		var each sim.Slots
 		each[p.kind] = int32(st.slots)
@@ -174,9 +177,9 @@ func (p *pool) joinLine(st *stage, key lineKey) {
 	leads := l == nil || st.before(l.first())
 	if l == nil {
 		l = &line{lineKey: key, stages: heartbeat.Ordered[*stage]{Before: (*stage).before}}
-		sh.byKey[key] = l
+		sh.byKey[key], sh.lull = l, lull{}
 	} else if leads {
-		p.guard.Forget(l.first().Request)
+		p.forget(l.first())
 		sh.lines.Remove(l)
 	}
 	st.line = l
@@ -189,7 +192,7 @@ func (p *pool) leaveLine(st *stage) {
 	sh, l := st.account.share, st.line
 	leads := l.first() == st
 	if leads {
-		p.guard.Forget(st.Request)
+		p.forget(st)
 		sh.lines.Remove(l)
 	}
 	st.line = nil

@@ -3,6 +3,7 @@ package slots
 import (
 	"math"
 
+	"github.com/planstep/planstep/cluster"
 	"github.com/planstep/planstep/policies/internal/heartbeat"
 	"github.com/planstep/planstep/sim"
 )
@@ -19,13 +20,13 @@ const (
 
 // schedule runs a step for one pool. The pools are independent, so each can visit just the trackers that concern it.
 func (p *pool) schedule() {
-	p.throttled = false
+	p.throttled, p.lullEnds = false, cluster.Never
 	p.guard.Begin()
 	p.recountUsers()
 	p.sortQueues()
 	switch {
 	case p.engine.HasPlacer():
-		for p.pick(nil) == granted {
+		for p.placeNext() {
 			p.recountUsers()
 		}
 	case p.asking.Len() > 0 || p.ripe > 0:
@@ -93,7 +94,7 @@ func (p *pool) redeem(t *tracker) *stage {
 	return st
 }
 
-// pick serves the first job that can use a tracker, or with nil any node that the placer chooses.
+// pick serves the first job that can use a tracker.
 func (p *pool) pick(t *tracker) result {
 	p.sortQueues()
 	outcome := nobody
@@ -105,6 +106,7 @@ func (p *pool) pick(t *tracker) result {
 	return outcome
 }
 
+// pickIn is pick within one queue. Without a tracker, the placer chooses the node.
 func (p *pool) pickIn(sh *share, t *tracker, firstQueue bool) (outcome result) {
 	var claimant *stage // the first so far that would reserve the tracker
 	for i, l := range sh.lines.Items() {
@@ -113,7 +115,7 @@ func (p *pool) pickIn(sh *share, t *tracker, firstQueue bool) (outcome result) {
 			break
 		}
 		if st.account.limit(st.slots*max(l.gang, 1), 0) != nil {
-			p.guard.Forget(st.Request)
+			p.forget(st)
 			continue
 		}
 		if st.oversized || p.guard.Blocks(st.Request) {
@@ -214,27 +216,4 @@ func (p *pool) grant(st *stage, t *tracker, count int) {
 		t.afterOffRack += count
 	}
 	p.engine.Grant(st.Request, sim.Spot{Node: t.node, Count: count})
-}
-
-// place starts a stage's next gang, or tasks under a placer, wherever there are slots. No tracker is reserved for those; the
-// guard keeps them from starving.
-func (p *pool) place(st *stage, unopposed bool) bool {
-	l := st.line
-	if l.missed == p.round {
-		return false
-	}
-	count, room := st.Gang(), within(st.Request, st.width.unreserved)
-	if unopposed && !st.ganged {
-		count = p.streak(st, room)
-	}
-	if room >= count && p.engine.Fill(st.Request, count) > 0 {
-		p.guard.Forget(st.Request)
-		return true
-	}
-	if l.missed = p.round; p.working() {
-		p.guard.Missed(st.Request)
-	} else {
-		p.guard.Forget(st.Request)
-	}
-	return false
 }

@@ -14,18 +14,20 @@ type pool struct {
 	name   string
 	memory int64 // of one slot; 0 if the nodes have none
 
-	trackers []tracker // by node
-	models   []*model
-	widths   []*width // the first is that of one slot
-	total    int      // on the nodes that are up
-	ripe     int      // reserved trackers whose slots have come free
+	trackers  []tracker // by node
+	models    []*model
+	widths    []*width // the first is that of one slot
+	total     int      // on the nodes that are up
+	ripe      int      // reserved trackers whose slots have come free
+	occupants []*stage // with tasks in slots
 
 	turns
 	loop      *heartbeat.Loop
 	guard     *heartbeat.Guard
-	leaving   []*account // each has one stage less waiting, once the heartbeat is over
-	throttled bool       // a heartbeat of the latest step ended at its limit
-	lastFit   int        // the tracker at which anyTrackerFits starts
+	leaving   []*account   // each has one stage less waiting, once the heartbeat is over
+	throttled bool         // a heartbeat of the latest step ended at its limit
+	lullEnds  cluster.Time // the first of those that the latest step passed over
+	lastFit   int          // the tracker at which anyTrackerFits starts
 	reasons   poolReasons
 	meter     meter
 }
@@ -124,6 +126,7 @@ func (p *pool) occupy(st *stage, n *sim.Node, count int) {
 	t.free -= count * st.slots
 	p.count(t, 1)
 	p.showSlots(n)
+	p.countTasks(st, count)
 	p.charge(st, count)
 	p.meter.occupied.add(now, count*st.slots)
 	p.meter.stranded.add(now, count*st.stranded)
@@ -145,18 +148,4 @@ func (p *pool) setHold(n *sim.Node, h *sim.Hold) {
 	p.count(t, 1)
 	p.loop.Awake.Add(n)
 	p.busy = true
-}
-
-// working reports whether any task in the pool is on its way to an end.
-func (p *pool) working() bool {
-	for i := range p.trackers {
-		if t := &p.trackers[i]; t.free < t.slots {
-			for c := range t.node.Containers() {
-				if r := c.Request(); stageOf(r).pool == p && !r.Blocked() {
-					return true
-				}
-			}
-		}
-	}
-	return false
 }

@@ -17,7 +17,6 @@ type queue struct {
 	minUserPercent    float64
 	userLimitFactor   float64 // negative is no limit
 	byPriority        bool
-	capped            bool // it or an ancestor states a maximum
 
 	shares [2]share
 	users  map[string]*user
@@ -29,8 +28,10 @@ type queue struct {
 // A share is a queue's part of one pool.
 type share struct {
 	queue             *queue
-	capacity, maximum int // a maximum of 0 is none
-	used              int // slots of running tasks and of reservations
+	capacity, maximum int  // a maximum of 0 is none
+	used              int  // slots of running tasks and of reservations
+	limited           bool // a maximum or a user limit may bind
+	lull              lull
 	activeUsers       int
 	lines             heartbeat.Ordered[*line]
 	byKey             map[lineKey]*line
@@ -92,15 +93,16 @@ func (s *scheduler) addLeaf(leaf *sim.Queue) {
 		Queue: leaf, users: map[string]*user{},
 		minUserPercent: or(spec.MinUserPercent, 100), userLimitFactor: or(spec.UserLimitFactor, -1), byPriority: or(spec.SupportsPriority, true),
 	}
+	limited := q.limitsUsers()
 	for above := leaf; above != nil; above = above.Parent() {
 		most := above.Spec().MaxCapacity
-		q.capped = q.capped || most != nil && (most.Ratio == nil || most.Ratio.Value < 100)
+		limited = limited || most != nil && (most.Ratio == nil || most.Ratio.Value < 100)
 	}
 	q.atMaximum = q.reason(sim.QueueMaximum, "max_capacity")
 	q.atFactor, q.atUserShare = q.reason(sim.UserLimit, "user_limit_factor"), q.reason(sim.UserLimit, "min_user_percent")
 	q.atUserShare.Value = strconv.FormatFloat(q.minUserPercent, 'f', -1, 64)
 	for kind := range q.shares {
-		q.shares[kind] = share{queue: q, byKey: map[lineKey]*line{}, place: place{tie: len(s.queues)}}
+		q.shares[kind] = share{queue: q, limited: limited, byKey: map[lineKey]*line{}, place: place{tie: len(s.queues)}}
 		q.shares[kind].lines.Before = (*line).before
 	}
 	leaf.Tag, s.queues = q, append(s.queues, q)

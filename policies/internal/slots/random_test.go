@@ -111,6 +111,30 @@ func TestSlotsHoldAndSkippingStepsChangesNothing(t *testing.T) {
 	}
 }
 
+// TestPassingOverQueuesChangesNothing has for its twin a user limit that never binds, under which every line is tried.
+func TestPassingOverQueuesChangesNothing(t *testing.T) {
+	for seed := range uint64(seeds / 5) {
+		r := rand.New(rand.NewPCG(seed, 4))
+		var queues, classes strings.Builder
+		for i := range 6 {
+			fmt.Fprintf(&queues, "{name: q%d, LIMIT},", i)
+			fmt.Fprintf(&classes, "{kind: %s, memory: %dGi, count: %d, duration: {dist: uniform, min: 3, max: 60}},",
+				simtest.OneOf(r, "tasks", "tasks", "mapreduce", "gang"), simtest.OneOf(r, 2, 4, 4, 6), 1+r.IntN(4))
+		}
+		text := fmt.Sprintf(`
+cluster: {nodes: {count: 6, memory: 16Gi, vcores: 8}}
+queues: [%s]
+scheduler: {name: slots, patience: %d}
+placer: spread
+workload: {generate: {jobs: 100, arrivals: 2s, queues: 6, classes: [%s]}}`, &queues, simtest.OneOf(r, 0, 7, 40, 600), &classes)
+		fast := simtest.Run(t, simtest.Load(t, strings.ReplaceAll(text, "LIMIT", "")))
+		slow := simtest.Run(t, simtest.Load(t, strings.ReplaceAll(text, "LIMIT", "user_limit_factor: 1000")))
+		if diff := cmp.Diff(slow.Schedule(false)+slow.Outcomes(), fast.Schedule(false)+fast.Outcomes()); diff != "" {
+			t.Fatalf("(-trying all +passing over):\n%s\n%s", diff, text)
+		}
+	}
+}
+
 func TestAuditPasses(t *testing.T) {
 	for seed := range uint64(seeds / 5) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {

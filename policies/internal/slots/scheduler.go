@@ -93,7 +93,11 @@ func (s *scheduler) Wake() cluster.Time {
 	if s.busy && s.pools[maps].asking.Len()+s.pools[reduces].asking.Len()+s.pools[maps].ripe+s.pools[reduces].ripe > 0 {
 		return s.engine.Now()
 	}
-	return min(s.nextStart, s.pools[maps].guard.Wake(), s.pools[reduces].guard.Wake())
+	wake := s.nextStart
+	for _, p := range s.pools {
+		wake = min(wake, p.guard.Wake(), p.lullEnds)
+	}
+	return wake
 }
 
 func (s *scheduler) poolOf(r *sim.Request) *pool {

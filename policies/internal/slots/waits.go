@@ -57,7 +57,7 @@ func (s *scheduler) WaitGroup(r *sim.Request) any {
 // WaitKin joins the queues that no limit can bind.
 func (s *scheduler) WaitKin(r *sim.Request) any {
 	st := stageOf(r)
-	if q := st.job.user.queue; st.job.state != started || st.declined || q.capped || q.limitsUsers() || st.pool.guard.Kept() == r {
+	if st.job.state != started || st.declined || st.account.share.limited || st.pool.guard.Kept() == r {
 		return nil
 	}
 	return st.pool
