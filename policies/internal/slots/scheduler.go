@@ -100,6 +100,9 @@ func (s *scheduler) Wake() cluster.Time {
 	return wake
 }
 
+// Skipped notes that no heartbeat of the latest step ended at its limit, as it would have granted nothing.
+func (s *scheduler) Skipped(int) { s.pools[maps].throttled, s.pools[reduces].throttled = false, false }
+
 func (s *scheduler) poolOf(r *sim.Request) *pool {
 	if r.Reduces() {
 		return s.pools[reduces]
