@@ -16,7 +16,7 @@ import (
 type Options struct {
 	Step    cluster.Time  `doc:"requests are decided, placed and followed at multiples of this (default: the scenario's step)"`
 	Refused string        `default:"best-effort" oneof:"best-effort,reject" doc:"what becomes of a job whose reservation is refused"`
-	Margin  *cluster.Time `doc:"what a request derived from a job adds to each task's estimate (default: twice the time that preemption needs to win room back, and a step)"`
+	Margin  *cluster.Time `doc:"what a request derived from a job adds to each task's estimate (default: one step plus twice the time that preemption needs to win room back)"`
 }
 
 // A Config is what a [System] is made of.
