@@ -118,6 +118,8 @@ func (q *queue) isParent() bool {
 
 func (s *Scheduler) policyOf(q *queue) policy {
 	switch name := cmp.Or(q.Spec().Policy, s.options.QueuePolicy); {
+	case q.parent != nil && q.parent.Spec().Reservable && q.parent.policy == byMemory: // a plan's leaves must exist
+		return byMemory
 	case name != "":
 		return policyNamed[name]
 	case q.parent != nil:
