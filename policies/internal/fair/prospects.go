@@ -9,16 +9,16 @@ import (
 // A survey is what one review has learnt of the nodes. Marks only lessen what a node could yield, so one that is found
 // hopeless for a size stays so for the rest of the review.
 type survey struct {
-	reviews   int
-	marksMade int // by searches
-	byShape   []prospects
-	yields    [2][]yield // by node: without masters, and with
+	reviews    int
+	claimsMade int // by searches
+	byShape    []prospects
+	yields     [2][]yield // by node: without masters, and with
 }
 
 // prospects are the nodes that may make room for one size: without masters, and with.
 type prospects struct {
 	review   int
-	failedAt int // marksMade, when a search last found nothing
+	failedAt int // claimsMade, when a search last found nothing
 	scans    [2]scan
 }
 

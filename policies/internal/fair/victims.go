@@ -68,24 +68,28 @@ func (p *current) markForSuspended(j *job, deficit *cluster.Resources) {
 }
 
 // markOnBestNode searches the nodes in order for the first that can make room for one container with the fewest masters.
-// It reports whether it marked anything; if not, another search would end the same way.
+// It reports whether it claimed anything; if not, another search would end the same way.
 func (p *current) markOnBestNode(j *job, r *sim.Request) bool {
 	known := p.prospectsOf(r)
-	if known.failedAt == p.marksMade && !p.s.plain {
+	if known.failedAt == p.claimsMade && r.Gang() == 1 && !p.s.plain {
 		return false
 	}
 	best := p.bestNode(r, 0)
 	if best == nil && (p.options.Masters || len(p.options.MastersIn) > 0) {
 		best = p.bestNode(r, math.MaxInt)
 	}
-	if best == nil || len(p.best) == 0 {
+	switch {
+	case best != nil && len(p.best) > 0:
+		p.markPicks(j, best, p.best)
+	case best != nil && r.Gang() > 1: // it cannot use that room yet, so its next container must look elsewhere
+		p.s.addClaim(j, best, r.Size())
+	default:
 		if !r.Strict() {
-			known.failedAt = p.marksMade
+			known.failedAt = p.claimsMade
 		}
 		return false
 	}
-	p.markPicks(j, best, p.best)
-	p.marksMade++
+	p.claimsMade++
 	return true
 }
 
