@@ -1,6 +1,7 @@
 package capacity
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/planstep/planstep/policies/internal/heartbeat"
@@ -82,8 +83,9 @@ func (a *app) stopSpeaking() {
 	}
 }
 
-// Limit returns the limit that holds a request back in every partition that it may use.
-func (s *Scheduler) Limit(source *sim.Request) (reason *sim.Reason) {
+// Limit returns the limit that holds a request back in every partition that it may use. It leaves out what is reserved:
+// a request that is at a limit through holds alone waits for room, or for its turn.
+func (s *Scheduler) Limit(source *sim.Request) *sim.Reason {
 	r := requestOf(source)
 	switch a := r.app; a.state {
 	case held:
@@ -94,34 +96,37 @@ func (s *Scheduler) Limit(source *sim.Request) (reason *sim.Reason) {
 	if len(s.capped) == 0 && !r.app.leaf.limitsUsers {
 		return nil
 	}
-	for _, p := range r.Partitions() {
-		if sh := &r.app.leaf.shares[p.ID()]; sh.open && (p.ID() == r.home || s.suits(source, p)) {
-			limit := s.limitIn(sh, r)
-			if limit == nil {
-				return nil
-			} else if reason == nil {
-				reason = limit
-			}
-		}
+	if len(r.Partitions()) > 1 {
+		return s.limitOn(r, 1) // the rest of a gang may go elsewhere
 	}
-	return reason
+	return s.limitOn(r, r.Gang())
 }
 
-// limitIn leaves out what is reserved: a request that is at a limit through holds alone waits for room, or for its turn.
-func (s *Scheduler) limitIn(sh *share, r *request) *sim.Reason {
-	gang, u := r.Gang(), r.app.user
-	if len(r.Partitions()) > 1 {
-		gang = 1 // the others may go elsewhere
+// limitOn returns the limit that keeps n of a request's containers out of each partition that has nodes for it, or nil.
+func (s *Scheduler) limitOn(r *request, n int) (first *sim.Reason) {
+	for _, p := range r.Partitions() {
+		if sh := &r.app.leaf.shares[p.ID()]; sh.open && (p.ID() == r.home || s.suits(r.Request, p)) {
+			limit := s.statedMaximum(sh, new(r.size.Times(n)))
+			if limit == nil && sh.queue.limitsUsers {
+				limit = s.userLimitOn(sh, r, n)
+			}
+			if limit == nil && !sh.partition.total.IsZero() {
+				return nil
+			}
+			first = cmp.Or(first, limit)
+		}
 	}
-	if reason := s.statedMaximum(sh, new(r.size.Times(gang))); reason != nil || !sh.queue.limitsUsers {
-		return reason
-	}
-	part := &u.parts[sh.partition.id]
-	used := part.used.Minus(part.reserved)
-	if gang == 1 && !s.isOver(sh, u, &used) || gang > 1 && !s.gangOverLimit(r, sh, gang) {
+	return first
+}
+
+// userLimitOn returns the user limit that keeps some of a request's containers out of a partition, or nil.
+func (s *Scheduler) userLimitOn(sh *share, r *request, n int) *sim.Reason {
+	u := r.app.user
+	used := u.parts[sh.partition.id].used.Minus(u.parts[sh.partition.id].reserved)
+	if !s.isOver(sh, u, &used) && (n == 1 || !s.gangOverLimit(r, sh, n)) {
 		return nil
 	}
-	used.Add(&r.size, gang-1)
+	used.Add(&r.size, n-1)
 	return s.userReason(sh, u, &used)
 }
 
@@ -159,6 +164,8 @@ func (s *Scheduler) Passed(source *sim.Request) *sim.Reason {
 		return nextHeartbeat
 	case s.blockedElsewhere(sh):
 		return &sh.reasons().amongQueues
+	case r.Gang() > 1 && len(r.Partitions()) > 1: // where the placer's choice breaks a limit, it must fit in one partition
+		return cmp.Or(s.limitOn(r, r.Gang()), heldNodes)
 	}
 	return heldNodes
 }
