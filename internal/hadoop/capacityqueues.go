@@ -17,6 +17,7 @@ type capacityTree struct {
 	types  []string
 	named  map[string][]string // by the start of their keys, the labels and the users that queues have settings for
 	queues int
+	mixed  bool // some capacity vector mixes forms, so siblings may too
 }
 
 // A capacityQueue is a queue with the start of its keys.
@@ -136,7 +137,11 @@ func (c *capacityTree) shareValue(n *conf.Node) (*conf.Node, error) {
 		case !found || !strings.HasSuffix(n.Text, "]"):
 			return nil, fault.At(n.At, "%s is no list of amounts; write it as in [memory=4096,vcores=4]", fault.Quote(n.Text))
 		case strings.HasSuffix(value, "%") || strings.HasSuffix(value, "w"):
-			return nil, fault.At(n.At, "%s is a mixed capacity vector, which is not modelled; give one percentage, one weight, or amounts", fault.Quote(n.Text))
+			if c.mixed = true; name == "memory" {
+				c.warn(n.At, "mixed capacity vectors such as %s are not modelled; %s holds for every type", fault.Quote(n.Text), fault.Quote(value))
+				return conf.NewScalar(value, n.At), nil
+			}
+			c.warn(n.At, "mixed capacity vectors such as %s are not modelled; %s is ignored", fault.Quote(n.Text), fault.Quote(pair))
 		case slices.Contains(c.types, name):
 			put(amounts, conf.NewScalar(value, n.At), name)
 		case value != "0":
@@ -247,6 +252,9 @@ func (c *capacityTree) parentSettings(q capacityQueue) error {
 
 // checkSiblings refuses the capacities that Hadoop does, among the unlabelled nodes and for each label.
 func (c *capacityTree) checkSiblings(parent capacityQueue, children *conf.Node) error {
+	if c.mixed {
+		return nil
+	}
 	labels := []string{""}
 	for _, child := range children.Items {
 		if partitions := child.Get("partitions"); partitions != nil {

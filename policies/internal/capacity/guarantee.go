@@ -2,7 +2,6 @@ package capacity
 
 import (
 	"github.com/planstep/planstep/cluster"
-	"github.com/planstep/planstep/internal/fault"
 	"github.com/planstep/planstep/sim"
 )
 
@@ -222,35 +221,6 @@ func (s *Scheduler) amounts(share *cluster.Share, omitted, whole resources) (res
 		}
 	}
 	return omitted, nil
-}
-
-// checkShares refuses capacities that cannot be meant.
-func (s *Scheduler) checkShares(parent *share) error {
-	percent := 0.0
-	for _, child := range parent.queue.children {
-		sh := &child.shares[parent.partition.id]
-		for i, stated := range []*cluster.Share{sh.capacity, sh.maxCapacity} {
-			if isAmount(stated) {
-				if _, err := s.amounts(stated, none, none); err != nil {
-					return fault.Under(err, sh.key([]string{"capacity", "max_capacity"}[i]))
-				}
-			}
-		}
-		if sh.capacity != nil && !isAmount(sh.capacity) && !sh.capacity.Ratio.Weight {
-			percent += sh.capacity.Ratio.Value
-		}
-		const tolerance = 0.05
-		if percent > 100+tolerance {
-			return fault.Key(sh.key("capacity"), "with this the children of queue %q have %.6g%% of it; lower some, or use weights such as 3w", parent.queue.Path(), percent)
-		}
-		if most := sh.maxCapacity; most != nil && !isAmount(most) && most.Ratio.Weight {
-			return fault.Key(sh.key("max_capacity"), "a maximum cannot be the weight %gw; give a percentage, or amounts", most.Ratio.Value)
-		}
-		if err := s.checkShares(sh); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // key returns the scenario key of one of the share's settings.

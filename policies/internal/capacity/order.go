@@ -91,10 +91,7 @@ func (s *Scheduler) reorder(parent *share) {
 
 // seatChildren settles who comes first at equal loads: the larger amounts, the larger fraction, the earlier declaration.
 func (sh *share) seatChildren() {
-	seats := make([]*share, len(sh.queue.children))
-	for i, child := range sh.queue.children {
-		seats[i] = &child.shares[sh.partition.id]
-	}
+	seats := sh.children()
 	slices.SortStableFunc(seats, func(a, b *share) int {
 		return cmp.Or(slices.Compare(b.stated[:], a.stated[:]), cmp.Compare(b.fraction, a.fraction))
 	})

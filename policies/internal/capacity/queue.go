@@ -97,6 +97,15 @@ func (q *queue) declared() *queue {
 	return q
 }
 
+// children returns the shares of a queue's children in the same partition, in order of declaration.
+func (sh *share) children() []*share {
+	children := make([]*share, len(sh.queue.children))
+	for i, child := range sh.queue.children {
+		children[i] = &child.shares[sh.partition.id]
+	}
+	return children
+}
+
 // leaves visits the leaves below q depth first, in order of declaration.
 func (q *queue) leaves(visit func(*queue)) {
 	if q.isLeaf() && q.parent != nil {
