@@ -3,6 +3,7 @@ package reservation
 import (
 	"fmt"
 	"math"
+	"slices"
 	"sort"
 
 	"github.com/planstep/planstep/cluster"
@@ -41,8 +42,11 @@ func (d *draft) begin(p *plan, b *booking, request sim.PlanRequest, reach cluste
 	d.reach, d.pieces, d.breach, d.base = reach, make([][]piece, len(request.Stages)), "", d.base[:0]
 	offer := p.capacity.Minus(b.master.size)
 	for stretch, load := range p.load.over(b.Arrival, b.Deadline) {
-		left := offer.Minus(*load)
-		d.base = append(d.base, sim.Stretch{Start: stretch.start, End: stretch.end, Load: *load, Free: left, Room: left})
+		d.base = slices.Grow(d.base, 1)[:len(d.base)+1] // filled in place, since a stretch is large
+		s := &d.base[len(d.base)-1]
+		s.Start, s.End, s.Load, s.Free = stretch.start, stretch.end, *load, offer
+		s.Free.Add(load, -1)
+		s.Room = s.Free
 	}
 	for shift := range b.shifts(reach) {
 		if shift > 0 {

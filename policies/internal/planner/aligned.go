@@ -49,7 +49,9 @@ func (a *Aligned) place(t *task) ([]piece, outcome) {
 			used = append(used, s)
 		}
 		gangs := min(round, left, s.fit)
-		s.gangs, left = s.gangs+gangs, left-gangs
+		if s.gangs, left = s.gangs+gangs, left-gangs; left == 0 {
+			break
+		}
 		if slots.measure(s); s.fit > 0 {
 			heap.Fix(slots, 0)
 		} else {
