@@ -64,7 +64,7 @@ func (s *Scheduler) WaitKin(source *sim.Request) any {
 	return &r.app.leaf.groups.offered
 }
 
-// silence has the engine ask again for the kin of a user's groups.
+// silence has the engine ask again for the kin of a user's groups, which it does when one of their jobs is regrouped.
 func (s *Scheduler) silence(u *user) {
 	for _, a := range u.speakers {
 		a.speaksAt = 0

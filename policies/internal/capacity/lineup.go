@@ -1,8 +1,6 @@
 package capacity
 
 import (
-	"slices"
-
 	"github.com/planstep/planstep/internal/pool"
 	"github.com/planstep/planstep/policies/internal/heartbeat"
 )
@@ -14,7 +12,7 @@ type lineup struct {
 	lines   heartbeat.Ordered[*line] // by their first jobs
 	byKind  map[kind]*line
 	spare   pool.Pool[line]
-	cursors []cursor
+	cursors heartbeat.Ordered[cursor] // by their next jobs
 }
 
 // A kind is what the jobs of a line have in common.
@@ -33,8 +31,10 @@ type line struct {
 // A cursor is the rest of a line in a walk.
 type cursor struct {
 	line *line
-	jobs []*app
+	next int
 }
+
+func (c cursor) job() *app { return c.line.jobs.Items()[c.next] }
 
 // A next tells a walk how to go on.
 type next uint8
@@ -46,7 +46,10 @@ const (
 )
 
 func newLineup(before func(a, b *app) bool) lineup {
-	return lineup{before: before, byKind: map[kind]*line{}, lines: heartbeat.Ordered[*line]{Before: func(a, b *line) bool { return before(a.first, b.first) }}}
+	l := lineup{before: before, byKind: map[kind]*line{}}
+	l.lines.Before = func(a, b *line) bool { return before(a.first, b.first) }
+	l.cursors.Before = func(a, b cursor) bool { return before(a.job(), b.job()) }
+	return l
 }
 
 // add returns the job's line.
@@ -92,28 +95,21 @@ func (l *lineup) reorder(in *line) {
 
 // walk visits the jobs in order. A visit that changes the lineup must stop it.
 func (l *lineup) walk(visit func(*app) next) {
-	lines := l.lines.Items()
-	for l.cursors = l.cursors[:0]; len(lines) > 0 || len(l.cursors) > 0; {
+	if l.cursors.Len() > 0 {
+		l.cursors.Clear()
+	}
+	for lines := l.lines.Items(); len(lines)+l.cursors.Len() > 0; {
 		var at cursor
-		if last := len(l.cursors) - 1; last < 0 || len(lines) > 0 && l.before(lines[0].first, l.cursors[last].jobs[0]) {
-			at, lines = cursor{lines[0], lines[0].jobs.Items()}, lines[1:]
+		if l.cursors.Len() == 0 || len(lines) > 0 && l.before(lines[0].first, l.cursors.Items()[0].job()) {
+			at.line, lines = lines[0], lines[1:]
 		} else {
-			at, l.cursors = l.cursors[last], l.cursors[:last]
+			at = l.cursors.TakeFirst()
 		}
-		switch verdict := visit(at.jobs[0]); {
+		switch verdict := visit(at.job()); {
 		case verdict == stop:
 			return
-		case len(at.jobs) > 1 && (verdict == nextJob || at.line.gang == 0):
-			l.resumeAt(cursor{at.line, at.jobs[1:]})
+		case at.next+1 < at.line.jobs.Len() && (verdict == nextJob || at.line.gang == 0):
+			l.cursors.Insert(cursor{at.line, at.next + 1})
 		}
 	}
-}
-
-// resumeAt keeps the cursors in order, the next one last.
-func (l *lineup) resumeAt(at cursor) {
-	i := len(l.cursors)
-	for i > 0 && l.before(l.cursors[i-1].jobs[0], at.jobs[0]) {
-		i--
-	}
-	l.cursors = slices.Insert(l.cursors, i, at)
 }

@@ -1,6 +1,7 @@
 package heartbeat
 
 import (
+	"cmp"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -27,6 +28,27 @@ func TestOrderedIsASortedSlice(t *testing.T) {
 			list.Insert(item)
 			plain = slices.Insert(plain, i, item)
 		}
+		if !slices.Equal(list.Items(), plain) {
+			t.Fatalf("have %v, want %v", list.Items(), plain)
+		}
+	}
+}
+
+func TestFixFollowsAChangedKey(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 2))
+	keys := r.Perm(30)
+	list := Ordered[int]{Before: func(a, b int) bool { return keys[a] < keys[b] || keys[a] == keys[b] && a < b }}
+	var plain []int
+	for item := range keys {
+		list.Insert(item)
+		plain = append(plain, item)
+	}
+	for range 5000 {
+		item := r.IntN(len(keys))
+		i := list.Index(item)
+		keys[item] += r.IntN(21) - 10
+		list.Fix(i)
+		slices.SortFunc(plain, func(a, b int) int { return cmp.Or(keys[a]-keys[b], a-b) })
 		if !slices.Equal(list.Items(), plain) {
 			t.Fatalf("have %v, want %v", list.Items(), plain)
 		}
