@@ -31,7 +31,8 @@ type nodeValues struct {
 	Label      string  `expr:"label"`
 }
 
-// byFormula ranks nodes by their score. Nodes that the formula cannot tell apart are scored once.
+// byFormula ranks nodes by their score. Nodes that the formula cannot tell apart are scored once: when
+// the first of them comes to have that room or, if the formula reads the request's size, in each search for a new size.
 type byFormula struct {
 	ranking
 	formula *formula.Formula[nodeValues]
@@ -108,7 +109,7 @@ type shapeScore struct {
 }
 
 // keyIn remembers a leaf's keys for the last few shapes.
-func (p *byFormula) keyIn(leaf *cell, r *sim.Request, n *sim.Node) float64 {
+func (p *byFormula) keyIn(leaf *cell, r *sim.Request) float64 {
 	const remembered = 16
 	for _, known := range slices.Backward(leaf.scores) {
 		if known.shape == r.Shape() {
@@ -118,7 +119,7 @@ func (p *byFormula) keyIn(leaf *cell, r *sim.Request, n *sim.Node) float64 {
 	if len(leaf.scores) == remembered {
 		leaf.scores = slices.Delete(leaf.scores, 0, remembered/2)
 	}
-	key := p.key(r.Size(), n)
+	key := p.key(r.Size(), p.engine.Nodes()[leaf.first.node])
 	leaf.scores = append(leaf.scores, shapeScore{r.Shape(), key})
 	return key
 }

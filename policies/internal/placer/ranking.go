@@ -82,7 +82,7 @@ type search struct {
 	// With scales, nodes stand first by the dot product of their free room and the need, each scaled.
 	scales []float64
 	// With keyIn, a node's key is what that says, and the leaves' own must be lower.
-	keyIn func(leaf *cell, r *sim.Request, n *sim.Node) float64
+	keyIn func(leaf *cell, r *sim.Request) float64
 }
 
 func (p *ranking) searchFor(r *sim.Request) search {
@@ -136,14 +136,13 @@ func (s *search) visit(c *cell, promise standing) {
 
 // visitLeaf asks the engine about each node that it would take, since a point does not show holds.
 func (s *search) visitLeaf(leaf *cell, found standing) {
-	found.node = leaf.nodes.lowest(0, func(id int32) bool { return s.request.RoomOn(s.nodes[id]) > 0 })
-	if found.node == noNode {
-		return
-	}
 	if s.keyIn != nil {
-		found.key = s.keyIn(leaf, s.request, s.nodes[found.node])
+		if found.key = s.keyIn(leaf, s.request); !found.before(s.best) {
+			return
+		}
 	}
-	if found.before(s.best) {
+	found.node = leaf.nodes.lowest(0, func(id int32) bool { return s.request.RoomOn(s.nodes[id]) > 0 })
+	if found.node != noNode && found.before(s.best) {
 		s.best = found
 	}
 }
