@@ -67,16 +67,16 @@ func (x *roomIndex) set(n *Node) {
 	}
 }
 
-// atLeast returns a set with every node that has an amount free, or nil for all nodes. Each level makes updates dearer, so an
-// amount makes do with a lower one where an axis has many levels already, or where there are too few nodes to be worth it.
+// atLeast returns a set with every node that has an amount free, or nil for all nodes. Each level makes updates dearer. So the
+// more an axis has, the further below an amount may lie the level that it makes do with; and a small cluster gets few.
 func (x *roomIndex) atLeast(axis int, amount int64) *nodeSet {
-	const few, most, nodesForOne = 8, 32, 4
+	const few, many, nodesForOne = 8, 24, 4
 	levels, place, below := x.levels[axis], 0, level{}
 	for ; place < len(levels) && levels[place].least <= amount; place++ {
 		below = levels[place]
 	}
-	near := below.least == amount || len(levels) >= few && below.least > amount-amount/8
-	if near || len(levels) >= min(most, x.nodes/nodesForOne) {
+	gap, count := amount-below.least, len(levels)
+	if gap == 0 || count >= few && gap < amount/8 || count >= many && gap < amount/2 || count >= x.nodes/nodesForOne {
 		return below.nodes
 	}
 	x.addLevel(axis, place, amount)

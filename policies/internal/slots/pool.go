@@ -26,7 +26,7 @@ type pool struct {
 	guard     *heartbeat.Guard
 	leaving   []*account   // each has one stage less waiting, once the heartbeat is over
 	throttled bool         // a heartbeat of the latest step ended at its limit
-	lullEnds  cluster.Time // the first of those that the latest step passed over
+	lullEnds  cluster.Time // when the first lull ends, of the shares that the latest step passed over
 	lastFit   int          // the tracker at which anyTrackerFits starts
 	reasons   poolReasons
 	meter     meter
