@@ -18,7 +18,7 @@ type round struct {
 
 // nodeSets tell which nodes need a heartbeat.
 type nodeSets struct {
-	duty   *heartbeat.NodeSet // whatever is asked for: those with a claim, a suspended container, or a hold that may end
+	duty   *heartbeat.NodeSet // whatever is asked for: those with a suspended container, or a hold or claim that may end
 	unheld *heartbeat.NodeSet // while some job cares for full nodes: those that are not held, nor filled by masters
 	roomy  *heartbeat.NodeSet // while some job wants room: those that are not held, and fit the smallest size
 }
@@ -30,7 +30,7 @@ func newNodeSets(e *sim.Engine) nodeSets {
 // wake follows a change in a node's free room.
 func (s *Scheduler) wake(n *sim.Node) {
 	s.roomy.Add(n)
-	if len(n.Holds()) > 0 || s.hasSuspended(n) {
+	if len(n.Holds()) > 0 || s.hasSuspended(n) || len(s.claimsOn(n)) > 0 {
 		s.duty.Add(n)
 	}
 	s.freedOnHeld = s.freedOnHeld || len(n.Holds()) > 0
@@ -57,6 +57,7 @@ func (s *Scheduler) Schedule() {
 func (s *Scheduler) beginRound() {
 	s.renewGuarantees()
 	s.reviseLessons()
+	s.watchClaims()
 	s.usedBefore, s.bookmark.job = s.root.usage, nil
 	if now := s.engine.Now(); now != s.step { // after containers of zero length, a step has a further round
 		s.step, s.busy = now, false
@@ -90,7 +91,7 @@ func (s *Scheduler) rest(n *sim.Node) {
 			s.unheld.Remove(n)
 		}
 	}
-	if len(s.claimsOn(n)) == 0 && !s.hasSuspended(n) && (len(holds) == 0 || isSettled(holds[0])) {
+	if !s.hasSuspended(n) && (len(holds) == 0 || isSettled(holds[0])) && s.restClaims(n) {
 		s.duty.Remove(n)
 	}
 }

@@ -18,12 +18,14 @@ type job struct {
 	fresh   bool    // it has asked for something since the last round
 	owed    bool    // it has a minimum deficit
 	marked  int32   // groups of its containers
-	member          // in its leaf's line
+	claims  int32
+	member  // in its leaf's line
 
 	*sim.Job
 	admitted *list.Element // in its leaf's jobs; nil while a limit on running jobs holds it, and once it has left
 	holds    int
 
+	jobClaims
 	jobStarvation
 }
 

@@ -39,7 +39,10 @@ func (p *current) prospectsOf(r *sim.Request) *prospects {
 	}
 	known := &p.byShape[r.Shape()]
 	if known.review != p.reviews {
-		*known = prospects{review: p.reviews, failedAt: -1}
+		known.review, known.failedAt = p.reviews, -1
+		for i := range known.scans {
+			known.scans[i] = scan{hopeful: known.scans[i].hopeful[:0]}
+		}
 	}
 	return known
 }

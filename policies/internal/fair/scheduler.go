@@ -30,6 +30,8 @@ type Scheduler struct {
 	guard       *heartbeat.Guard
 	resumer     *heartbeat.Resumer
 
+	leafMoved func(*queue) // tells preemption of a change in a leaf; may be nil
+
 	// What has changed since the last refresh.
 	nodesChanged bool
 	movedJobs    []*job
@@ -86,7 +88,7 @@ func (s *Scheduler) NodeUp(*sim.Node) { s.nodesChanged = true }
 // NodeDown notes that the cluster has shrunk.
 func (s *Scheduler) NodeDown(n *sim.Node) {
 	s.nodesChanged = true
-	s.dropClaims(n, func(claim) bool { return true })
+	s.dropClaims(n, func(*claim) bool { return true })
 }
 
 // Asked adds to a job's demand.
@@ -115,7 +117,7 @@ func (s *Scheduler) Started(c *sim.Container) {
 		c.Tag = s.granting
 	}
 	s.waiting -= c.Count()
-	if s.claimCount > 0 {
+	if j.claims > 0 {
 		s.spendClaim(j, c.Node(), size, c.Count())
 	}
 	if r.Waiting() == 0 {
@@ -177,7 +179,9 @@ func (s *Scheduler) applyChanges() {
 		s.placeJob(j)
 	}
 	for _, leaf := range s.movedLeaves {
-		leaf.moved, s.bookmark.job = false, nil
+		if leaf.moved, s.bookmark.job = false, nil; s.leafMoved != nil {
+			s.leafMoved(leaf)
+		}
 		for q := leaf; q.parent != nil; q = q.parent {
 			s.placeQueue(q)
 		}

@@ -40,6 +40,7 @@ func (s *Scheduler) noteSize(r *sim.Request) {
 	known.brief, known.isBrief = briefOf(&known.amounts), isBrief(&known.amounts)
 	if !known.amounts.Holds(&s.smallest) {
 		s.smallest, s.nodesChanged = s.smallest.Min(known.amounts), true // which has all sizes judged anew
+		s.duty.AddAll()
 		s.roomy.AddAll()
 		s.unheld.AddAll()
 	}

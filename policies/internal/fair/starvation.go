@@ -1,12 +1,9 @@
 package fair
 
 import (
-	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/planstep/planstep/cluster"
-	"github.com/planstep/planstep/sim"
 )
 
 // jobStarvation is what preemption knows of a job. As in Hadoop it changes only when a review reaches the job, so it is often stale.
@@ -19,25 +16,11 @@ type jobStarvation struct {
 
 // leafStarvation is what preemption knows of a leaf.
 type leafStarvation struct {
-	terms                     *terms
-	cohorts                   []*cohort // by the ends of their pauses
+	terms   *terms
+	cohorts []*cohort // by the ends of their pauses
+	verdict
 	lastAtMinimum, lastAtFair cluster.Time
 	fairTarget, minTarget     int64 // classic: memory, as of the last step
-}
-
-// current is the preemption of Hadoop 3. It reviews every leaf in each step, and frees room on one node for each request
-// of a starved job.
-type current struct {
-	preemption
-	search
-	survey
-
-	found     bool            // this review has found some job starved
-	starved   []starved       // those that are in no cohort
-	owed      []*job          // those that have had a minimum deficit since the last review
-	satisfied []*cluster.Time // the times that the latest review has set
-	pauses    []cluster.Time  // their ends, in order
-	wake      cluster.Time
 }
 
 // A starved is a job with the memory in its deficits.
@@ -45,78 +28,6 @@ type starved struct {
 	*job
 	deficitMiB int64
 }
-
-// Victims takes the marked containers that are due. A mark is never withdrawn.
-func (p *current) Victims() []sim.Victim {
-	p.victims = p.victims[:0]
-	for len(p.marked) > 0 && (p.marked[0].ended || p.marked[0].at+p.options.Wait <= p.engine.Now()) {
-		if !p.marked[0].ended {
-			p.take(&p.marked[0])
-		}
-		p.marked = p.marked[1:]
-	}
-	return p.victims
-}
-
-// Review finds the starved jobs, and marks containers for them, the smallest deficit first.
-func (p *current) Review() {
-	p.lastStep, p.wake, p.found = p.engine.Now(), cluster.Never, false
-	clear(p.satisfied)
-	clear(p.starved)
-	p.satisfied, p.starved = p.satisfied[:0], p.starved[:0]
-	for len(p.pauses) > 0 && p.pauses[0] <= p.lastStep {
-		p.pauses = p.pauses[1:]
-	}
-	if p.s.refresh(); !p.isCrowded() {
-		return
-	}
-	p.clearMinDeficits()
-	p.reviewBelow(p.s.root)
-	for _, leaf := range p.s.withMinimum {
-		if leaf.line.size == 0 {
-			p.reviewLeaf(leaf)
-		}
-	}
-	if p.found {
-		p.relieve()
-	}
-}
-
-// reviewBelow reviews the leaves, from q down, in which jobs wait.
-func (p *current) reviewBelow(q *queue) {
-	if len(q.children) == 0 {
-		p.reviewLeaf(q)
-		return
-	}
-	for m := range q.line.all {
-		p.reviewBelow(m.queue)
-	}
-}
-
-func (p *current) reviewLeaf(leaf *queue) {
-	first := len(p.starved)
-	if p.reviewFairShares(leaf); leaf.hasMin {
-		p.reviewMinimum(leaf, p.starved[first:])
-	}
-}
-
-// relieve marks containers for the starved jobs whose deficits cover some.
-func (p *current) relieve() {
-	p.starved = slices.DeleteFunc(p.starved, func(j starved) bool {
-		return j.deficitMiB < p.s.smallest[cluster.Memory] && !p.s.plain && (!p.s.suspends || j.Suspended().IsZero())
-	})
-	slices.SortFunc(p.starved, func(a, b starved) int {
-		return cmp.Or(cmp.Compare(a.deficitMiB, b.deficitMiB), a.key.number-b.key.number)
-	})
-	p.reviews++
-	for _, j := range p.starved {
-		p.markFor(j.job)
-	}
-	p.pauses, p.wake = append(p.pauses, p.pauseEnd()), p.lastStep
-}
-
-// pauseEnd returns until when a job that starves now is left out. That includes the rest of this review.
-func (p *current) pauseEnd() cluster.Time { return p.lastStep + max(p.options.Wait+p.options.Pause, 1) }
 
 // goThrough visits a leaf's waiting jobs that are not paused, in order, for as long as it is told to go on.
 func (p *current) goThrough(leaf *queue, visit func(*job) (goOn bool)) {
@@ -161,7 +72,7 @@ func (p *current) isStarved(j *job, due *cluster.Resources, timeout cluster.Time
 	for t := range p.s.types {
 		target[t] = min(due[t], j.usage[t]+j.lacks[t])
 	}
-	if !p.hasTimedOut(p.s.isBelow(j.leaf.policy, &j.usage, &target), &j.lastSatisfied, timeout) {
+	if !p.hasTimedOut(j.leaf, p.s.isBelow(j.leaf.policy, &j.usage, &target), &j.lastSatisfied, timeout) {
 		j.fairDeficit = cluster.Resources{}
 		return false
 	}
@@ -170,13 +81,13 @@ func (p *current) isStarved(j *job, due *cluster.Resources, timeout cluster.Time
 }
 
 // hasTimedOut keeps the time at which something last had enough, and reports whether it has lacked for the whole timeout.
-func (p *current) hasTimedOut(lacks bool, last *cluster.Time, timeout cluster.Time) bool {
+func (p *current) hasTimedOut(leaf *queue, lacks bool, last *cluster.Time, timeout cluster.Time) bool {
 	if !lacks {
-		*last, p.satisfied = p.lastStep, append(p.satisfied, last)
+		leaf.satisfied = append(leaf.satisfied, last)
 		return false
 	}
 	if *last+timeout > p.lastStep {
-		p.wake = min(p.wake, *last+timeout)
+		leaf.timesOut = min(leaf.timesOut, *last+timeout)
 		return false
 	}
 	return true
@@ -208,7 +119,7 @@ func (p *current) clearMinDeficits() {
 // The starved are the first of those.
 func (p *current) reviewMinimum(leaf *queue, already []starved) {
 	lack := less(leaf.min.Min(leaf.demand()), leaf.usage)
-	if !p.hasTimedOut(!lack.IsZero(), &leaf.lastAtMinimum, p.termsOf(leaf).minTimeout) {
+	if !p.hasTimedOut(leaf, !lack.IsZero(), &leaf.lastAtMinimum, p.termsOf(leaf).minTimeout) {
 		return
 	}
 	for _, j := range already {
@@ -237,33 +148,4 @@ func (p *current) owe(j *job, lack *cluster.Resources) {
 	}
 	j.owed, p.owed = !j.minDeficit.IsZero(), append(p.owed, j)
 	p.s.whet(j)
-}
-
-// Wake asks for the next step unless this one was quiet, and else for the first in which a mark, a pause or a timeout is due.
-func (p *current) Wake() cluster.Time {
-	if p.s.busy {
-		return p.lastStep
-	}
-	wake := p.wake
-	if len(p.marked) > 0 {
-		wake = min(wake, p.marked[0].at+p.options.Wait)
-	}
-	if len(p.pauses) > 0 {
-		wake = min(wake, p.pauses[0])
-	}
-	return wake
-}
-
-// Skipped repeats the latest review: whoever had enough then, had so all along.
-func (p *current) Skipped(steps int) {
-	p.lastStep += cluster.Time(steps) * p.engine.Step()
-	for _, last := range p.satisfied {
-		*last = p.lastStep
-	}
-}
-
-// ReclaimDelay allows for the timeout, or a pause that has just begun, and then for the wait.
-func (p *current) ReclaimDelay() (delay cluster.Time, doubt string) {
-	timeout, doubts := p.planTimeout(p.s.root)
-	return max(timeout, p.options.Wait+p.options.Pause) + p.options.Wait + 2*p.engine.Step(), strings.Join(slices.Compact(doubts), ", and ")
 }
