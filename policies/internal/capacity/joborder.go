@@ -81,7 +81,7 @@ func (s *Scheduler) lineUp(a *app) {
 	}
 	for i := range a.parts {
 		part := &a.parts[i]
-		if part.counts == 0 {
+		if a.leaf.shares[i].lull.until = 0; part.counts == 0 {
 			a.leaveLine(i)
 		} else if k := s.kindOf(a, &a.leaf.shares[i]); part.line == nil || part.line.kind != k {
 			a.leaveLine(i)
@@ -93,7 +93,7 @@ func (s *Scheduler) lineUp(a *app) {
 func (a *app) leaveLine(partition int) {
 	if part := &a.parts[partition]; part.line != nil {
 		a.leaf.shares[partition].asking.remove(a, part.line)
-		part.line = nil
+		part.line, a.leaf.shares[partition].lull.until = nil, 0
 	}
 }
 

@@ -75,6 +75,9 @@ func (s *Scheduler) gangOverLimit(r *request, sh *share, n int) bool {
 // several partitions and its choice breaks one, the first nodes with room in the turn's partition serve instead.
 func (s *Scheduler) place(r *request, n int) []sim.Spot {
 	if !s.engine.HasRoom(r.Request) {
+		if n == 1 && !r.Strict() {
+			r.noRoomIn = s.step
+		}
 		return nil
 	}
 	spots := s.engine.Place(r.Request, n)

@@ -55,6 +55,7 @@ type share struct {
 
 // A leafShare is what only a leaf has in a partition.
 type leafShare struct {
+	lull   lull
 	asking lineup // the admitted jobs with a count
 	userTotals
 	admissions

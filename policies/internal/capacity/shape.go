@@ -8,10 +8,11 @@ import (
 
 // A shape is what the requests of one size and label have in common.
 type shape struct {
-	size   resources
-	suited []bool // by partition, whether it fits any of the nodes; nil until needed
-	room   bool   // it fits a node that is not held
-	roomAt int    // the count of changes for which that holds
+	size     resources
+	suited   []bool // by partition, whether it fits any of the nodes; nil until needed
+	room     bool   // it fits a node that is not held
+	noRoomIn int    // the latest step in which a placer had none for it
+	roomAt   int    // the count of changes for which that holds
 }
 
 func (s *Scheduler) shapeOf(r *sim.Request) *shape {

@@ -168,7 +168,11 @@ func (s *Scheduler) offerToLeaf(sh *share, ceiling *resources) {
 		if s.Quirks && leaf.admitted.Len() > 0 {
 			leaf.lastLimit = sh.limit
 		}
-		sh.asking.walk(s.offerToJob)
+		if t.node == nil {
+			s.placeIn(sh)
+		} else {
+			sh.asking.walk(s.offerToJob)
+		}
 		return
 	}
 	// The leaf is open only to jobs with enough reserved, and Hadoop stops at the first that has not.

@@ -56,11 +56,22 @@ func (g *Guard) Missed(r *sim.Request) {
 	switch due := since + g.patience; {
 	case g.kept != nil:
 	case now < due:
-		g.wake = min(g.wake, due)
+		g.WakeBy(due)
 	case g.hopeful(r):
 		g.kept = r
 	}
 }
+
+// Due returns when the patience of a request runs out, or 0 if it has not missed its turn.
+func (g *Guard) Due(r *sim.Request) cluster.Time {
+	if since, known := g.since[r]; known {
+		return since + g.patience
+	}
+	return 0
+}
+
+// WakeBy stands in for Missed with requests whose patience lasts until then.
+func (g *Guard) WakeBy(due cluster.Time) { g.wake = min(g.wake, due) }
 
 // Owed is like Missed for a request that has been promised its room, and so need not be patient.
 func (g *Guard) Owed(r *sim.Request) {
