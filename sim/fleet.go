@@ -161,19 +161,6 @@ func (e *Engine) touchNode(n *Node) {
 	}
 }
 
-// refreshIndex shows the index and the placer the nodes that changed. Doing so only before a search costs one update
-// for a node that changed many times.
-func (e *Engine) refreshIndex() {
-	for _, n := range e.dirtyNodes {
-		n.dirty = false
-		e.index.set(n)
-		if e.cfg.Placer != nil {
-			e.cfg.Placer.RoomChanged(n)
-		}
-	}
-	e.dirtyNodes = e.dirtyNodes[:0]
-}
-
 func (e *Engine) nodeNamed(name string) *Node {
 	if e.nodeNames == nil {
 		e.nodeNames = make(map[string]*Node, len(e.nodes))

@@ -11,6 +11,22 @@ func (e *Engine) NextNode(r *Request, after *Node) *Node {
 	return n
 }
 
+// refreshIndex shows the index and the placer the nodes that changed. Doing so only before a search costs one update
+// for a node that changed many times.
+func (e *Engine) refreshIndex() {
+	for _, n := range e.dirtyNodes { // in one short loop the processor can wait for all their entries at once
+		e.fetched += e.index.freeOn(n.id)[0]
+	}
+	for _, n := range e.dirtyNodes {
+		n.dirty = false
+		e.index.set(n)
+		if e.cfg.Placer != nil {
+			e.cfg.Placer.RoomChanged(n)
+		}
+	}
+	e.dirtyNodes = e.dirtyNodes[:0]
+}
+
 // probeOf brings the index up to date, and returns what searches it for a shape that also takes some slots.
 func (e *Engine) probeOf(s *shape, slots Slots) *probe {
 	if len(e.dirtyNodes) > 0 {
