@@ -1,6 +1,7 @@
 package slots
 
 import (
+	"math"
 	"slices"
 
 	"github.com/planstep/planstep/cluster"
@@ -40,14 +41,21 @@ func (p *pool) forget(st *stage) {
 // each already, and the patience of none runs out.
 type lull struct {
 	until     cluster.Time
-	narrowest *width
+	narrowest int // slots
 }
 
-// placeNext serves the first job that fits on some node, and reports whether there was one.
+// placeNext serves the first job that fits on some node, and reports whether there was one. It passes over the shares without
+// limits for which a try would do nothing, so that a step on a full cluster does not cost one for every line of every queue.
 func (p *pool) placeNext() bool {
 	p.sortQueues()
+	now, tooWide := p.engine.Now(), p.tooWide()
 	for i, sh := range p.asking.Items() {
-		if !sh.limited && p.passesOver(sh) {
+		switch kept := p.guard.Kept(); {
+		case sh.limited:
+		case kept == nil && now < sh.lull.until && sh.lull.narrowest >= tooWide:
+			p.lullEnds = min(p.lullEnds, sh.lull.until)
+			continue
+		case kept != nil && len(kept.Partitions()) == len(p.engine.Partitions()) && stageOf(kept).account.share != sh:
 			continue
 		}
 		if p.pickIn(sh, nil, i == 0) == granted {
@@ -58,29 +66,28 @@ func (p *pool) placeNext() bool {
 	return false
 }
 
-// passesOver reports whether it is sure, without a look at them, that trying the lines of a share without limits would do nothing.
-// That keeps a step on a full cluster from costing a try for every line of every queue.
-func (p *pool) passesOver(sh *share) bool {
-	if kept := p.guard.Kept(); kept != nil {
-		return len(kept.Partitions()) == len(p.engine.Partitions()) && stageOf(kept).account.share != sh
+// tooWide returns the least number of slots that tasks take and no tracker has free, while waiting may yet bring them.
+func (p *pool) tooWide() int {
+	least := math.MaxInt
+	for _, w := range p.widths {
+		if w.slots < least && slices.Max(w.unreserved) == 0 {
+			least = w.slots
+		}
 	}
-	if p.engine.Now() >= sh.lull.until || slices.Max(sh.lull.narrowest.unreserved) > 0 || !p.working() {
-		return false
+	if least < math.MaxInt && p.asking.Len() > 1 && p.working() {
+		return least
 	}
-	p.lullEnds = min(p.lullEnds, sh.lull.until)
-	return true
+	return math.MaxInt
 }
 
 func (sh *share) findLull() lull {
-	found := lull{until: cluster.Never}
+	found := lull{cluster.Never, math.MaxInt}
 	for _, l := range sh.lines.Items() {
 		st := l.first()
 		if st.due == cluster.Never {
 			return lull{}
 		}
-		if found.until = min(found.until, st.due); found.narrowest == nil || st.slots < found.narrowest.slots {
-			found.narrowest = st.width
-		}
+		found = lull{min(found.until, st.due), min(found.narrowest, st.slots)}
 	}
 	return found
 }
