@@ -2,31 +2,28 @@ package fair
 
 import (
 	"container/list"
-	"math"
 
-	"github.com/planstep/planstep/cluster"
 	"github.com/planstep/planstep/policies/internal/heartbeat"
 	"github.com/planstep/planstep/sim"
 )
 
-// A job is the scheduler's side of one attempt of a [sim.Job].
+// A job is the scheduler's side of one attempt of a [sim.Job]. What every offer and every end of a container touches comes first.
 type job struct {
-	leaf    *queue
-	cohort  *cohort // nil unless preemption has put it in one
-	moved   bool    // it is in movedJobs
-	whetted bool    // it is in whettedJobs
-	fresh   bool    // it has asked for something since the last round
-	owed    bool    // it has a minimum deficit
-	marked  int32   // groups of its containers
-	claims  int32
-	member  // in its leaf's line
-
 	*sim.Job
+	leaf     *queue
 	admitted *list.Element // in its leaf's jobs; nil while a limit on running jobs holds it, and once it has left
 	holds    int
+	claims   int32
+	marked   int32 // groups of its containers
+	moved    bool  // it is in movedJobs
+	whetted  bool  // it is in whettedJobs
+	fresh    bool  // it has asked for something since the last round
+	owed     bool  // it has a minimum deficit
+	cohort   *cohort
 
-	jobClaims
+	member // in its leaf's line
 	jobStarvation
+	jobClaims
 }
 
 func jobOf(j *sim.Job) *job { return j.Tag.(*job) }
@@ -69,19 +66,6 @@ func (s *Scheduler) JobMoved(sj *sim.Job, _ *sim.Queue) {
 		s.wakeHolds(r)
 	}
 	s.admitHeld()
-}
-
-// addAccounts adds all that a job holds and wants to its leaf, or with -1 takes it off.
-func (s *Scheduler) addAccounts(j *job, sign int) {
-	j.leaf.addUsage(j.usage[:], sign)
-	j.leaf.lacks.Add(&j.lacks, sign)
-	j.leaf.forgetDemand()
-	j.leaf.addDoomed(&j.doomed, sign)
-	if master := j.Master(); master != nil && master.Running() > 0 {
-		size := master.Size()
-		j.leaf.addMasters(&size, sign)
-	}
-	s.moveLeaf(j.leaf)
 }
 
 func (s *Scheduler) admitHeld() {
@@ -144,84 +128,4 @@ func (s *Scheduler) addActive(leaf *queue, n int) {
 			s.shareVersion++
 		}
 	}
-}
-
-// addUsage turns what a job lacks into usage, or with a negative n the other way round.
-func (s *Scheduler) addUsage(j *job, amounts *cluster.Resources, n int) {
-	some := amounts[:len(s.types)]
-	add(&j.lacks, some, -n)
-	add(&j.leaf.lacks, some, -n)
-	add(&j.usage, some, n)
-	j.leaf.addUsage(some, n)
-	s.roomVersion++
-	s.moveJob(j)
-}
-
-// addDemand adds to what a job lacks.
-func (s *Scheduler) addDemand(j *job, amounts *cluster.Resources, n int) {
-	j.lacks.Add(amounts, n)
-	j.leaf.lacks.Add(amounts, n)
-	s.followDemand(j)
-	s.moveJob(j)
-}
-
-// release takes containers that have ended off a job's usage, and so off its demand.
-func (s *Scheduler) release(j *job, held *cluster.Resources, n int) {
-	some := held[:len(s.types)]
-	add(&j.usage, some, -n)
-	j.leaf.addUsage(some, -n)
-	s.roomVersion++
-	s.followDemand(j)
-	if j.leaf.capped {
-		j.leaf.unlearn()
-	}
-	if !j.listed {
-		s.moveLeaf(j.leaf)
-	} else if s.moveJob(j); j.node.Own.dependsOnUsage() {
-		s.whet(j)
-	}
-}
-
-func (s *Scheduler) followDemand(j *job) {
-	j.leaf.forgetDemand()
-	if s.options.SizeBasedWeight {
-		j.weight = float64(float32(math.Log1p(float64(j.demand()[cluster.Memory])) / math.Ln2))
-		j.leaf.division.known = false
-		j.leaf.unlearn()
-	}
-}
-
-func (q *queue) addUsage(amounts []int64, n int) {
-	for ; q != nil; q = q.parent {
-		add(&q.usage, amounts, n)
-	}
-}
-
-// add is [cluster.Resources.Add] for the first types alone.
-func add(to *cluster.Resources, amounts []int64, n int) {
-	for t, amount := range amounts {
-		to[t] += int64(n) * amount
-	}
-}
-
-// wants reports whether an offer could interest the job.
-func (j *job) wants() bool {
-	return j.admitted != nil && (j.lacks[cluster.Memory] != 0 || !j.lacks.IsZero())
-}
-
-// moveJob notes that a job may belong elsewhere in its leaf's line.
-func (s *Scheduler) moveJob(j *job) {
-	if !j.moved {
-		j.moved, s.movedJobs = true, append(s.movedJobs, j)
-	}
-	s.moveLeaf(j.leaf)
-}
-
-func (s *Scheduler) placeJob(j *job) {
-	j.leaveCohort()
-	if j.moved = false; !j.wants() {
-		j.leaf.line.remove(&j.member)
-		return
-	}
-	s.place(&j.member, j.leaf)
 }

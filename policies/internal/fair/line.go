@@ -14,12 +14,14 @@ type member struct {
 	job    *job // one of these two is set
 	queue  *queue
 	weight float64
-	node   treap.Node[appetite, *member]
+	node   lineNode
 	key    key
 
 	lacks  cluster.Resources // what a job, or the jobs of a leaf, wait for and want back from suspensions
 	doomed cluster.Resources // of usage, what preemption has chosen
 }
+
+type lineNode = treap.Node[appetite, *member]
 
 func (s *Scheduler) initMember(m *member) {
 	s.members++
@@ -59,8 +61,6 @@ func (l *line) all(yield func(*member) bool) {
 		}
 	}
 }
-
-type lineNode = treap.Node[appetite, *member]
 
 // find reports whether found accepts some member. It goes in order, but past the stretches whose appetite enter refuses.
 func (l *line) find(enter func(*appetite) bool, found func(*lineNode) bool) bool {

@@ -53,8 +53,8 @@ type bookmark struct {
 	passed appetite // of all ahead of it, as in a lesson
 }
 
-// offerAtBookmark asks the job that has just held a node, or the one behind it if it wants no more holds. If that declines, it
-// can be asked again.
+// offerAtBookmark asks the job that has just held a node, or the one behind it if it wants no more holds. It keeps off
+// delay scheduling, which counts offers, since a job that declines here is asked again.
 func (s *Scheduler) offerAtBookmark() answer {
 	b, o := &s.bookmark, &s.offer
 	if a := &b.job.node.Own; a.load == indifferent {

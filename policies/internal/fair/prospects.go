@@ -22,9 +22,10 @@ type prospects struct {
 	scans    [2]scan
 }
 
+// A scan is how far the searches for one size have come.
 type scan struct {
 	done    int   // nodes
-	hopeful []int // the ids of those that were, in order
+	hopeful []int // the ids of those that may still do, in order
 }
 
 // A yield bounds the room that a node could make.

@@ -188,39 +188,3 @@ func part(amounts cluster.Resources, fraction float64) cluster.Resources {
 	}
 	return amounts
 }
-
-func (q *queue) forgetDemand() {
-	for ; q != nil && q.demandKnown; q = q.parent {
-		q.demandKnown = false
-	}
-}
-
-// memoryDemand returns what the jobs here and below hold and lack, up to the maxima.
-func (q *queue) memoryDemand() int64 {
-	if !q.demandKnown {
-		var sum int64
-		if len(q.children) == 0 {
-			sum = q.demand()[cluster.Memory]
-		}
-		for _, child := range q.children {
-			sum += child.memoryDemand()
-		}
-		q.demandMiB, q.demandKnown = min(sum, q.max[cluster.Memory]), true
-	}
-	return q.demandMiB
-}
-
-// moveLeaf notes that a leaf, and so each queue above it, may belong elsewhere in its parent's line.
-func (s *Scheduler) moveLeaf(leaf *queue) {
-	if !leaf.moved {
-		leaf.moved, s.movedLeaves = true, append(s.movedLeaves, leaf)
-	}
-}
-
-func (s *Scheduler) placeQueue(q *queue) {
-	if q.line.size == 0 {
-		q.parent.line.remove(&q.member)
-		return
-	}
-	s.place(&q.member, q.parent)
-}

@@ -1,9 +1,9 @@
 // Package fair is YARN's Fair Scheduler as of Hadoop 3.5.0, and its preemption.
 //
 // Each queue keeps the members that wait for something, jobs or child queues, in a [line] in the order of its policy. A node
-// is offered down the lines until a job takes it. Offers that are declined teach each member's [appetite], by which later
-// offers pass over whole stretches of a line, and the step over whole sets of nodes. Fair shares are worked out only when
-// a rule asks for one.
+// is offered down the lines until a job takes it. Each member has an [appetite], by which offers pass over whole stretches of
+// a line, and the step over whole sets of nodes. Fair shares are worked out only when a rule asks for one, and preemption
+// reviews a leaf only when its [verdict] may have changed. The tests compare all this with a run that takes no short cut.
 //
 // Products that feed a sum are converted explicitly, so that no processor fuses the two and rounds otherwise than Java.
 package fair
@@ -30,14 +30,6 @@ type Scheduler struct {
 	guard       *heartbeat.Guard
 	resumer     *heartbeat.Resumer
 
-	leafMoved func(*queue) // tells preemption of a change in a leaf; may be nil
-
-	// What has changed since the last refresh.
-	nodesChanged bool
-	movedJobs    []*job
-	whettedJobs  []*job
-	movedLeaves  []*queue
-
 	total           cluster.Resources // of the nodes that are up, as of the last refresh
 	waiting         int               // containers
 	shareVersion    int               // rises whenever a queue's share may have changed
@@ -45,6 +37,7 @@ type Scheduler struct {
 	members         int64  // made so far
 	stakes          stakes // scratch
 
+	changes
 	round
 	nodeSets
 	lessonBook
@@ -148,64 +141,6 @@ func (s *Scheduler) Ended(c *sim.Container, _ sim.Outcome) {
 		s.addMaster(c, -1)
 	}
 	s.wake(c.Node())
-}
-
-// endSuspension counts a container that ends as having all its room, which it no longer wants back.
-func (s *Scheduler) endSuspension(c *sim.Container) {
-	if taken := c.Request().Size().Minus(c.Held()); !taken.IsZero() {
-		s.addUsage(jobOf(c.Job()), &taken, c.Count())
-	}
-	s.resumer.Forget(c)
-}
-
-// refresh brings the lines up to date with all that has changed. No line may be walked meanwhile.
-func (s *Scheduler) refresh() {
-	if s.nodesChanged || len(s.whettedJobs)+len(s.movedLeaves) > 0 {
-		s.applyChanges()
-	}
-}
-
-func (s *Scheduler) applyChanges() {
-	if s.nodesChanged {
-		s.resize()
-	}
-	for i, j := range s.whettedJobs {
-		if j.whetted, s.whettedJobs[i] = false, nil; j.wants() {
-			s.renewAppetite(j)
-		}
-	}
-	for i, j := range s.movedJobs {
-		s.movedJobs[i] = nil
-		s.placeJob(j)
-	}
-	for _, leaf := range s.movedLeaves {
-		if leaf.moved, s.bookmark.job = false, nil; s.leafMoved != nil {
-			s.leafMoved(leaf)
-		}
-		for q := leaf; q.parent != nil; q = q.parent {
-			s.placeQueue(q)
-		}
-	}
-	s.whettedJobs, s.movedJobs, s.movedLeaves = s.whettedJobs[:0], s.movedJobs[:0], s.movedLeaves[:0]
-}
-
-// resize renews all that depends on the size of the cluster.
-func (s *Scheduler) resize() {
-	s.nodesChanged, s.guaranteesStale, s.total = false, true, s.engine.Total()
-	s.shareVersion++
-	s.resizeQueue(s.root, s.total)
-	mostHolds := s.holdsAmong(s.engine.NodesUp())
-	resized := s.judgeSizes() || s.mostHolds == 0 && mostHolds > 0 // then even a job without holds was at its limit
-	s.mostHolds = mostHolds
-	for _, leaf := range s.leaves {
-		s.moveLeaf(leaf)
-		for m := range leaf.line.all {
-			if j := m.job; resized || j.holds > 0 || leaf.policy == drf && !j.usage.IsZero() {
-				s.moveJob(j)
-				s.whet(j)
-			}
-		}
-	}
 }
 
 // Headroom returns what the ResourceManager would tell a job's master that it can still get: what is idle, within the leaf's

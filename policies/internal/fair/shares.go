@@ -89,6 +89,7 @@ func (ks stakes) sumAt(rate float64) (sum float64) {
 	return sum
 }
 
+// bisections is how often Hadoop halves the range of rates.
 const bisections = 25
 
 // rate finds the rate that hands out total, by Hadoop's bisection. It errs upwards, so the shares may sum to a little more.
