@@ -1,0 +1,83 @@
+package campaign
+
+import (
+	"regexp"
+	"slices"
+
+	"github.com/planstep/planstep/internal/scenario"
+	"github.com/planstep/planstep/internal/simtest"
+	"github.com/planstep/planstep/sim"
+)
+
+// An excuse is how well a cause explains that a job can never finish.
+type excuse int
+
+const (
+	none         excuse = iota
+	behindOthers        // it is as good as the excuse of some other job
+	good
+)
+
+var (
+	causeInReason = regexp.MustCompile(`with the cause (\w+)$`)
+	goodReason    = regexp.MustCompile(`deadlock|restarted|never get their room back`)
+)
+
+// checkStuck looks for a good cause behind the jobs that a run gave up on: a limit or a node that is too small for a request, room
+// that idle containers hold, or work that is cut again and again.
+func checkStuck(s *scenario.Scenario, record *simtest.Record) *finding {
+	if record.Stopped == "" || s.Doc.Until > 0 && record.End == s.Doc.Until {
+		return nil
+	}
+	var best excuse
+	var found *finding
+	for _, job := range record.Jobs {
+		if job.State != sim.JobUnfinished {
+			continue
+		}
+		var last sim.Cause
+		if match := causeInReason.FindStringSubmatch(job.Reason); match != nil {
+			last = sim.Cause(match[1])
+		}
+		own := judge(last, s, record)
+		if goodReason.MatchString(job.Reason) {
+			own = good
+		}
+		for _, wait := range job.Waits { // while nodes fail, the last cause may be that of a moment
+			if record.Stopped != "stuck" && wait.Time > s.Doc.StallLimit/4 {
+				own = max(own, judge(wait.Reason.Cause, s, record))
+			}
+		}
+		found = &finding{kind: "a job is stuck with the cause " + string(last), detail: job.ID + ": " + job.Reason}
+		if best = max(best, own); own == none {
+			return found
+		}
+	}
+	if best == good {
+		return nil
+	}
+	return found
+}
+
+func judge(cause sim.Cause, s *scenario.Scenario, record *simtest.Record) excuse {
+	roomIsHeld := slices.ContainsFunc(record.Rows, func(row simtest.Row) bool {
+		return row.Outcome == sim.Unfinished || row.Outcome == sim.Lost && row.End-row.Start > s.Doc.StallLimit/4
+	})
+	nodesHaveLeft := slices.ContainsFunc(record.Nodes, func(n sim.NodeRecord) bool { return n.Node.Group.Leave != nil })
+	switch cause {
+	case sim.NodeSize, sim.QueueMaximum, sim.UserLimit, sim.NotLocal:
+		return good
+	case sim.MasterLimit:
+		if guard := s.Doc.Scheduler.Get("avoid_deadlock"); guard != nil && guard.Text == "false" { // as in Hadoop, it may admit none
+			return good
+		}
+		return behindOthers
+	case sim.ApplicationLimit, sim.AnotherJobsTurn:
+		return behindOthers
+	case sim.ClusterFull, sim.Fragmentation, sim.GangTooLarge, sim.WrongLabel, sim.NodeQueue:
+		if roomIsHeld || cause == sim.NodeQueue && nodesHaveLeft { // that cause comes before node_size
+			return good
+		}
+	}
+	return none
+}
