@@ -1,8 +1,6 @@
 package sim
 
 import (
-	"iter"
-
 	"github.com/planstep/planstep/cluster"
 )
 
@@ -95,15 +93,5 @@ func (l *containerList) remove(c *Container, by int) {
 		l.last = link.prev
 	} else {
 		link.next.links[by].prev = link.prev
-	}
-}
-
-func (l *containerList) all(by int) iter.Seq[*Container] {
-	return func(yield func(*Container) bool) {
-		for c := l.first; c != nil; c = c.links[by].next {
-			if !yield(c) {
-				return
-			}
-		}
 	}
 }

@@ -59,8 +59,12 @@ func (n *Node) Open() bool { return n.open }
 
 // Containers yields the node's guaranteed containers in order of grant.
 func (n *Node) Containers() iter.Seq[*Container] {
-	n.engine.listByNode()
-	return n.containers.all(byNode)
+	return func(yield func(*Container) bool) {
+		n.engine.listByNode()
+		for c := n.containers.first; c != nil && yield(c); {
+			c = c.links[byNode].next
+		}
+	}
 }
 
 // Holds returns the node's holds, oldest first. The slice is the engine's.

@@ -129,7 +129,13 @@ func (r *Request) Gang() int {
 }
 
 // Containers yields the request's containers in order of grant.
-func (r *Request) Containers() iter.Seq[*Container] { return r.containers.all(byRequest) }
+func (r *Request) Containers() iter.Seq[*Container] {
+	return func(yield func(*Container) bool) {
+		for c := r.containers.first; c != nil && yield(c); {
+			c = c.links[byRequest].next
+		}
+	}
+}
 
 // ContainersBackward yields the request's containers, the latest grant first.
 func (r *Request) ContainersBackward() iter.Seq[*Container] {
