@@ -28,7 +28,7 @@ type Output struct {
 	Dir      string
 	Force    bool // replace a result that is there
 	Options  Options
-	Scenario []byte // the text of scenario.yaml
+	Scenario func() []byte // returns the text of scenario.yaml, after the run
 
 	// Describe, if set, completes the summary with what only the caller knows: the inputs, their warnings, and the
 	// values and Hadoop names of the settings. It is called after the run.
@@ -71,7 +71,7 @@ func (out *Output) complete(dir string, summary *reports.Summary) error {
 		return err
 	}
 	err = cmp.Or(os.WriteFile(filepath.Join(dir, folder.SummaryFile), text, 0o666),
-		os.WriteFile(filepath.Join(dir, "scenario.yaml"), out.Scenario, 0o666))
+		os.WriteFile(filepath.Join(dir, "scenario.yaml"), out.Scenario(), 0o666))
 	if err != nil || out.Decorate == nil {
 		return err
 	}

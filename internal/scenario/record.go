@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/planstep/planstep/cluster"
 	"github.com/planstep/planstep/internal/conf"
@@ -35,15 +36,18 @@ func (s *Scenario) Record(ctx context.Context, how Recording) (*reports.Summary,
 		return nil, err
 	}
 	cfg.Progress = how.Progress
-	resolved := s.variant()
-	out := recorder.Output{Dir: how.Dir, Force: how.Force, Options: s.Doc.Results, Scenario: resolved.YAML()}
+	resolved := sync.OnceValue(s.variant)
+	text := sync.OnceValue(func() []byte { return resolved().YAML() })
+	go text() // beside the run, since a scenario may list thousands of jobs
+	defer text()
+	out := recorder.Output{Dir: how.Dir, Force: how.Force, Options: s.Doc.Results, Scenario: text}
 	if how.Decorate != nil {
 		out.Decorate = func(dir string) error { return how.Decorate(ctx, dir) }
 	}
 	out.Describe = func(summary *reports.Summary) error {
 		summary.Version, summary.Command = version.String(), how.Command
 		summary.Warnings = slices.Concat(s.Warnings, summary.Warnings)
-		s.describeSettings(summary.Settings, resolved)
+		s.describeSettings(summary.Settings, resolved())
 		s.describeWorkload(summary)
 		return s.describeFiles(summary)
 	}
