@@ -61,7 +61,7 @@ func allSeries() []series {
 	longer := steady
 	longer.jobs *= 2 // the largest cluster must fill several times
 	return []series{
-		tenfold("Jobs", small, func(l *load) *int { return &l.jobs }, 25_000, 250_000),
+		tenfold("Jobs", small, func(l *load) *int { return &l.jobs }, 100_000, 1_000_000),
 		tenfold("Nodes", longer, func(l *load) *int { return &l.nodes }, 500, 5000, 50_000),
 		tenfold("Queues", steady, func(l *load) *int { return &l.queues }, 10, 100, 1000),
 		tenfold("Waiting", small, func(l *load) *int { return &l.wave }, 1000, 10_000, 100_000),
@@ -115,7 +115,11 @@ func (b *bench) growth() error {
 				if _, done := took[l]; done {
 					continue
 				}
-				t, err := medians(b.runs, func() (timing, error) { return b.simulate(run{file: b.path(l.file()), settings: p.settings}) })
+				times := b.runs
+				if l.jobs > small.jobs {
+					times = 1
+				}
+				t, err := medians(times, func() (timing, error) { return b.simulate(run{file: b.path(l.file()), settings: p.settings}) })
 				if took[l] = t; err != nil {
 					return err
 				}
