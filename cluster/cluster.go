@@ -15,7 +15,7 @@ type Spec struct {
 	Resources          []Type          `doc:"resource types beside memory, vcores and gpu, or finer units for those"`
 	Nodes              []NodeGroup     `doc:"groups of identical nodes"`
 	MinAllocation      Size            `doc:"smaller requests are raised to this"`
-	MaxAllocation      Size            `doc:"larger requests are rejected; the largest node is a bound too"`
+	MaxAllocation      Size            `doc:"larger requests are rejected, so 0 allows none of a type; the largest node is a bound too"`
 	Increment          Size            `doc:"requests are rounded up to a multiple of this (default: min_allocation); capacity ignores it"`
 	Profiles           map[string]Size `doc:"container sizes by name; default serves the requests that name none"`
 	OpportunisticQueue int             `default:"10" min:"0" doc:"opportunistic containers that may queue on a node; at 0 they run as guaranteed"`
@@ -71,7 +71,9 @@ func (c *Cluster) setBounds(spec Spec) (err error) {
 	if c.Min, err = c.Types.Up(spec.MinAllocation, c.profiles["minimum"]); err != nil {
 		return fault.Under(err, "min_allocation")
 	}
-	c.Max, _ = c.Types.Down(spec.Profiles["maximum"], Unlimited()) // checked as a profile
+	// In a profile, 0 leaves a type open.
+	stated := slices.DeleteFunc(slices.Clone(spec.Profiles["maximum"]), func(a Amount) bool { return a.Value == 0 })
+	c.Max, _ = c.Types.Down(stated, Unlimited()) // checked as a profile
 	if c.Max, err = c.Types.Down(spec.MaxAllocation, c.Max); err != nil {
 		return fault.Under(err, "max_allocation")
 	}

@@ -19,7 +19,7 @@ type Queue struct {
 	Name          string `key:"name,scalar,required" doc:"the queue's name, or its dotted path below the enclosing queue"`
 	Capacity      *Share `doc:"its share of its parent: a percentage, a weight such as 3w, or amounts (default: an equal part of what its siblings leave)"`
 	MaxCapacity   *Share `doc:"the most it may use: a percentage, or amounts"`
-	MaxAllocation Size   `doc:"the largest container in this queue and below"`
+	MaxAllocation Size   `doc:"the largest container in this queue and below; 0 allows none of a type"`
 	MaxRunning    *int   `min:"0" doc:"jobs that may run at once in this queue and below"`
 	CapacitySettings
 	FairSettings

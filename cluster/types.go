@@ -131,8 +131,13 @@ func (ts Types) Up(size Size, base Resources) (Resources, error) {
 	return ts.convert(size, base, math.Ceil)
 }
 
-// Down converts a size that is offered or that bounds something. It rounds down, and each positive amount replaces that of base.
+// Down converts a size that is offered or that bounds something. It rounds down, and each amount replaces that of base, 0 too.
 func (ts Types) Down(size Size, base Resources) (Resources, error) {
+	for _, amount := range size {
+		if i := ts.Index(amount.Type); i >= 0 {
+			base[i] = 0
+		}
+	}
 	return ts.convert(size, base, math.Floor)
 }
 

@@ -39,7 +39,7 @@ func TestFairElements(t *testing.T) {
 		{"<maxResources>memory-mb=50%</maxResources>", "max_capacity", "memory=50% vcores=100% gpu=100%"},
 		{"<maxResources>memory-mb = 4096</maxResources>", "max_capacity", "memory=4096 vcores=0"},
 		{"<minResources>yarn.io/gpu=2</minResources>", "min_share", "gpu=2"},
-		{"<maxContainerAllocation>memory-mb=2048</maxContainerAllocation>", "max_allocation", "memory=2048 vcores=0.0001"},
+		{"<maxContainerAllocation>memory-mb=2048</maxContainerAllocation>", "max_allocation", "memory=2048 vcores=0"},
 		{"<weight>1</weight><weight>0.3</weight>", "capacity", "0.3w"},
 		{"<maxAMShare>400</maxAMShare>", "master_limit", "1"},
 		{"<maxAMShare>-1.0</maxAMShare>", "master_limit", "2"},

@@ -42,16 +42,10 @@ func (x *fairTranslator) maximum(e *element) *conf.Node {
 	return size
 }
 
-// largestContainer reads maxContainerAllocation. To max_allocation 0 is no limit, so it gets a number that rounds down to 0.
+// largestContainer reads maxContainerAllocation, which is a maximum that takes no percentage.
 func (x *fairTranslator) largestContainer(e *element) *conf.Node {
 	x.amounts(e)
-	size := x.maximum(e)
-	for _, amount := range size.Items {
-		if amount.Text == "0" {
-			amount.Text = "0.0001"
-		}
-	}
-	return size
+	return x.maximum(e)
 }
 
 func (x *fairTranslator) readAmounts(e *element) *conf.Node {
