@@ -25,11 +25,12 @@ func (o Options) keepsContainers() bool { return o.Containers == nil || *o.Conta
 
 // An Output says where a result goes and what stands beside its tables.
 type Output struct {
-	Dir      string
-	Force    bool // replace a result that is there
-	Options  Options
-	Scenario func() []byte // returns the text of scenario.yaml, after the run
+	Dir     string
+	Force   bool // replace a result that is there
+	Options Options
 
+	// Scenario, if set, returns the text of scenario.yaml. It is called after the run.
+	Scenario func() []byte
 	// Describe, if set, completes the summary with what only the caller knows: the inputs, their warnings, and the
 	// values and Hadoop names of the settings. It is called after the run.
 	Describe func(*reports.Summary) error
@@ -70,8 +71,10 @@ func (out *Output) complete(dir string, summary *reports.Summary) error {
 	if err != nil {
 		return err
 	}
-	err = cmp.Or(os.WriteFile(filepath.Join(dir, folder.SummaryFile), text, 0o666),
-		os.WriteFile(filepath.Join(dir, "scenario.yaml"), out.Scenario(), 0o666))
+	err = os.WriteFile(filepath.Join(dir, folder.SummaryFile), text, 0o666)
+	if err == nil && out.Scenario != nil {
+		err = os.WriteFile(filepath.Join(dir, "scenario.yaml"), out.Scenario(), 0o666)
+	}
 	if err != nil || out.Decorate == nil {
 		return err
 	}
