@@ -27,7 +27,7 @@ func (c Cause) endsWithRelease() bool {
 	return c != ReservationWindow && c != NodeSize && c != NotLocal && c != Heartbeat
 }
 
-// A Reason is a cause with the setting behind it. The engine tells reasons apart by their address, so make each once.
+// A Reason is a cause with the setting behind it. The engine tells reasons apart by their address, so make each once and never change it.
 type Reason struct {
 	Cause   Cause
 	Queue   string // the path of the queue whose setting it is, if any

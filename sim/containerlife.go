@@ -15,10 +15,6 @@ type containerTable struct {
 	listsByNode     bool // the nodes' lists of containers are kept up
 	suspendedCount  int
 	endedEarly      bool // a policy has ended a job in this step
-	placing         bool
-	spots           []Spot
-	tentative       []Spot
-	tentativeDevice []int
 	containerRecord ContainerRecord
 	fetched         int64 // means nothing; it keeps the compiler from dropping the loads of prefetch
 }
@@ -158,7 +154,7 @@ func (e *Engine) release(c *Container, outcome Outcome, keep bool) {
 	e.recordContainer(c, outcome, done, lost)
 	need := &r.shape.need
 	if c.taken() != nil {
-		rest := c.Held()
+		rest := c.Room()
 		restNeeded := e.enforcedPart(rest)
 		held, need = &rest, &restNeeded
 		e.forgetSuspension(c)

@@ -15,6 +15,7 @@ import (
 	"io"
 	"maps"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/planstep/planstep/cluster"
 	"github.com/planstep/planstep/internal/fault"
@@ -42,7 +43,7 @@ type Config struct {
 
 	Recorder  Recorder
 	Progress  func(now cluster.Time, jobsEnded int) // called now and then; may be nil
-	EveryStep bool                                  // skip no step, and ignore WaitKin: slow, and gives the same result
+	EveryStep bool                                  // skip no step, and judge each group of waiting jobs on its own: slow, and meant for tests
 	Screen    bool                                  // run nothing, and record only the jobs that would be rejected
 }
 
@@ -77,6 +78,7 @@ type Engine struct {
 	shapeTable
 	jobTable
 	containerTable
+	placement
 	opportunists
 	waitBook
 	stallWatch
@@ -129,6 +131,7 @@ func (e *Engine) start() error {
 	if e.cfg.Gate != nil {
 		e.policies = append(e.policies, e.cfg.Gate)
 	}
+	e.reusesJobs = !slices.ContainsFunc(e.policies, remembersJobs)
 	for _, p := range e.policies {
 		if err := p.Start(e); err != nil {
 			return fault.From(err)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/planstep/planstep/cluster"
 	"github.com/planstep/planstep/internal/simtest"
+	"github.com/planstep/planstep/policies"
 	"github.com/planstep/planstep/sim"
 	"github.com/planstep/planstep/workload"
 )
@@ -153,5 +154,54 @@ func TestCancelledRunStops(t *testing.T) {
 	}
 	if _, err := sim.Run(ctx, cfg); !errors.Is(err, context.Canceled) {
 		t.Errorf("the error is %v, want the cancellation", err)
+	}
+}
+
+func TestTheWalkOverJobsOutlivesThoseEndedOnTheWay(t *testing.T) {
+	const job = "stages: [{vcores: 1, duration: 1}]}"
+	s := simtest.Load(t, "{cluster: {nodes: [{vcores: 9}]}, workload: {jobs: [{id: a, "+job+", {id: b, "+job+", {id: c, "+job+", {id: d, "+job+"]}}")
+	seen := ""
+	simtest.Run(t, s, scheduling(func(e *sim.Engine, asked []*sim.Request) {
+		if seen != "" {
+			return // the rejections withdrew requests, which calls the script again
+		}
+		for j := range e.Jobs() {
+			if seen += j.ID(); j.ID() == "b" {
+				e.Reject(asked[2].Job(), "the next one")
+				e.Reject(j, "this one")
+			}
+		}
+	}))
+	if seen != "abd" {
+		t.Errorf("the walk met %q, want abd", seen)
+	}
+}
+
+func TestAUsersFunctionMayKeepJobs(t *testing.T) {
+	s := simtest.Load(t, "{cluster: {nodes: [{count: 2, vcores: 1}]}, workload: {jobs: [{stages: [{vcores: 1, duration: 1}]}]}}")
+	var kept map[*sim.Job]bool
+	keep := func(j *sim.Job) float64 {
+		kept[j] = true
+		return 0
+	}
+	for name, use := range map[string]func(*sim.Config){
+		"Ranking": func(cfg *sim.Config) {
+			cfg.Scheduler = policies.Ranking(func(v policies.JobView) float64 { return keep(v.Job) })
+		},
+		"Scoring": func(cfg *sim.Config) {
+			cfg.Placer = policies.Scoring(func(r *sim.Request, _ *sim.Node) float64 { return keep(r.Job()) })
+		},
+	} {
+		kept = map[*sim.Job]bool{}
+		simtest.Run(t, s, use, func(cfg *sim.Config) {
+			first, err := cfg.Jobs.Next()
+			if err != nil {
+				t.Fatal(err)
+			}
+			cfg.Jobs = repeated(*first, 20, 5*cluster.Second)
+		})
+		if len(kept) != 20 {
+			t.Errorf("%s saw %d different jobs, want 20", name, len(kept))
+		}
 	}
 }

@@ -22,7 +22,7 @@ type fleet struct {
 
 	dirtyNodes   []*Node
 	index        roomIndex
-	roomVersion  int // rises whenever free room changes
+	roomVersion  int // rises whenever free room or the total changes
 	fleetVersion int // rises whenever a node opens, closes or leaves for good
 	nodeEvents   agenda[nodeEvent]
 }

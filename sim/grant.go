@@ -8,6 +8,14 @@ type Spot struct {
 	Count int
 }
 
+// placement is the state of [Engine.Place].
+type placement struct {
+	placing         bool
+	spots           []Spot
+	tentative       []Spot // the room that is occupied until it returns
+	tentativeDevice []int
+}
+
 // Grant starts waiting tasks of a request now. The spots must fit, and together hold whole gangs. A node that was held
 // for the request is no longer.
 func (e *Engine) Grant(r *Request, spots ...Spot) {

@@ -25,6 +25,7 @@ type jobTable struct {
 	timersSet  int64
 	jobRecord  JobRecord
 	spareJobs  pool.Pool[Job]
+	reusesJobs bool
 }
 
 // A timer ends the delay of a stage or, without a request, the lingering of a master.
@@ -61,9 +62,16 @@ func (e *Engine) forget(j *Job) {
 	}
 	j.prev, j.next, j.phase = nil, nil, over
 	e.live--
-	if e.rules.ForgetsJobs && len(e.cfg.Preemptions) == 0 && j.spec.Reservation == nil && !j.timed {
-		e.spareJobs.Give(j) // only the scheduler can know of it
+	if e.reusesJobs && j.spec.Reservation == nil && !j.timed {
+		e.spareJobs.Give(j)
 	}
+}
+
+// remembersJobs reports whether a policy may use a job or its requests past the Schedule that follows the job's end. Unless one
+// does, the memory of jobs without a reservation is used again.
+func remembersJobs(p Policy) bool {
+	forgetter, says := p.(interface{ ForgetsJobs() bool })
+	return !says || !forgetter.ForgetsJobs()
 }
 
 func (e *Engine) setTimer(after cluster.Time, j *Job, r *Request) {
@@ -233,6 +241,11 @@ func (e *Engine) Jobs() iter.Seq[*Job] {
 		for j, next := e.firstJob, (*Job)(nil); j != nil; j = next {
 			if next = j.next; j.phase == entered && !yield(j) {
 				return
+			}
+			if next != nil && next.phase == over { // the caller has ended it
+				for next = e.firstJob; next != nil && next.number <= j.number; {
+					next = next.next
+				}
 			}
 		}
 	}

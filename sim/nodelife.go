@@ -151,6 +151,7 @@ func (e *Engine) setUp(n *Node, up bool) {
 	e.nodesUp += sign
 	n.rack.up += sign
 	e.sharesStale = true
+	e.roomVersion++ // what counts as nearly full follows the total
 	for _, p := range e.policies {
 		if up {
 			p.NodeUp(n)

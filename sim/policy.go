@@ -48,7 +48,8 @@ type Base struct{ name string }
 
 func (b *Base) base() *Base { return b }
 
-// SetName sets what errors call a policy, such as "scheduler easy".
+// SetName sets what errors call a policy, such as "scheduler easy". A registered policy has its name already; this is for one
+// that a program puts into a [Config] itself.
 func SetName(p Policy, name string) { p.base().name = name }
 
 // Start accepts the run.
@@ -101,7 +102,7 @@ type Scheduler interface {
 	Policy
 	// Schedule makes a step's grants. It is called again within the step after containers of zero length have ended.
 	Schedule()
-	// Rules is asked once, before Start.
+	// Rules may be asked before Start, and must always give the same answer.
 	Rules() Rules
 	// Route picks the leaf of a job that has just arrived, or refuses the job with a reason. With neither, the job
 	// goes to the leaf that it names.
@@ -112,10 +113,6 @@ type Scheduler interface {
 	// WaitGroup returns a comparable value such that Limit and Passed answer alike for all requests of one size, gang and
 	// label with that value. Causes are judged once for each group. Nil says that no limit applies. Call [Engine.Regroup] when a job's value changes.
 	WaitGroup(r *Request) any
-	// WaitKin returns a comparable value such that Limit and Passed answer alike, for now, for all groups with that value; or
-	// nil. It changes no result, and saves judging each of many groups after each step. It is asked of one request for its
-	// group, and again after [Engine.Regroup] for any job in the group.
-	WaitKin(r *Request) any
 	// Limit returns the limit that holds a waiting request back, whatever room there is, or nil.
 	Limit(r *Request) *Reason
 	// Passed tells why a request waits although no limit applies and there is room. Nil means the plan step.
@@ -137,9 +134,6 @@ func (*BaseScheduler) Refuse(*Job) string { return "" }
 // WaitGroup makes no distinction.
 func (*BaseScheduler) WaitGroup(*Request) any { return nil }
 
-// WaitKin has each group judged on its own.
-func (*BaseScheduler) WaitKin(*Request) any { return nil }
-
 // Limit knows none.
 func (*BaseScheduler) Limit(*Request) *Reason { return nil }
 
@@ -158,7 +152,6 @@ type Rules struct {
 	NoOpportunistic bool     // opportunistic stages run as guaranteed ones
 	SlowStart       *float64 // the slow start of reduce stages that state none and follow only maps
 	SetsGuarantees  bool     // it calls SetGuarantee; otherwise a leaf's guarantee is its capacity's part of the cluster
-	ForgetsJobs     bool     // it uses no job or request past the Schedule that follows the job's end, so their memory can be used again
 	Resumes         bool     // it calls Resume; otherwise suspended containers get what room is left after Schedule
 }
 

@@ -114,7 +114,7 @@ func (e *Engine) cut(c *Container, outcome Outcome, keep bool) {
 	}
 	if outcome == Preempted {
 		ledger.preempted += c.Count()
-		held := c.Held()
+		held := c.Room()
 		ledger.preemptedRoom.Add(&held, c.Count())
 	}
 	if r.IsMaster() {

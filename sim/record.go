@@ -144,7 +144,7 @@ func (e *Engine) recordContainer(c *Container, outcome Outcome, done, lost clust
 	if c.taken() == nil {
 		r.heldMS += ms
 	} else {
-		record.Room = new(c.Held())
+		record.Room = new(c.Room())
 		for t, amount := range record.Room {
 			r.job.cuts().extraHeld[t] += ms * float64(amount)
 		}

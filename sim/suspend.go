@@ -19,9 +19,9 @@ func (e *Engine) suspendStep(c *Container) cluster.Resources {
 	return size
 }
 
-// Yield returns the room that the action takes from each container of a victim of which at most wanted is wanted.
-func (e *Engine) Yield(c *Container, wanted cluster.Resources) cluster.Resources {
-	held := c.Held()
+// YieldOf returns the room that the action takes from each container of a victim of which at most wanted is wanted.
+func (e *Engine) YieldOf(c *Container, wanted cluster.Resources) cluster.Resources {
+	held := c.Room()
 	if !e.cfg.Action.Suspends() || e.cfg.Action.SuspendStep == 0 || c.request.IsMaster() {
 		return held
 	}
@@ -32,7 +32,7 @@ func (e *Engine) Yield(c *Container, wanted cluster.Resources) cluster.Resources
 }
 
 func (e *Engine) suspend(c *Container, wanted cluster.Resources) {
-	amount := e.Yield(c, wanted)
+	amount := e.YieldOf(c, wanted)
 	if amount.IsZero() {
 		return
 	}

@@ -80,7 +80,7 @@ func (c *waitClass) setReason(reason *Reason, now cluster.Time) {
 	}
 }
 
-// Regroup tells that [Scheduler.WaitGroup] or [Scheduler.WaitKin] may now answer otherwise for a job.
+// Regroup tells that [Scheduler.WaitGroup] may now answer otherwise for a job.
 func (e *Engine) Regroup(j *Job) {
 	if !j.waiting.regrouped {
 		j.waiting.regrouped = true

@@ -8,10 +8,10 @@ import (
 // A Mode says how the stages of a reservation belong together.
 type Mode string
 
-// The modes. The empty one means Every.
+// The modes. The empty one means All.
 const (
 	Any          Mode = "any"            // one of the stages is enough
-	Every        Mode = "all"            // all of them, in any order
+	All          Mode = "all"            // all of them, in any order
 	Ordered      Mode = "ordered"        // each starts when the one before has ended, or later
 	OrderedNoGap Mode = "ordered-no-gap" // the same, without a break from the first start to the last end
 )

@@ -1,4 +1,5 @@
-// Release builds the archives of a version into dist/, with their checksums. Run it at the top of a clone:
+// Release builds the archives of a version into dist/, with their checksums. It packs the files as they stand, so run it
+// at the top of a clean clone:
 //
 //	go run ./internal/release 1.0.0               # for every system
 //	go run ./internal/release 1.0.0 linux/amd64   # for some
@@ -24,7 +25,7 @@ const (
 
 var (
 	allTargets = []string{"linux/amd64", "linux/arm64", "darwin/amd64", "darwin/arm64", "windows/amd64", "windows/arm64"}
-	manual     = []string{"README.md", "LICENSE", "docs", "examples", "notebooks"}
+	manual     = []string{"README.md", "LICENSE", "docs", "examples", "notebooks", "conformance/README.md"}
 
 	versionForm = regexp.MustCompile(`^v?(\d+\.\d+\.\d+(?:-[0-9A-Za-z.-]+)?)$`)
 )

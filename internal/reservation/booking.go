@@ -49,7 +49,7 @@ func (b *booking) setWindow(arrival, deadline, step cluster.Time) {
 func (b *booking) setStages(mode workload.Mode, stages []stage) {
 	b.mode, b.stages = mode, stages
 	if mode == "" {
-		b.mode = workload.Every
+		b.mode = workload.All
 	}
 	if mode == workload.Any {
 		stages = stages[:1]

@@ -59,6 +59,9 @@ func New(cfg Config) *System {
 	return &System{cfg: cfg, byQueue: map[*sim.Queue]*planQueue{}, leaves: map[*sim.Queue]*leaf{}, byID: map[string]*booking{}}
 }
 
+// ForgetsJobs lets the engine reuse the memory of those without a reservation.
+func (*System) ForgetsJobs() bool { return true }
+
 // Receive keeps a job that has a reservation, and sends any other job of a reservable queue to that queue's default leaf.
 func (s *System) Receive(j *sim.Job) (keep bool) {
 	switch r := j.Reservation(); {

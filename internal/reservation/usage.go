@@ -53,7 +53,7 @@ func (s *System) hold(c *sim.Container, each *cluster.Resources, sign int) {
 	s.lastActivity = s.engine.Now()
 	if l := s.leaves[c.Job().Queue()]; l != nil {
 		if each == nil {
-			each = new(c.Held())
+			each = new(c.Room())
 		}
 		l.bookUse(s.engine.Now())
 		l.used.Add(each, sign*c.Count())

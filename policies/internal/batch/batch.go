@@ -70,6 +70,7 @@ type scheduler struct {
 	unreleased  cluster.Resources // per-event: room of completions whose turn has not come
 	tasks       int               // that run
 	fleetMoved  bool
+	showsJobs   bool // to an order that a user wrote, which may keep them
 }
 
 // A completion is the end of some of a run's containers.
@@ -92,7 +93,8 @@ func (s *scheduler) findBackfillOrder(o BackfillOptions) (*Order, error) {
 	return findOrder("backfill_order", o.BackfillOrder)
 }
 
-func (*scheduler) Rules() sim.Rules { return sim.Rules{ForgetsJobs: true} }
+// ForgetsJobs lets the engine reuse their memory.
+func (s *scheduler) ForgetsJobs() bool { return !s.showsJobs }
 
 func (s *scheduler) Start(e *sim.Engine) error {
 	s.engine, s.shape, s.masters.lobbies = e, -1, make([]lobby, len(e.Partitions()))

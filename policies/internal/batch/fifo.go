@@ -24,7 +24,7 @@ func Ranking(order *Order) sim.Scheduler {
 	if err := f.init(conf.Defaults[Options](), f, false); err != nil {
 		panic(err) // the defaults are valid
 	}
-	f.order = order
+	f.order, f.showsJobs = order, true
 	return f
 }
 

@@ -88,7 +88,7 @@ func (s *shadow) followNodes() {
 		s.time = max(s.time, r.end)
 		for c := range r.request.Containers() {
 			if c.Tag == r {
-				held, id := c.Held(), c.Node().ID()
+				held, id := c.Room(), c.Node().ID()
 				s.extra += s.effect(c.Node(), &held, c.Count())
 				s.gained[id].Add(&held, c.Count())
 				s.gainers = append(s.gainers, id)

@@ -70,7 +70,7 @@ func (f *Fixpoint) clear(n *sim.Node, spend bool) (victims []victim, cleared boo
 			v.leaf.take.Add(&v.room, -1)
 			f.budget.Add(&v.room, -1)
 		}
-		victims, free = append(victims, v), free.Plus(f.s.engine.Yield(tasks[i], v.wanted).Times(tasks[i].Count()))
+		victims, free = append(victims, v), free.Plus(f.s.engine.YieldOf(tasks[i], v.wanted).Times(tasks[i].Count()))
 	}
 	return victims, f.fits(&need, &free)
 }

@@ -155,7 +155,7 @@ func (h hunt) sortedTasks(a *app) []*sim.Container {
 	slices.SortStableFunc(h.tasks, func(x, y *sim.Container) int {
 		first := cmp.Compare(y.Request().Priority(), x.Request().Priority())
 		if h.suspends {
-			first = h.on(&h.s.total).compare(new(y.Held()), new(x.Held()))
+			first = h.on(&h.s.total).compare(new(y.Room()), new(x.Room()))
 		}
 		return cmp.Or(first, cmp.Compare(y.Order(), x.Order()))
 	})
@@ -175,14 +175,14 @@ func (h hunt) tryMasters(q *queue, jobs []*app) {
 		}
 		for c := range a.Master().Containers() {
 			if !h.isVictim(c) {
-				masters, held = append(masters, c), held.Plus(c.Held())
+				masters, held = append(masters, c), held.Plus(c.Room())
 			}
 		}
 	}
 	allowed := h.truncTimes(q.shares[0].guarantee, q.shares[0].masterLimit.value)
 	for _, c := range masters {
 		if h.on(&h.s.total).less(allowed, held) && h.try(c) {
-			held = held.Minus(c.Held())
+			held = held.Minus(c.Room())
 		}
 	}
 }
@@ -209,9 +209,9 @@ func (f *Fixpoint) victimOf(c *sim.Container, wait cluster.Time) victim {
 		v.wanted = f.each(pos(v.leaf.take), func(amount int64) int64 { return (amount + n - 1) / n })
 		copy(v.wanted[f.types:], new(cluster.Unlimited())[f.types:])
 	}
-	v.room = f.s.engine.Yield(c, v.wanted).Times(c.Count())
+	v.room = f.s.engine.YieldOf(c, v.wanted).Times(c.Count())
 	if mates := f.gangOf(c); mates != nil {
-		v.room = c.Held().Times(mates.size)
+		v.room = c.Room().Times(mates.size)
 	}
 	return v
 }

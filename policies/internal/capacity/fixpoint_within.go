@@ -86,9 +86,9 @@ func (c *contest) enter(a *app) {
 			switch {
 			case r.IsMaster() || task.Node().Partition() != c.leaf.partition.Partition:
 			case c.f.isVictim(task):
-				j.chosen.Add(new(task.Held()), task.Count())
+				j.chosen.Add(new(task.Room()), task.Count())
 			default:
-				j.own.Add(new(task.Held()), task.Count())
+				j.own.Add(new(task.Room()), task.Count())
 			}
 		}
 	}
@@ -195,7 +195,7 @@ func (c *contest) takeVictims() {
 		}
 		h.tryTasks(j.app, func(task *sim.Container) bool {
 			countTaken()
-			return c.byUser() && !c.less(j.of.limit, j.of.tasks.Minus(j.of.taken).Minus(task.Held()))
+			return c.byUser() && !c.less(j.of.limit, j.of.tasks.Minus(j.of.taken).Minus(task.Room()))
 		})
 		countTaken()
 	}

@@ -47,12 +47,15 @@ func New(options Options) (sim.Scheduler, error) {
 
 // Rules has the memory calculator enforce memory alone.
 func (s *Scheduler) Rules() sim.Rules {
-	rules := sim.Rules{OffersNodes: true, RoundToMinimum: true, SetsGuarantees: true, Resumes: true, ForgetsJobs: true}
+	rules := sim.Rules{OffersNodes: true, RoundToMinimum: true, SetsGuarantees: true, Resumes: true}
 	if !s.dominant {
 		rules.Enforced, rules.OneVcore = []string{"memory"}, true
 	}
 	return rules
 }
+
+// ForgetsJobs lets the engine reuse their memory.
+func (*Scheduler) ForgetsJobs() bool { return true }
 
 // Start mirrors the queues, checks them, and warns of traps.
 func (s *Scheduler) Start(e *sim.Engine) error {
@@ -133,7 +136,7 @@ func (s *Scheduler) Ended(c *sim.Container, _ sim.Outcome) {
 func (s *Scheduler) Resized(c *sim.Container, change resources) {
 	s.changes++
 	r := requestOf(c.Request())
-	leaf, taken := &r.app.leaf.shares[s.partitionOf(c.Node()).id], r.size.Minus(c.Held())
+	leaf, taken := &r.app.leaf.shares[s.partitionOf(c.Node()).id], r.size.Minus(c.Room())
 	s.chargeSuspension(r.app, leaf, taken.Plus(change), -c.Count())
 	s.chargeSuspension(r.app, leaf, taken, c.Count())
 	s.charge(r.app.user, leaf, &change, c.Count())

@@ -80,7 +80,7 @@ func (s *Scheduler) addAccounts(j *job, sign int) {
 
 // endSuspension counts a container that ends as having all its room, which it no longer wants back.
 func (s *Scheduler) endSuspension(c *sim.Container) {
-	if taken := c.Request().Size().Minus(c.Held()); !taken.IsZero() {
+	if taken := c.Request().Size().Minus(c.Room()); !taken.IsZero() {
 		s.addUsage(jobOf(c.Job()), &taken, c.Count())
 	}
 	s.resumer.Forget(c)

@@ -34,7 +34,7 @@ func (p *preemption) inSteps(c *sim.Container) bool {
 
 // unmarked returns how many containers of a group hold room and have no mark.
 func (p *preemption) unmarked(c *sim.Container) int {
-	if !c.Running() || p.s.suspends && c.Held().IsZero() {
+	if !c.Running() || p.s.suspends && c.Room().IsZero() {
 		return 0
 	}
 	if jobOf(c.Job()).marked == 0 {
@@ -50,9 +50,9 @@ func (p *preemption) unmarked(c *sim.Container) int {
 func (p *preemption) grow(k pick, most int) (pick, bool) {
 	c, before := k.container, k
 	if p.inSteps(c) {
-		k.count, k.each = most, k.each.Plus(p.engine.Yield(c, cluster.Resources{})).Min(c.Held())
+		k.count, k.each = most, k.each.Plus(p.engine.YieldOf(c, cluster.Resources{})).Min(c.Room())
 	} else {
-		k.count, k.each = min(k.count+1, most), c.Held()
+		k.count, k.each = min(k.count+1, most), c.Room()
 	}
 	switch g := p.gangOf(c); {
 	case g == nil:
@@ -123,7 +123,7 @@ func (p *preemption) take(m *mark) {
 		p.victims = append(p.victims, sim.Victim{Container: c, Count: min(m.count, c.Count())})
 		return
 	}
-	for left := m.each.Min(c.Held()); !left.IsZero(); left = left.Minus(p.engine.Yield(c, left)) {
+	for left := m.each.Min(c.Room()); !left.IsZero(); left = left.Minus(p.engine.YieldOf(c, left)) {
 		p.victims = append(p.victims, sim.Victim{Container: c, Wanted: left})
 	}
 }

@@ -184,7 +184,7 @@ func (w *limitWatch) usage(q *sim.Queue) (used cluster.Resources, jobs int) {
 	for _, n := range w.engine.Nodes() {
 		for c := range n.Containers() {
 			if q.Parent() == nil || strings.HasPrefix(c.Job().Queue().Path()+".", q.Path()+".") {
-				used, seen[c.Job()] = used.Plus(c.Held().Times(c.Count())), true
+				used, seen[c.Job()] = used.Plus(c.Room().Times(c.Count())), true
 			}
 		}
 	}

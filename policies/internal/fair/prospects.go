@@ -82,7 +82,7 @@ func (p *current) isHopeful(n *sim.Node, known *yield, size *knownSize, masters 
 	room := p.spareRoom(n)
 	for c := range n.Containers() {
 		if (masters || !c.Request().IsMaster()) && p.couldGo(c) {
-			held := c.Held()
+			held := c.Room()
 			room.Add(&held, p.unmarked(c))
 		}
 	}

@@ -56,8 +56,11 @@ func New(options Options) (sim.Scheduler, error) {
 
 // Rules says that node labels have no effect.
 func (*Scheduler) Rules() sim.Rules {
-	return sim.Rules{OffersNodes: true, IgnoreLabels: true, SetsGuarantees: true, Resumes: true, ForgetsJobs: true}
+	return sim.Rules{OffersNodes: true, IgnoreLabels: true, SetsGuarantees: true, Resumes: true}
 }
+
+// ForgetsJobs lets the engine reuse their memory.
+func (*Scheduler) ForgetsJobs() bool { return true }
 
 // Start reads the queues' settings, and warns of the usual traps.
 func (s *Scheduler) Start(e *sim.Engine) (err error) {

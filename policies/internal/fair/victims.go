@@ -55,7 +55,7 @@ func (p *current) isFutile(j *job, r *sim.Request) bool {
 func (p *current) markForSuspended(j *job, deficit *cluster.Resources) {
 	for _, r := range j.Requests() {
 		for c := range r.Containers() {
-			taken := r.Size().Minus(c.Held()).Times(c.Count())
+			taken := r.Size().Minus(c.Room()).Times(c.Count())
 			if taken.IsZero() || covered(deficit, &taken) == 0 {
 				continue
 			}

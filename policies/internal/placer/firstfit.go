@@ -9,6 +9,9 @@ type searcher struct {
 	engine *sim.Engine
 }
 
+// ForgetsJobs lets the engine reuse their memory.
+func (*searcher) ForgetsJobs() bool { return true }
+
 func (s *searcher) Start(e *sim.Engine) error {
 	s.engine = e
 	return nil

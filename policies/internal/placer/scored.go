@@ -11,6 +11,9 @@ type scored struct {
 // every such node each time.
 func Scored(score func(*sim.Request, *sim.Node) float64) sim.Placer { return &scored{score: score} }
 
+// ForgetsJobs does not hold, as the score may keep them.
+func (*scored) ForgetsJobs() bool { return false }
+
 func (p *scored) Place(r *sim.Request, wanted int) (*sim.Node, int) {
 	best, choice := p.choice(r)
 	if !choice {

@@ -36,12 +36,15 @@ func New(options Options) (sim.Scheduler, error) {
 
 // Rules say that Hadoop 1 has no masters, and that under its own calculator a node's size binds nobody.
 func (s *scheduler) Rules() sim.Rules {
-	rules := sim.Rules{OffersNodes: true, ForgetsJobs: true, NoMasters: true, NoOpportunistic: true, SlowStart: &s.SlowStart}
+	rules := sim.Rules{OffersNodes: true, NoMasters: true, NoOpportunistic: true, SlowStart: &s.SlowStart}
 	if !s.dominant() {
 		rules.Enforced, rules.Unbounded = []string{}, true
 	}
 	return rules
 }
+
+// ForgetsJobs lets the engine reuse their memory.
+func (*scheduler) ForgetsJobs() bool { return true }
 
 func (s *scheduler) Start(e *sim.Engine) error {
 	s.engine, s.vcore = e, e.Cluster().Types[cluster.Vcores].Scale()
