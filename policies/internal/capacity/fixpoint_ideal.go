@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/planstep/planstep/cluster"
-	"github.com/planstep/planstep/policies/internal/heartbeat"
+	"github.com/planstep/planstep/policies/internal/sorted"
 )
 
 // A division is the handing out of one parent's ideal share, which is the base of its scale, among some of its children.
@@ -14,7 +14,7 @@ type division struct {
 	f          *Fixpoint
 	guaranteed bool // the children have guarantees
 	left       resources
-	active     *heartbeat.Ordered[*share]
+	active     *sorted.List[*share]
 	sums       guaranteeSums
 }
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/planstep/planstep/cluster"
-	"github.com/planstep/planstep/policies/internal/heartbeat"
+	"github.com/planstep/planstep/policies/internal/sorted"
 	"github.com/planstep/planstep/sim"
 )
 
@@ -21,10 +21,10 @@ type victim struct {
 
 // scratch is memory that rounds reuse.
 type scratch struct {
-	bidders   heartbeat.Ordered[*share]
+	bidders   sorted.List[*share]
 	lowest    []*share
 	tasks     []*sim.Container
-	deferred  heartbeat.Ordered[*sim.Container]
+	deferred  sorted.List[*sim.Container]
 	holdsSeen map[*sim.Hold]bool // in this round: whether it is a victim, or only to be dropped
 }
 

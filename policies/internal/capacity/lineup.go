@@ -2,17 +2,17 @@ package capacity
 
 import (
 	"github.com/planstep/planstep/internal/pool"
-	"github.com/planstep/planstep/policies/internal/heartbeat"
+	"github.com/planstep/planstep/policies/internal/sorted"
 )
 
 // A lineup holds jobs in order, in lines of jobs that fare alike. When one is turned away, the rest of its line need not be
 // asked, so a walk costs as much as there are lines and not jobs.
 type lineup struct {
 	before  func(a, b *app) bool
-	lines   heartbeat.Ordered[*line] // by their first jobs
+	lines   sorted.List[*line] // by their first jobs
 	byKind  map[kind]*line
 	spare   pool.Pool[line]
-	cursors heartbeat.Ordered[cursor] // by their next jobs
+	cursors sorted.List[cursor] // by their next jobs
 }
 
 // A kind is what the jobs of a line have in common.
@@ -25,7 +25,7 @@ type kind struct {
 type line struct {
 	kind
 	first *app
-	jobs  heartbeat.Ordered[*app]
+	jobs  sorted.List[*app]
 }
 
 // A cursor is the rest of a line in a walk.

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/planstep/planstep/policies/internal/heartbeat"
+	"github.com/planstep/planstep/policies/internal/sorted"
 )
 
 // queueOrder keeps the children of a share that want something in the order of serving. Those that have changed are put in
@@ -15,7 +15,7 @@ type queueOrder struct {
 	rank             rank    // among its siblings
 	fullLoad         float64 // the magnitude of the use at which its load is 1
 
-	order    heartbeat.Ordered[*share]
+	order    sorted.List[*share]
 	moved    []*share
 	unseated bool // the children's seats are out of date
 }

@@ -2,7 +2,7 @@ package capacity
 
 import (
 	"github.com/planstep/planstep/cluster"
-	"github.com/planstep/planstep/policies/internal/heartbeat"
+	"github.com/planstep/planstep/policies/internal/sorted"
 	"github.com/planstep/planstep/sim"
 )
 
@@ -24,8 +24,8 @@ type queue struct {
 
 	// Of a leaf.
 	jobs      int
-	admitted  heartbeat.Ordered[*app] // in the order of serving
-	lastLimit resources               // under quirks, the limit that it was last handed, from which Hadoop takes the master limit
+	admitted  sorted.List[*app] // in the order of serving
+	lastLimit resources         // under quirks, the limit that it was last handed, from which Hadoop takes the master limit
 	roster
 	groups waitGroups
 }

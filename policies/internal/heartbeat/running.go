@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/planstep/planstep/policies/internal/sorted"
 	"github.com/planstep/planstep/sim"
 )
 
@@ -30,13 +31,13 @@ type Running struct {
 type quota struct {
 	left   int
 	reason *sim.Reason
-	lines  Ordered[*line] // that it was the last to stop, by their first jobs
+	lines  sorted.List[*line] // that it was the last to stop, by their first jobs
 }
 
 // A line is the held jobs of one user in one leaf, oldest first. Only its first can be the next to go.
 type line struct {
 	lineKey
-	jobs Ordered[*sim.Job] // never empty
+	jobs sorted.List[*sim.Job] // never empty
 	at   *quota
 }
 
@@ -150,7 +151,7 @@ func (r *Running) Enter(j *sim.Job) (runs bool) {
 	key := lineKey{j.User(), j.Queue()}
 	l := r.lines[key]
 	if l == nil {
-		l = &line{lineKey: key, jobs: Ordered[*sim.Job]{Before: isOlder}}
+		l = &line{lineKey: key, jobs: sorted.List[*sim.Job]{Before: isOlder}}
 		r.lines[key] = l
 	} else {
 		l.at.lines.Remove(l)

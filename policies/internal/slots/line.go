@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/planstep/planstep/cluster"
-	"github.com/planstep/planstep/policies/internal/heartbeat"
+	"github.com/planstep/planstep/policies/internal/sorted"
 	"github.com/planstep/planstep/sim"
 )
 
@@ -74,7 +74,7 @@ func (st *stage) pending() int {
 // jobs, so its cost does not grow with the backlog.
 type line struct {
 	lineKey
-	stages heartbeat.Ordered[*stage]
+	stages sorted.List[*stage]
 	missed int // the latest round in which the cluster had no room for it
 }
 
@@ -176,7 +176,7 @@ func (p *pool) joinLine(st *stage, key lineKey) {
 	l := sh.byKey[key]
 	leads := l == nil || st.before(l.first())
 	if l == nil {
-		l = &line{lineKey: key, stages: heartbeat.Ordered[*stage]{Before: (*stage).before}}
+		l = &line{lineKey: key, stages: sorted.List[*stage]{Before: (*stage).before}}
 		sh.byKey[key], sh.lull = l, lull{}
 	} else if leads {
 		p.forget(l.first())

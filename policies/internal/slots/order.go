@@ -4,14 +4,14 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/planstep/planstep/policies/internal/heartbeat"
+	"github.com/planstep/planstep/policies/internal/sorted"
 )
 
 // turns is the order in which a pool serves the queues: least used first. Hadoop keeps one list of all queues and gives it a
 // stable sort before each pick. That puts a queue whose usage has risen ahead of those that it now ties with, and one whose
 // usage has fallen behind them, so only the queues that changed need to move.
 type turns struct {
-	asking      heartbeat.Ordered[*share] // those with a line
+	asking      sorted.List[*share] // those with a line
 	touched     []*share
 	first, last int // of the ties given out
 }

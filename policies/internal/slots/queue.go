@@ -6,7 +6,7 @@ import (
 
 	"github.com/planstep/planstep/cluster"
 	"github.com/planstep/planstep/internal/fault"
-	"github.com/planstep/planstep/policies/internal/heartbeat"
+	"github.com/planstep/planstep/policies/internal/sorted"
 	"github.com/planstep/planstep/sim"
 )
 
@@ -33,7 +33,7 @@ type share struct {
 	limited           bool // a maximum or a user limit may bind
 	lull              lull
 	activeUsers       int
-	lines             heartbeat.Ordered[*line]
+	lines             sorted.List[*line]
 	byKey             map[lineKey]*line
 	place
 }
@@ -44,7 +44,7 @@ type user struct {
 	queue    *queue
 	accounts [2]account
 	load
-	unstarted heartbeat.Ordered[*job]
+	unstarted sorted.List[*job]
 }
 
 // An account is a user's part of a share.

@@ -1,4 +1,4 @@
-package heartbeat
+package sorted
 
 import (
 	"cmp"
@@ -7,9 +7,9 @@ import (
 	"testing"
 )
 
-func TestOrderedIsASortedSlice(t *testing.T) {
+func TestAListIsASortedSlice(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 1))
-	list, plain := Ordered[int]{Before: func(a, b int) bool { return a < b }}, []int{}
+	list, plain := List[int]{Before: func(a, b int) bool { return a < b }}, []int{}
 	for range 20_000 {
 		item := r.IntN(200)
 		switch i, found := slices.BinarySearch(plain, item); {
@@ -37,7 +37,7 @@ func TestOrderedIsASortedSlice(t *testing.T) {
 func TestFixFollowsAChangedKey(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	keys := r.Perm(30)
-	list := Ordered[int]{Before: func(a, b int) bool { return keys[a] < keys[b] || keys[a] == keys[b] && a < b }}
+	list := List[int]{Before: func(a, b int) bool { return keys[a] < keys[b] || keys[a] == keys[b] && a < b }}
 	var plain []int
 	for item := range keys {
 		list.Insert(item)

@@ -1,21 +1,22 @@
-package heartbeat
+// Package sorted has a list that stays in order.
+package sorted
 
-// Ordered is a sorted list that is read from the front. A change moves the items on its shorter side, so it is cheap near
+// A List is read from the front. A change moves the items on its shorter side, so it is cheap near
 // either end, where schedulers make most. No two items may tie, and a change of an item's key must be followed at once by Fix.
-type Ordered[T comparable] struct {
+type List[T comparable] struct {
 	Before func(a, b T) bool
 	buffer []T
 	start  int
 }
 
 // Items returns the list, which is good until the next change.
-func (o *Ordered[T]) Items() []T { return o.buffer[o.start:] }
+func (o *List[T]) Items() []T { return o.buffer[o.start:] }
 
 // Len returns the number of items.
-func (o *Ordered[T]) Len() int { return len(o.buffer) - o.start }
+func (o *List[T]) Len() int { return len(o.buffer) - o.start }
 
 // place returns how many items come before one.
-func (o *Ordered[T]) place(item T) int {
+func (o *List[T]) place(item T) int {
 	items := o.Items()
 	low, high := 0, len(items)
 	if high == 0 || o.Before(items[high-1], item) {
@@ -32,7 +33,7 @@ func (o *Ordered[T]) place(item T) int {
 }
 
 // Index returns the place of an item that is in the list.
-func (o *Ordered[T]) Index(item T) int {
+func (o *List[T]) Index(item T) int {
 	if o.buffer[o.start] == item {
 		return 0
 	}
@@ -40,7 +41,7 @@ func (o *Ordered[T]) Index(item T) int {
 }
 
 // Fix moves the item at a place to where it belongs now that its key has changed.
-func (o *Ordered[T]) Fix(i int) {
+func (o *List[T]) Fix(i int) {
 	items := o.Items()
 	if item := items[i]; i+1 < len(items) && o.Before(items[i+1], item) || i > 0 && o.Before(item, items[i-1]) {
 		o.removeAt(i)
@@ -49,7 +50,7 @@ func (o *Ordered[T]) Fix(i int) {
 }
 
 // Insert adds an item.
-func (o *Ordered[T]) Insert(item T) {
+func (o *List[T]) Insert(item T) {
 	i := o.place(item)
 	front := i < o.Len()/2
 	if front && o.start == 0 || !front && len(o.buffer) == cap(o.buffer) {
@@ -68,7 +69,7 @@ func (o *Ordered[T]) Insert(item T) {
 }
 
 // centre leaves room at both ends.
-func (o *Ordered[T]) centre() {
+func (o *List[T]) centre() {
 	items, buffer := o.Items(), o.buffer[:cap(o.buffer)]
 	if wanted := len(items)*3/2 + 4; len(buffer) < wanted {
 		buffer = make([]T, 2*wanted)
@@ -81,22 +82,22 @@ func (o *Ordered[T]) centre() {
 }
 
 // TakeFirst takes out the first item, and returns it.
-func (o *Ordered[T]) TakeFirst() (first T) {
+func (o *List[T]) TakeFirst() (first T) {
 	first, o.buffer[o.start] = o.buffer[o.start], first
 	o.start++
 	return first
 }
 
 // Clear takes out every item.
-func (o *Ordered[T]) Clear() {
+func (o *List[T]) Clear() {
 	clear(o.Items())
 	o.buffer = o.buffer[:o.start]
 }
 
 // Remove takes out an item that is in the list.
-func (o *Ordered[T]) Remove(item T) { o.removeAt(o.Index(item)) }
+func (o *List[T]) Remove(item T) { o.removeAt(o.Index(item)) }
 
-func (o *Ordered[T]) removeAt(i int) {
+func (o *List[T]) removeAt(i int) {
 	var none T
 	items := o.Items()
 	if i < len(items)/2 {
