@@ -35,6 +35,9 @@ func (e *Engine) launch(r *Request, n *Node, count int, order int64) {
 			most = 1 // each has a device of its own choosing
 		}
 		first, taken := r.takeTasks(most)
+		for _, spare := range e.spare.Coming() { // as in prefetch
+			e.fetched += spare.order + int64(spare.count)
+		}
 		c := e.spare.Take()
 		c.Tag, c.request, c.node, c.count, c.task = nil, r, n, int32(taken), int32(first.task)
 		c.start, c.work, c.pace, c.order, c.launched, c.device, c.ended = e.now, first.work, nil, order, e.order, 0, false

@@ -15,7 +15,7 @@ func (e *Engine) NextNode(r *Request, after *Node) *Node {
 // for a node that changed many times.
 func (e *Engine) refreshIndex() {
 	for _, n := range e.dirtyNodes { // in one short loop the processor can wait for all their entries at once
-		e.fetched += e.index.freeOn(n.id)[0]
+		e.fetched += e.index.freeOn(n.id)[0] + n.free[0] + int64(n.id)
 	}
 	for _, n := range e.dirtyNodes {
 		n.dirty = false

@@ -18,6 +18,15 @@ func (p *Pool[T]) Take() *T {
 	return item
 }
 
+// Coming returns, before every 32nd Take, the objects that are handed out next, so that they can be read ahead; otherwise none.
+func (p *Pool[T]) Coming() []*T {
+	const batch = 32
+	if p.ready%batch != 0 {
+		return nil
+	}
+	return p.items[max(0, p.ready-batch):p.ready]
+}
+
 // Give returns an object, which is not handed out before the next Recycle.
 func (p *Pool[T]) Give(item *T) { p.items = append(p.items, item) }
 

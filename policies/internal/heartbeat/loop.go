@@ -28,16 +28,22 @@ type Loop struct {
 	Awake *NodeSet
 	// Pinned is those that need their heartbeat even after the verdict Enough, as one that is held does.
 	Pinned *NodeSet
+
+	fetched int64 // means nothing; it keeps the compiler from dropping the loads that read ahead
 }
 
 // NewLoop returns a loop over a run's nodes, all awake.
-func NewLoop(e *sim.Engine) *Loop { return &Loop{AllNodes(e), NoNodes(e)} }
+func NewLoop(e *sim.Engine) *Loop { return &Loop{Awake: AllNodes(e), Pinned: NoNodes(e)} }
 
 // Run delivers one step's heartbeats. A node that is woken meanwhile has one too, unless its turn has passed.
 func (l *Loop) Run(beat func(*sim.Node) Verdict) {
 	awake := l.Awake.words
 	due := awake
 	for i := range awake {
+		for word := awake[i] & due[i]; word != 0; word &= word - 1 { // in one short loop the processor can wait for all of them at once
+			n := l.Awake.nodes[i*64+bits.TrailingZeros64(word)]
+			l.fetched += n.Free()[0] + int64(n.ID())
+		}
 		for passed := uint64(0); awake[i]&due[i]&^passed != 0; {
 			bit := bits.TrailingZeros64(awake[i] & due[i] &^ passed)
 			passed = 2<<bit - 1
