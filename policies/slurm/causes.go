@@ -136,7 +136,7 @@ func (s *Scheduler) shortage(d *need, nodes int) sim.Cause {
 	if fitting >= nodes {
 		return sim.AnotherJobsTurn
 	}
-	if d.able.Meets(s.down) && s.attempts.inPlay.SetAndNot(d.able, s.down) < nodes {
+	if s.attempts.inPlay.SetAndNot(d.able, s.down) < nodes {
 		return sim.NodeSize
 	}
 	free, each := &d.partition.free, &d.each

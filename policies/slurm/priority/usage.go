@@ -63,6 +63,7 @@ func (t *tree) grow() {
 
 // link gives each entry its head, its members and its part, unless none is new.
 func (t *tree) link() {
+	t.grow() // a job that was rejected may have brought an association
 	if t.linked == len(t.entries) {
 		return
 	}
