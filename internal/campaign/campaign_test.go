@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime/debug"
 	"slices"
 	"testing"
 	"time"
@@ -26,6 +27,7 @@ var (
 const patience = 2 * time.Minute
 
 func TestCampaign(t *testing.T) {
+	defer debug.SetGCPercent(debug.SetGCPercent(800)) // little is live, and collecting would take a quarter of the time
 	families, wanted, dir := families(t), regexp.MustCompile(*only), t.TempDir()
 	counts, met, shrunk := map[string]int{}, map[combination]bool{}, map[string]bool{}
 	for seed := *first; seed < *first+*scenarios; seed++ {

@@ -1,15 +1,17 @@
 package campaign
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 
-	"github.com/google/go-cmp/cmp"
+	gocmp "github.com/google/go-cmp/cmp"
 
 	"github.com/planstep/planstep/cluster"
+	"github.com/planstep/planstep/internal/conf"
 	"github.com/planstep/planstep/internal/fault"
 	"github.com/planstep/planstep/internal/simtest"
 	"github.com/planstep/planstep/reports/audit"
@@ -51,7 +53,7 @@ func examine(ctx context.Context, dir string, s *scenario.Scenario, counts map[s
 	} else if err != nil {
 		return &finding{"run", "the run fails", err.Error()}
 	}
-	count(record, counts)
+	count(record, nameOf(s.Doc.Scheduler), counts)
 	for _, check := range []struct {
 		name string
 		run  func() *finding
@@ -87,12 +89,18 @@ func giveUp(cfg *sim.Config) {
 	}
 }
 
+// nameOf returns the name of a policy, which stands alone or beside its options.
+func nameOf(policy *conf.Node) string { return cmp.Or(policy.Get("name"), policy).Text }
+
 // count shows how much of the model a campaign has reached.
-func count(record *simtest.Record, counts map[string]int) {
+func count(record *simtest.Record, scheduler string, counts map[string]int) {
 	for _, job := range record.Jobs {
-		counts["jobs "+job.State.String()]++
+		counts["under "+scheduler+", jobs "+job.State.String()]++
 		for _, wait := range job.Waits {
 			counts["waits with the cause "+string(wait.Reason.Cause)]++
+			if wait.Reason.Word != "" {
+				counts["waits with Slurm's reason "+wait.Reason.Word]++
+			}
 		}
 	}
 	for _, row := range record.Rows {
@@ -151,7 +159,7 @@ func checkSkipping(s *scenario.Scenario, whole *simtest.Record) *finding {
 	}
 	if texts[0] != texts[1] {
 		return &finding{kind: "skipping steps changes the result",
-			detail: "-every step +skipping:\n" + cmp.Diff(texts[0], texts[1])}
+			detail: "-every step +skipping:\n" + gocmp.Diff(texts[0], texts[1])}
 	}
 	return nil
 }

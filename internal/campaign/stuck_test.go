@@ -43,7 +43,7 @@ func checkStuck(s *scenario.Scenario, record *simtest.Record) *finding {
 			last = sim.Cause(match[1])
 		}
 		own := judge(last, s, record)
-		if goodReason.MatchString(job.Reason) {
+		if goodReason.MatchString(job.Reason) || slices.ContainsFunc(job.Waits, isForFailedJob) {
 			own = good
 		}
 		for _, wait := range job.Waits { // while nodes fail, the last cause may be that of a moment
@@ -63,13 +63,15 @@ func checkStuck(s *scenario.Scenario, record *simtest.Record) *finding {
 	return found
 }
 
+func isForFailedJob(wait sim.Wait) bool { return wait.Reason.Word == "DependencyNeverSatisfied" }
+
 func judge(cause sim.Cause, s *scenario.Scenario, record *simtest.Record) excuse {
 	roomIsTaken := slices.ContainsFunc(record.Rows, func(row simtest.Row) bool {
 		return row.Outcome == sim.Unfinished || row.Outcome == sim.Lost && row.End-row.Start > s.Doc.StallLimit/4
 	})
 	nodesHaveLeft := slices.ContainsFunc(record.Nodes, func(n sim.NodeRecord) bool { return n.Node.Group.Leave != nil })
 	switch cause {
-	case sim.NodeSize, sim.QueueMaximum, sim.UserLimit, sim.NotLocal:
+	case sim.NodeSize, sim.QueueMaximum, sim.UserLimit, sim.NotLocal, sim.PartitionLimit:
 		return good
 	case sim.MasterLimit:
 		// as in Hadoop, it may admit none
@@ -77,7 +79,7 @@ func judge(cause sim.Cause, s *scenario.Scenario, record *simtest.Record) excuse
 			return good
 		}
 		return behindOthers
-	case sim.ApplicationLimit, sim.AnotherJobsTurn:
+	case sim.ApplicationLimit, sim.AnotherJobsTurn, sim.NotEligible:
 		return behindOthers
 	case sim.ClusterFull, sim.Fragmentation, sim.GangTooLarge, sim.WrongLabel, sim.NodeQueue:
 		if roomIsTaken || cause == sim.NodeQueue && nodesHaveLeft { // that cause comes before node_size

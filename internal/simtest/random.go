@@ -22,7 +22,7 @@ type Features struct {
 
 	Details      bool // estimates, delays, slow starts, drawn durations, racks, profiles, odd sizes and bounds on them
 	Services     bool // stages with a lifetime
-	BatchJobs    bool // nearly all jobs are one gang
+	BatchJobs    bool // in place of the other jobs, a backlog of gangs as sacct tells of them
 	Fractions    bool // of vcores and of GPUs
 	Programs     bool // ML programs
 	Crowds       bool // several times the nodes, and generated jobs that overload them
@@ -63,7 +63,11 @@ func Random(seed uint64, f Features) string {
 	}
 	text += g.sizing() + "  nodes:\n" + g.nodeGroups()
 	text += "queues:\n" + g.queues("", 1)
-	text += "workload:\n" + g.replicas() + g.bookings() + g.crowd() + "  jobs:\n"
+	text += "workload:\n" + g.replicas()
+	if g.BatchJobs {
+		return text + "  jobs:\n" + g.batchJobs()
+	}
+	text += g.bookings() + g.crowd() + "  jobs:\n"
 	for i := range 2 + g.IntN(10) {
 		text += "    - " + g.job(i) + "\n"
 	}
@@ -189,9 +193,6 @@ func (g *generator) job(number int) string {
 		k.add("master: %s", g.master())
 	}
 	stages := make([]string, 1+g.IntN(3))
-	if g.BatchJobs && !g.oneIn(20) {
-		stages = stages[:1]
-	}
 	for i := range stages {
 		stages[i] = g.stage(i)
 	}
@@ -203,9 +204,6 @@ func (g *generator) stage(index int) string {
 	var k keys
 	count := 1 + g.IntN(12)
 	switch {
-	case g.BatchJobs:
-		count = 1 + g.IntN(4)
-		k.add("gang: true")
 	case g.Gangs && g.oneIn(3):
 		gang := 2 + g.IntN(2)
 		count = gang * (1 + g.IntN(3))
