@@ -1,4 +1,4 @@
-# Four jobs on two small nodes, few enough to follow by hand. docs/walkthrough.md does so.
+# Four jobs on two small nodes, few enough to follow by hand. docs/getting-started.md does so.
 #   simulate run examples/tiny.yaml
 cluster:
   nodes:

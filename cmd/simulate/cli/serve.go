@@ -51,7 +51,7 @@ func (noInput) Read([]byte) (int, error) {
 	return 0, errors.New("under simulate serve, standard input carries the requests; give a file")
 }
 
-// A request is one line from the caller. It has one of Command, Load and Episode; docs/serve.md describes them.
+// A request is one line from the caller. It has one of Command, Load and Episode; docs/external.md describes them.
 type request struct {
 	Functions []external.Function `json:"functions"`
 	Scenario  string              `json:"scenario"` // its text, in place of a file
