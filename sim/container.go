@@ -22,10 +22,11 @@ type Container struct {
 	order    int64
 	launched int64      // like order, but for the hold that it may have come from
 	bucket   *endBucket // nil for a master, and while it cannot work
-	device   int32
+	device   uint16
 	occupies bool // it takes room: false once it has ended, and for one of zero length
 	ended    bool
 	prefers  bool // its task has preferred places
+	isSeries bool // it stands for single grants; see series.go
 	locality Locality
 	links    [2]struct{ prev, next *Container }
 }
@@ -76,6 +77,15 @@ const (
 )
 
 type containerList struct{ first, last *Container }
+
+// all yields the containers as they are, without splitting a series.
+func (l *containerList) all(by int) iter.Seq[*Container] {
+	return func(yield func(*Container) bool) {
+		for c := l.first; c != nil && yield(c); {
+			c = c.links[by].next
+		}
+	}
+}
 
 func (l *containerList) push(c *Container, by int) {
 	c.links[by].prev, c.links[by].next = l.last, nil

@@ -14,6 +14,7 @@ type containerTable struct {
 	ends            endQueue
 	spare           pool.Pool[Container]
 	listsByNode     bool // the nodes' lists of containers are kept up
+	keepsSeries     bool // see series.go
 	suspendedCount  int
 	needsStep       bool // something has changed that the scheduler has yet to see, such as a job that a policy ended
 	containerRecord ContainerRecord
@@ -121,7 +122,7 @@ func (e *Engine) admitContainer(c *Container) {
 		r.job.used[t] += amount
 	}
 	if c.occupies {
-		c.device = int32(e.occupy(c.node, &r.shape.need, count, e.deviceFor(r, c.node)))
+		c.device = uint16(e.occupy(c.node, &r.shape.need, count, e.deviceFor(r, c.node)))
 	}
 	if e.listsByNode {
 		c.node.containers.push(c, byNode)
@@ -141,7 +142,7 @@ func (e *Engine) listByNode() {
 	var all []*Container
 	for j := e.firstJob; j != nil; j = j.next {
 		for _, r := range j.served {
-			all = slices.AppendSeq(all, r.Containers())
+			all = slices.AppendSeq(all, r.containers.all(byRequest))
 		}
 	}
 	slices.SortStableFunc(all, func(a, b *Container) int { return cmp.Compare(a.launched, b.launched) })
@@ -225,6 +226,9 @@ func (e *Engine) release(c *Container, outcome Outcome, keep bool) {
 	}
 	e.clearEnd(c)
 	r.containers.remove(c, byRequest)
+	if c.isSeries {
+		c.endSeries()
+	}
 	r.running -= count
 	usage := e.usageToChange(r.job.queue)
 	e.spare.Give(c)

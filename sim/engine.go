@@ -178,6 +178,7 @@ func (e *Engine) start() error {
 		}
 	}
 	e.reusesJobs = !slices.ContainsFunc(e.policies, remembersJobs)
+	e.keepsSeries = e.cfg.allowsSeries()
 	e.readJob()
 	return nil
 }

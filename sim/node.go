@@ -62,8 +62,11 @@ func (n *Node) Open() bool { return n.open }
 func (n *Node) Containers() iter.Seq[*Container] {
 	return func(yield func(*Container) bool) {
 		n.engine.listByNode()
-		for c := n.containers.first; c != nil && yield(c); {
-			c = c.links[byNode].next
+		for c := n.containers.first; c != nil; c = c.links[byNode].next {
+			c.splitSeries()
+			if !yield(c) {
+				return
+			}
 		}
 	}
 }

@@ -192,7 +192,11 @@ func (e *Engine) recordContainer(c *Container, outcome Outcome, done, lost clust
 	if c.extra() != nil {
 		e.recordExtra(c, record)
 	}
-	e.cfg.Recorder.Containers(record)
+	if c.isSeries {
+		e.recordSeries(record)
+	} else {
+		e.cfg.Recorder.Containers(record)
+	}
 }
 
 // retire records a job that is in no queue, and forgets it.

@@ -50,6 +50,7 @@ type Request struct {
 	keptMS        float64      // work done in this attempt and not lost
 
 	containers containerList
+	series     int // among those; see series.go
 	holds      []*Hold
 }
 
@@ -132,15 +133,15 @@ func (r *Request) Delay() cluster.Time { return r.stage.Delay }
 // Containers yields the request's containers in order of grant.
 func (r *Request) Containers() iter.Seq[*Container] {
 	return func(yield func(*Container) bool) {
-		for c := r.containers.first; c != nil && yield(c); {
-			c = c.links[byRequest].next
-		}
+		r.splitAllSeries()
+		r.containers.all(byRequest)(yield)
 	}
 }
 
 // ContainersBackward yields the request's containers, the latest grant first.
 func (r *Request) ContainersBackward() iter.Seq[*Container] {
 	return func(yield func(*Container) bool) {
+		r.splitAllSeries()
 		for c := r.containers.last; c != nil; c = c.links[byRequest].prev {
 			if !yield(c) {
 				return

@@ -174,7 +174,7 @@ func (e *Engine) tasksFinished(r *Request, count int) {
 		for _, child := range r.family.children {
 			child.family.parentsLeft--
 			if !child.Blocked() {
-				for c := range child.Containers() {
+				for c := range child.containers.all(byRequest) {
 					e.setPace(c, 0)
 				}
 			}

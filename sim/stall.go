@@ -69,7 +69,7 @@ func (j *Job) oftenCut() bool { return j.ledger.cuts != nil && j.ledger.cuts.sin
 // working reports whether a task of the job that had started by a time is on its way to an end.
 func (j *Job) working(startedBy cluster.Time) bool {
 	for i := range j.requests {
-		for c := range j.requests[i].Containers() {
+		for c := range j.requests[i].containers.all(byRequest) {
 			if c.end() < cluster.Never && c.start <= startedBy {
 				return true
 			}

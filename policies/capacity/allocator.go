@@ -139,6 +139,10 @@ func (t *turn) carryOut(r *request, trades, userIsOver bool) {
 	case t.holdsNode:
 		t.result = held
 		e.Hold(r.Request, t.node)
+	case t.mayRepeat(r):
+		t.result = granted
+		t.grantSeries(r)
+		r.app.fairKeyIsDue()
 	default:
 		t.result = granted
 		if trades {

@@ -42,6 +42,15 @@ func (l *userLimit) isSurelyWithin(u *user, used *resources) bool {
 		sh.queue.minUserPercent.value == 100 && l.hasOneScale() && !sh.useScale().Below(&l.most, used)
 }
 
+// countSurelyWithin returns how many more containers of a size are known to leave a user within their limit.
+func (l *userLimit) countSurelyWithin(u *user, size *resources) int {
+	c, used := &l.share.tree.calc, &u.parts[l.share.partition.id].used
+	if u.weight.value < 1 || !l.safe.covers(c, used) {
+		return 0
+	}
+	return c.Count(size, new(l.safe.use.Minus(*used)))
+}
+
 // resetCaches invalidates all that depends on the share's guarantee or on the partition's total.
 func (l *userLimit) resetCaches() {
 	l.safe.reset(l)

@@ -176,18 +176,32 @@ func compareWithModel(t *testing.T, text string) {
 
 // compareRuns holds the scheduler's containers to the model's. The model gives no causes of waiting, so for those it
 // checks the two caches behind them: the groups, and their merging, which the engine does without under EveryStep.
+// Beside the groupChecker the engine keeps no series either, and must record the same rows in the same order.
 func compareRuns(s *scenario.Scenario, model *simtest.Record) error {
 	groups := &groupChecker{}
 	fast, err := simtest.Try(s)
 	slow, slowErr := simtest.Try(s, simtest.EveryStep, groups.join)
-	err = cmp.Or(err, slowErr, groups.err, firstDifference(schedule(fast), schedule(model), "the model"))
-	if err != nil {
+	if err := cmp.Or(err, slowErr, groups.err); err != nil {
+		return err
+	}
+	if err := firstDifference(schedule(fast), schedule(model), "the model"); err != nil {
 		return err
 	}
 	if fast.End != slow.End { // the two notice at different times that they are stuck
 		return nil
 	}
-	return firstDifference(fast.Outcomes(), slow.Outcomes(), "a run with every step")
+	return firstDifference(rows(fast)+fast.Outcomes(), rows(slow)+slow.Outcomes(), "a run with every step")
+}
+
+func rows(record *simtest.Record) string {
+	var text strings.Builder
+	for _, row := range record.Rows {
+		if row.Outcome == sim.Unfinished {
+			row.End = modelUntil
+		}
+		fmt.Fprintln(&text, row)
+	}
+	return text.String()
 }
 
 // schedule lets what is unfinished last until the end, since the model does not notice that it is stuck.

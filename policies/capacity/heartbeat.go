@@ -1,6 +1,8 @@
 package capacity
 
 import (
+	"math"
+
 	"github.com/planstep/planstep/policies/internal/heartbeat"
 	"github.com/planstep/planstep/sim"
 )
@@ -13,6 +15,8 @@ type heartbeats struct {
 	turn         turn
 	dueAfterStep []*app // in a size-based order, the jobs that got a container for a stage with preferences
 
+	mostTurns, mostOffSwitch int // in one heartbeat
+
 	failed failedTurnCache
 	quiet  quietStepCache
 }
@@ -20,6 +24,7 @@ type heartbeats struct {
 func (h *heartbeats) start(t *tree, c *causes) {
 	h.tree, h.causes = t, c
 	h.loop = heartbeat.NewLoop(t.engine.Engine)
+	h.mostTurns, h.mostOffSwitch = turnLimit(t.MaxAssignments), turnLimit(t.MaxOffSwitch)
 	h.failed = failedTurnCache{tree: t, byPartition: make([]failedTurn, len(t.partitions))}
 	h.quiet = quietStepCache{tree: t}
 	h.turn = turn{
@@ -32,6 +37,14 @@ func (h *heartbeats) start(t *tree, c *causes) {
 	if !t.Quirks {
 		t.smallest = t.engine.MaxAllocation()
 	}
+}
+
+// turnLimit reads an option in which -1 is no limit. The first turn is always allowed.
+func turnLimit(option int) int {
+	if option < 0 {
+		return math.MaxInt
+	}
+	return max(option, 1)
 }
 
 // noteSizes follows a new job. For Hadoop a node is full when it has less than the minimum allocation. A scenario need
@@ -136,7 +149,9 @@ var (
 // ends the heartbeat, while Hadoop may loop for ever. It reports whether the turns have filled the node.
 func (h *heartbeats) haveTurns(n *sim.Node, p *partition, suspended bool) (full bool) {
 	t, last := h.tree, &h.turn
-	for turns, offSwitch := 1, 0; suspended || t.mayLend(p) || !h.failed.rulesOut(p, n); turns++ {
+	turnsLeft, offSwitchLeft := h.mostTurns, h.mostOffSwitch
+	for suspended || t.mayLend(p) || !h.failed.rulesOut(p, n) {
+		last.series.most = min(turnsLeft, offSwitchLeft)
 		h.haveTurn(n, p, suspended)
 		if last.result == nothingProposed && t.mayLend(p) {
 			last.lend(n, p)
@@ -144,15 +159,16 @@ func (h *heartbeats) haveTurns(n *sim.Node, p *partition, suspended bool) (full 
 		if last.result == nothingProposed || last.holdsNode || last.result == void && t.MaxAssignments < 0 {
 			return false
 		}
+		turnsLeft -= last.series.turns
 		if last.locality == sim.Anywhere {
-			offSwitch++
+			offSwitchLeft -= last.series.turns
 		}
 		suspended = suspended && len(n.Suspended()) > 0
 		full = !suspended && t.isFull(n)
 		switch {
-		case t.MaxAssignments >= 0 && turns >= t.MaxAssignments:
+		case turnsLeft == 0:
 			p.log.heartbeatCut(t.step, maxAssignments)
-		case t.MaxOffSwitch >= 0 && offSwitch >= max(t.MaxOffSwitch, 1):
+		case offSwitchLeft == 0:
 			p.log.heartbeatCut(t.step, maxOffSwitch)
 		case !full:
 			continue

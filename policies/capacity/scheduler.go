@@ -13,6 +13,7 @@ import (
 // A Scheduler serves one run. It passes what the engine tells and asks to the part that is concerned.
 type Scheduler struct {
 	sim.BaseScheduler
+	builtin.AllowsSeries
 	tree       tree
 	lifecycle  lifecycle
 	heartbeats heartbeats

@@ -23,6 +23,7 @@ type turn struct {
 	holdsNode  bool         // the proposal is to hold the node
 	anyBlocked bool
 	failure    failedTurn // for the cache
+	series     series     // likewise
 	borrowers  []*share   // while it lends, a stack with the children of each parent on the way down
 
 	// In the leaf at hand.
@@ -50,6 +51,7 @@ func (t *turn) begin(n *sim.Node, suspended bool) {
 	t.node, t.suspended = n, suspended
 	t.result, t.locality = nothingProposed, sim.Anywhere
 	t.holdsNode, t.anyBlocked = false, false
+	t.series.turns = 1
 }
 
 // offerToChildren gives the turn to the children of an open parent in order

@@ -29,6 +29,7 @@ type Options struct {
 
 type policy struct {
 	sim.BasePreemption
+	builtin.AllowsSeries
 	Options
 	engine  builtin.Engine
 	order   *order.Order[*sim.Container] // nil for the newest first

@@ -2,7 +2,6 @@ package fixpoint
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	"github.com/planstep/planstep/cluster"
@@ -90,22 +89,11 @@ func (r *round) isBelow(sh *share, due resources) bool {
 	return !r.calc.Fits(&due, new(sh.allocated()))
 }
 
-// countIn returns how many times a size fits in some room, by the types that the calculator looks at.
-func (r *round) countIn(room, size resources) int {
-	count := int64(math.MaxInt32)
-	for t, amount := range size[:r.calc.Types] {
-		if amount > 0 {
-			count = min(count, max(room[t], 0)/amount)
-		}
-	}
-	return int(count)
-}
-
 // newDebt returns one for what a usage lacks of a target.
 func (c *claims) newDebt(sh *share, timers *reclaim.Timers, usage func() resources, target resources) *reclaim.Debt {
 	return &reclaim.Debt{
 		Partition: sh.partition, Timers: timers, Failures: reclaim.FailureCache{}, Left: max(1-c.Damping, 0),
-		Count: func(size resources) int { return c.countIn(target.Minus(usage()), size) },
+		Count: func(size resources) int { return c.calc.Count(&size, new(target.Minus(usage()))) },
 		Last: &reclaim.Last{
 			Failures: reclaim.FailureCache{},
 			IsOwed:   func(more resources) bool { return sh.source.UseScale().Less(usage().Plus(more), target) },

@@ -29,6 +29,7 @@ import (
 // A Policy serves one run.
 type Policy struct {
 	sim.BasePreemption
+	builtin.AllowsSeries
 	round    round
 	warnings warnings
 	last     lastRoundCache

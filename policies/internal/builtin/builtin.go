@@ -20,6 +20,13 @@ type Engine struct {
 // Of returns the engine that a policy's Start was given, with all its calls.
 func Of(e *sim.Engine) Engine { return Engine{e, e.Internal(simapi.Key{})} }
 
+// AllowsSeries is embedded by a scheduler or a preemption policy that keeps no container from [sim.Policy.Started], and
+// finds its victims by listing those of requests and nodes. That lets [Internals.GrantSeries] save time.
+type AllowsSeries struct{}
+
+// AllowSeries makes the promise.
+func (AllowsSeries) AllowSeries(simapi.Key) {}
+
 // Internals are the calls that only built-in policies make.
 type Internals interface {
 	// Context returns that of the run, for a policy that waits on something outside it.
@@ -34,6 +41,10 @@ type Internals interface {
 	PlacerChosen() bool
 	// Seed returns that of the run, for a policy that needs the number itself and not a stream of draws.
 	Seed() uint64
+
+	// GrantSeries does what count grants of one container each would, but stops before a gang. Where they are alike, the
+	// hooks Started and Ended may show them as one group; the tables, and whoever lists them, have each by itself.
+	GrantSeries(r *sim.Request, n *sim.Node, count int) (granted int)
 
 	// NodeChanges returns a number that rises whenever a node opens or closes. Unlike the hooks NodeUp and NodeDown it
 	// shows a drain.

@@ -2,7 +2,11 @@
 // memory alone, and DominantResourceCalculator, which looks at every type.
 package calc
 
-import "github.com/planstep/planstep/cluster"
+import (
+	"math"
+
+	"github.com/planstep/planstep/cluster"
+)
 
 var none cluster.Resources
 
@@ -22,6 +26,17 @@ func (c *Calculator) Fits(size, room *cluster.Resources) bool {
 		}
 	}
 	return true
+}
+
+// Count returns how many times a size fits in some room. The types of which it has nothing play no part.
+func (c *Calculator) Count(size, room *cluster.Resources) int {
+	count := int64(math.MaxInt32)
+	for t, amount := range size[:c.Types] {
+		if amount > 0 {
+			count = min(count, max(room[t], 0)/amount)
+		}
+	}
+	return int(count)
 }
 
 // IsZero reports whether a is 0 in each type.
