@@ -12,12 +12,17 @@ import (
 // Those still divide the shares.
 type chosenOrders struct {
 	heartbeat.Orders
-	renewal heartbeat.Renewal
-	changes int  // counts the refreshes that found any
-	pending bool // the next step is to renew the keys of all jobs
+	changeWithGrants bool // a grant may change any key
+	renewal          heartbeat.Renewal
+	changes          int  // counts the refreshes that found any
+	pending          bool // the next step is to renew the keys of all jobs
 
 	members []*member // scratch
 	jobs    []*sim.Job
+}
+
+func newChosenOrders(o heartbeat.Orders) chosenOrders {
+	return chosenOrders{Orders: o, changeWithGrants: o.Queues != nil || o.Jobs != nil && o.Jobs.Reads(order.Use|order.Time)}
 }
 
 // keyJobs precedes the moves in the waitlists, and gives keys to the jobs that are about to move.

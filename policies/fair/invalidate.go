@@ -12,7 +12,7 @@ type caches struct {
 
 	resized   bool // the cluster, or the smallest size, has changed since the last refresh
 	orders    chosenOrders
-	waitlists waitlistCache
+	waitlists orderCache
 	bounds    boundCache
 	nodes     nodeCache
 	sizes     sizeCache
@@ -25,7 +25,17 @@ func (c *caches) refresh() {
 	}
 }
 
+// firstJob returns the waiting job that comes first, or nil. The root's bound is then up to date too, but it takes a
+// refresh to walk the waitlists.
+func (c *caches) firstJob() *Job {
+	if c.waitlists.first == nil {
+		c.refresh()
+	}
+	return c.waitlists.first
+}
+
 func (c *caches) renew() {
+	c.waitlists.endTurns()
 	if c.resized {
 		c.resize()
 	}
@@ -38,6 +48,9 @@ func (c *caches) renew() {
 		c.waitlists.refresh()
 		if c.orders.Queues != nil {
 			c.keyQueues(c.tree.root)
+		}
+		if c.tree.root.waitlist.size > 0 {
+			c.waitlists.findFirst()
 		}
 	}
 }
@@ -83,9 +96,9 @@ func (c *caches) beginRound() {
 // nextNode returns the first node from an id on that needs a heartbeat, or nil. offered tells whether heartbeats offer
 // their nodes to all jobs in this round.
 func (c *caches) nextNode(from int, offered bool) *sim.Node {
-	c.refresh()
-	if root := c.tree.root; offered && root.waitlist.size > 0 {
-		return c.nodes.next(from, &root.entry.Own)
+	first := c.firstJob()
+	if offered && first != nil {
+		return c.nodes.next(from, &c.tree.root.entry.Own)
 	}
 	return c.nodes.next(from, nil)
 }
@@ -145,7 +158,11 @@ func (c *caches) demandChanged(j *Job) {
 
 func (c *caches) started(j *Job, container *sim.Container) {
 	r := container.Request()
-	c.waitlists.invalidateJob(j)
+	if j == c.waitlists.first && r.Waiting() > 0 && !c.orders.changeWithGrants && j.isWaiting() {
+		c.waitlists.moveFirst()
+	} else {
+		c.waitlists.invalidateJob(j)
+	}
 	if c.hasGangs && container.Gang().Size() > 1 { // the next gang may be smaller, if it was cut short
 		c.bounds.invalidateJob(j)
 	}

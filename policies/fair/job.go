@@ -38,7 +38,7 @@ type Job struct {
 	containers hashorder.Counter
 	runnable   bool // false while a limit on running jobs keeps it back, and once it has left
 
-	misplaced  bool // it is in the waitlistCache's list of jobs to move
+	misplaced  bool // it is in the orderCache's list of jobs to move
 	boundStale bool // it is in the boundCache's list of jobs to renew
 
 	// What preemption has last found: whether the job has a deficit of either kind, and until when it is left out.

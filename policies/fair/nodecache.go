@@ -43,9 +43,12 @@ func (c *nodeCache) next(from int, wanted *demandBound) *sim.Node {
 	case wanted.grant.fits(idleRoom(c.runContext)):
 		also = c.withRoom
 	}
-	return c.due.NextWith(also, from, func(id int) bool {
-		return wanted.container.fits(c.room[id]) || wanted.load == always && c.mayUseFull(wanted.ofFullNode, id)
-	})
+	return c.due.NextWith(also, from, func(id int) bool { return c.mayUse(wanted, c.room[id], id) })
+}
+
+// mayUse reports whether the offer of a node with some room could matter to the jobs within a queue's bound.
+func (c *nodeCache) mayUse(wanted *demandBound, room packedSize, node int) bool {
+	return wanted.container.fits(room) || wanted.load == always && c.mayUseFull(wanted.ofFullNode, node)
 }
 
 // idleRoom returns what is free over all nodes.

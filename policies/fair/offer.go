@@ -36,25 +36,28 @@ const (
 	ofNothing                    // only to learn who is next in turn
 )
 
-// begin starts an offer, and reports whether any job waits for one.
-func (o *offers) begin(kind offerKind, n *sim.Node) bool {
+// begin starts an offer that may walk the waitlists.
+func (o *offers) begin(kind offerKind, n *sim.Node) {
 	o.caches.refresh()
 	o.kind, o.node, o.suspended = kind, n, n != nil && hasSuspended(o.runContext, n)
-	return o.root.waitlist.size > 0
 }
 
-// offerNode offers the node of a heartbeat.
+// offerNode offers the node of a heartbeat. Most offers end at the first job, or find the node full.
 func (o *offers) offerNode(n *sim.Node) answer {
-	waits := o.begin(ofNode, n)
-	if !waits {
+	first, suspended := o.caches.firstJob(), hasSuspended(o.runContext, n)
+	if first == nil {
 		return declined
 	}
-	if r := o.plainTaker(n); r != nil {
+	if r := first.FirstWaiting(); r != nil && !suspended && o.surelyTakes(first, r, n) {
 		o.assigner.grant(r, n)
 		return granted
 	}
 	free := n.Free()
 	o.free = pack(&free)
+	if !suspended && !o.caches.nodes.mayUse(&o.root.entry.Own, o.free, n.ID()) {
+		return declined
+	}
+	o.begin(ofNode, n)
 	if j := o.bookmarked(n); j != nil {
 		result := o.ask(j)
 		if result != declined {
@@ -116,21 +119,10 @@ func (o *offers) ask(j *Job) answer {
 	return result
 }
 
-// plainTaker returns the first request of the job that comes first, if no rule could keep it from taking the node; or
-// nil. Most offers end so.
-func (o *offers) plainTaker(n *sim.Node) *sim.Request {
-	m := &o.root.member
-	for m.job == nil {
-		m = m.queue.waitlist.first()
-	}
-	r := m.job.FirstWaiting()
-	if o.suspended || r == nil || !r.Fits(n) || r.IsMaster() || r.Gang() > 1 || r.Prefers() {
-		return nil
-	}
-	if m.job.leaf.OverMaximum(&o.caches.sizes.of(r).amounts) != nil {
-		return nil
-	}
-	return r
+// surelyTakes reports whether no rule could keep a job's first request from being granted a node.
+func (o *offers) surelyTakes(j *Job, r *sim.Request, n *sim.Node) bool {
+	return r.Fits(n) && !r.IsMaster() && r.Gang() == 1 && !r.Prefers() &&
+		(!j.leaf.capped || j.leaf.OverMaximum(&o.caches.sizes.of(r).amounts) == nil)
 }
 
 // A bookmark caches where the latest offer ended in a hold, so that the next can go on from there. A crowd of masters

@@ -12,7 +12,7 @@ type Queue struct {
 	policy    policy
 	hasMin    bool
 	capped    bool // it, or one above, has a maximum
-	misplaced bool // it is in the waitlistCache's list of leaves to move
+	misplaced bool // it is in the orderCache's list of leaves to move
 	cached    queueBound
 	demandMiB demandCache
 	member

@@ -101,8 +101,8 @@ func (s *Scheduler) connect() {
 	s.caches = caches{
 		runContext: ctx, tree: &s.tree, shares: &s.shares, holds: &s.holds, masters: &s.masters, resized: true,
 		sizes:     newSizeCache(ctx),
-		waitlists: waitlistCache{calc: &ctx.calc},
-		orders:    chosenOrders{Orders: s.orders},
+		waitlists: orderCache{calc: &ctx.calc, root: root},
+		orders:    newChosenOrders(s.orders),
 		bounds:    boundCache{runContext: ctx, shares: &s.shares, holds: &s.holds, delays: &s.delays, sizes: &c.sizes},
 		nodes:     newNodeCache(ctx, &c.sizes, &s.holds, &s.claims),
 	}

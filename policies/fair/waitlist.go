@@ -1,31 +1,50 @@
 package fair
 
-import "github.com/planstep/planstep/internal/treap"
+import (
+	"github.com/planstep/planstep/internal/sorted"
+	"github.com/planstep/planstep/internal/treap"
+)
 
 // A waitlist is the members of a queue that want something, in order, so that an offer need not sort them. Those that
 // use nothing come first and form a part of their own, so that a backlog of any length is passed in one stride, and
 // does not slow the moves of the jobs that run.
 type waitlist struct {
-	parts [2]treap.Tree[demandBound, *member]
 	size  int
+	parts [2]treap.Tree[demandBound, *member]
+
+	// A few members often take turns at the front for thousands of grants. moveFirst keeps those in a short list, where
+	// a move is cheap. Until endTurns has put them back in the parts, only first and moveFirst may be called.
+	takingTurns sorted.List[*member]
 }
 
 type waitlistEntry = treap.Node[demandBound, *member]
 
 func newWaitlist() waitlist {
-	part := treap.Tree[demandBound, *member]{
-		Merge:  (*demandBound).add,
-		Before: func(a, b *member) bool { return a.rank.Before(&b.rank) },
+	part := treap.Tree[demandBound, *member]{Merge: (*demandBound).add, Before: (*member).before}
+	return waitlist{
+		parts:       [...]treap.Tree[demandBound, *member]{part, part},
+		takingTurns: sorted.List[*member]{Before: (*member).before},
 	}
-	return waitlist{parts: [...]treap.Tree[demandBound, *member]{part, part}}
+}
+
+// before compares two members of a waitlist by their ranks.
+func (m *member) before(other *member) bool {
+	if m.entry.Key != other.entry.Key {
+		return m.entry.Key < other.entry.Key
+	}
+	return m.rank.Before(&other.rank)
 }
 
 // first returns the first member of a waitlist that has some.
 func (w *waitlist) first() *member {
-	if e := w.parts[0].First(); e != nil {
-		return e.Value
+	e := w.parts[0].First()
+	if e == nil {
+		e = w.parts[1].First()
 	}
-	return w.parts[1].First().Value
+	if turns := w.takingTurns.Items(); len(turns) > 0 && (e == nil || turns[0].before(e.Value)) {
+		return turns[0]
+	}
+	return e.Value
 }
 
 // all yields the members in order.
@@ -74,83 +93,49 @@ func (w *waitlist) place(m *member, calc *calculator, p policy) {
 }
 
 func (w *waitlist) rank(m *member, calc *calculator, p policy) {
+	m.setRank(calc, p)
+	if m.listed && m.part == m.properPart() {
+		w.parts[m.part].Move(&m.entry)
+		return
+	}
+	w.remove(m)
+	w.insert(m)
+	m.listed = true
+	w.size++
+}
+
+func (w *waitlist) insert(m *member) {
+	m.part = m.properPart()
+	w.parts[m.part].Insert(&m.entry)
+}
+
+// moveFirst is place for the member that came first.
+func (w *waitlist) moveFirst(m *member, calc *calculator, p policy) {
+	m.setRank(calc, p)
+	if turns := w.takingTurns.Items(); len(turns) > 0 && turns[0] == m {
+		w.takingTurns.TakeFirst()
+	} else {
+		w.parts[m.part].Remove(&m.entry)
+	}
+	w.takingTurns.Insert(m)
+}
+
+func (w *waitlist) endTurns() {
+	for w.takingTurns.Len() > 0 {
+		w.insert(w.takingTurns.TakeFirst())
+	}
+}
+
+func (m *member) setRank(calc *calculator, p policy) {
 	m.entry.Key = m.rank.set(calc, p, m, &m.usage)
 	if m.chosen {
 		m.entry.Key = m.rank.setChosen(m)
 	}
-	var part uint8
+}
+
+func (m *member) properPart() uint8 {
 	if m.entry.Key > 0 {
-		part = 1
+		return 1
 	}
-	if m.listed && m.part == part {
-		w.parts[part].Move(&m.entry)
-		return
-	}
-	w.remove(m)
-	w.parts[part].Insert(&m.entry)
-	m.listed, m.part = true, part
-	w.size++
-}
-
-// A waitlistCache keeps the waitlists of all queues in order. A change in a member's usage, demand or weight, and under
-// drf in the cluster, invalidates its place. Members move only at the next refresh, so the many containers of one job
-// that end in an instant move it once.
-type waitlistCache struct {
-	calc     *calculator
-	jobs     []*Job   // that may be out of place
-	leaves   []*Queue // likewise, and so may be the queues above them
-	observer Observer // nil without preemption
-}
-
-func (c *waitlistCache) invalidateJob(j *Job) {
-	if !j.misplaced {
-		j.misplaced = true
-		c.jobs = append(c.jobs, j)
-	}
-	c.invalidateLeaf(j.leaf)
-}
-
-func (c *waitlistCache) invalidateLeaf(leaf *Queue) {
-	if !leaf.misplaced {
-		leaf.misplaced = true
-		c.leaves = append(c.leaves, leaf)
-	}
-}
-
-// remove takes a job out at once, since it may next be in another leaf.
-func (c *waitlistCache) remove(j *Job) {
-	if c.observer != nil {
-		c.observer.JobChanged(j)
-	}
-	j.leaf.waitlist.remove(&j.member)
-	c.invalidateLeaf(j.leaf)
-}
-
-func (c *waitlistCache) refresh() {
-	for i, j := range c.jobs {
-		c.jobs[i] = nil
-		j.misplaced = false
-		if c.observer != nil {
-			c.observer.JobChanged(j)
-		}
-		c.update(&j.member, j.leaf, j.isWaiting())
-	}
-	for _, leaf := range c.leaves {
-		leaf.misplaced = false
-		if c.observer != nil {
-			c.observer.LeafChanged(leaf)
-		}
-		for q := leaf; q.parent != nil; q = q.parent {
-			c.update(&q.member, q.parent, q.waitlist.size > 0)
-		}
-	}
-	c.jobs, c.leaves = c.jobs[:0], c.leaves[:0]
-}
-
-func (c *waitlistCache) update(m *member, in *Queue, waits bool) {
-	if waits {
-		in.waitlist.place(m, c.calc, in.policy)
-	} else {
-		in.waitlist.remove(m)
-	}
+	return 0
 }
