@@ -92,6 +92,12 @@ func (a *assigner) grant(r *sim.Request, n *sim.Node) {
 	a.guard.Forget(r)
 }
 
+// grantSeries is count calls of grant, for a request that prefers no place.
+func (a *assigner) grantSeries(r *sim.Request, n *sim.Node, count int) {
+	a.engine.GrantSeries(r, n, count)
+	a.guard.Forget(r)
+}
+
 // grantAnywhere starts a request's next gang, or next container, wherever the engine finds room.
 func (a *assigner) grantAnywhere(r *sim.Request) answer {
 	if r.Gang() > 1 && !a.engine.HasRoom(r) {

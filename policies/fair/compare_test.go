@@ -1,6 +1,7 @@
 package fair_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -76,12 +77,21 @@ func compareWithModelAfter(t *testing.T, text string, change func(*sim.Config)) 
 	}
 	run := func(text string, changes ...func(*sim.Config)) string {
 		record := simtest.Run(t, simtest.Load(t, text), append(changes, change, lastToHorizon)...)
-		return record.Schedule(true) + record.Outcomes()
+		return record.Schedule(true) + record.Outcomes() + orderOfRows(record)
 	}
 	toModel := strings.NewReplacer("name: fair,", "name: fair-model,", "name: fair-timeout,", "name: fair-model,")
 	if diff := cmp.Diff(run(toModel.Replace(text), simtest.EveryStep), run(text)); diff != "" {
 		t.Errorf("-model +scheduler:\n%s", diff)
 	}
+}
+
+// orderOfRows shows that a series is recorded as the model's single grants are.
+func orderOfRows(record *simtest.Record) string {
+	var text strings.Builder
+	for _, row := range record.Rows {
+		fmt.Fprintln(&text, row.Job, row.Stage, row.Task, row.Count, row.Node)
+	}
+	return text.String()
 }
 
 const horizon = 4 * cluster.Minute

@@ -81,10 +81,6 @@ func (d *delays) offersAt(level sim.Locality) int64 {
 // grant starts a container, and has the stage insist again on what it has just got. Its count goes on (Hadoop:
 // FSAppAttempt.allocate).
 func (d *delays) grant(r *sim.Request, n *sim.Node) {
-	if r.Tag == nil && !r.PlacesByTask() { // it has neither a level nor asks to keep up
-		d.engine.Grant(r, sim.Spot{Node: n, Count: 1})
-		return
-	}
 	locality := d.asks.Locality(r, n)
 	d.asks.Grant(d.engine.Engine, r, n, locality)
 	if stage, ok := r.Tag.(*delay); ok {

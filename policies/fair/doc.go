@@ -24,7 +24,7 @@
 // They change no result. invalidate.go tells what each event invalidates, and the tests compare the scheduler with a
 // naive model that has none.
 //
-//	waitlist.go     each queue's members that want something, kept in order
+//	waitlist.go     each queue's members that want something; ordercache.go keeps them in order
 //	boundcache.go   what each member could use, so that offer.go passes over those that would decline
 //	nodecache.go    the nodes whose heartbeat could change something; claimcache.go adds to it
 //	sharecache.go   shares, worked out when a rule asks for one

@@ -147,6 +147,11 @@ func (h *heartbeats) mayGrantMore(grants int, free, before *cluster.Resources) b
 	}
 }
 
+// limitsGrants reports whether mayGrantMore is ever false.
+func (o *Options) limitsGrants() bool {
+	return !o.AssignMultiple || o.DynamicMaxAssign || o.MaxAssign > 0
+}
+
 // offerToSuspended offers a node that takes no new container to those that are suspended there.
 func (h *heartbeats) offerToSuspended(n *sim.Node) {
 	for result := granted; result == granted && hasSuspended(h.runContext, n); {

@@ -59,6 +59,16 @@ func (j *Job) isWaiting() bool {
 	return j.runnable && (j.wanted[cluster.Memory] != 0 || !j.wanted.IsZero())
 }
 
+// waitsAlone reports whether a waiting job is the only one in all queues.
+func (j *Job) waitsAlone() bool {
+	for q := j.leaf; q != nil; q = q.parent {
+		if q.waitlist.size > 1 {
+			return false
+		}
+	}
+	return true
+}
+
 // weighBySize sets the weight under size_based_weight (Hadoop: FSAppAttempt.getWeight).
 func (j *Job) weighBySize() {
 	j.weight = float64(float32(math.Log1p(float64(j.demand()[cluster.Memory])) / math.Ln2))

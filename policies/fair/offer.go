@@ -49,7 +49,7 @@ func (o *offers) offerNode(n *sim.Node) answer {
 		return declined
 	}
 	if r := first.FirstWaiting(); r != nil && !suspended && o.surelyTakes(first, r, n) {
-		o.assigner.grant(r, n)
+		o.assigner.grantSeries(r, n, o.grantsInARow(first, r, n))
 		return granted
 	}
 	free := n.Free()
@@ -121,8 +121,17 @@ func (o *offers) ask(j *Job) answer {
 
 // surelyTakes reports whether no rule could keep a job's first request from being granted a node.
 func (o *offers) surelyTakes(j *Job, r *sim.Request, n *sim.Node) bool {
-	return r.Fits(n) && !r.IsMaster() && r.Gang() == 1 && !r.Prefers() &&
+	return r.Fits(n) && !r.IsMaster() && r.Gang() == 1 && !r.Prefers() && !r.Strict() &&
 		(!j.leaf.capped || j.leaf.OverMaximum(&o.caches.sizes.of(r).amounts) == nil)
+}
+
+// grantsInARow returns how many offers of a node are sure to end at a request that surely takes the first: all that fit,
+// if no other job waits and no limit may stop it. Under quirks each container is numbered as it starts.
+func (o *offers) grantsInARow(j *Job, r *sim.Request, n *sim.Node) int {
+	if !j.waitsAlone() || j.leaf.capped || o.options.limitsGrants() || o.options.Quirks {
+		return 1
+	}
+	return min(r.Waiting(), r.RoomOn(n))
 }
 
 // A bookmark caches where the latest offer ended in a hold, so that the next can go on from there. A crowd of masters

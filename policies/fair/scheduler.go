@@ -15,6 +15,7 @@ import (
 // A Scheduler is the Fair Scheduler in one run. It only passes the engine's calls on to the rules and the caches.
 type Scheduler struct {
 	sim.BaseScheduler
+	builtin.AllowsSeries
 	runContext
 
 	orders     heartbeat.Orders

@@ -51,6 +51,7 @@ func New(options Options) (sim.Preemption, error) {
 
 // A runContext is what every part of the policy reads.
 type runContext struct {
+	builtin.AllowsSeries
 	view      fair.View
 	engine    builtin.Engine
 	types     int          // that the cluster has
