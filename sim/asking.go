@@ -6,35 +6,35 @@ import (
 )
 
 // askLater has a job ask for containers when the current phase of the step ends, as a master in YARN would.
-func (e *Engine) askLater(r *Request, count int) {
+func (r *Request) askLater(count int) {
 	r.unasked += count
-	if !r.noticed {
-		r.noticed = true
-		e.toSettle = append(e.toSettle, r)
+	if !r.unsettled {
+		r.unsettled = true
+		r.engine.deferred.toSettle = append(r.engine.deferred.toSettle, r)
 	}
 }
 
 // settle ends a phase: the jobs, in order of submission, ask for what is new and for what they lost.
 func (e *Engine) settle() {
-	if len(e.toSettle) > 0 {
+	if len(e.deferred.toSettle) > 0 {
 		e.settleRequests()
 	}
 }
 
 func (e *Engine) settleRequests() {
-	if len(e.toSettle) > 1 {
-		slices.SortFunc(e.toSettle, func(a, b *Request) int {
+	if len(e.deferred.toSettle) > 1 {
+		slices.SortFunc(e.deferred.toSettle, func(a, b *Request) int {
 			return cmp.Or(a.job.number-b.job.number, a.index-b.index)
 		})
 	}
-	for i, r := range e.toSettle {
-		r.noticed, e.toSettle[i] = false, nil
-		e.settleRequest(r)
+	for i, r := range e.deferred.toSettle {
+		r.unsettled, e.deferred.toSettle[i] = false, nil
+		r.settle()
 	}
-	e.toSettle = e.toSettle[:0]
+	e.deferred.toSettle = e.deferred.toSettle[:0]
 }
 
-func (e *Engine) settleRequest(r *Request) {
+func (r *Request) settle() {
 	if r.pool != nil {
 		r.pool.settle()
 		return
@@ -47,19 +47,20 @@ func (e *Engine) settleRequest(r *Request) {
 		if t := r.byTask(); t != nil {
 			t.askAgain()
 		}
-		e.ask(r, count)
-		if r.life != nil {
-			e.watchLifetime(r)
+		r.ask(count)
+		if r.service != nil {
+			r.watchLifetime()
 		}
 	}
 }
 
-func (e *Engine) ask(r *Request, count int) {
+func (r *Request) ask(count int) {
+	e := r.engine
 	r.addWaiting(count)
-	e.usageToChange(r.job.queue).Pending.Add(&r.shape.size, count)
+	e.queues.usageToChange(r.job.queue).Pending.Add(&r.shape.size, count)
 	e.Regroup(r.job)
 	if r.opportunistic {
-		e.enlistOpportunistic(r)
+		e.opportunistic.add(r)
 		return
 	}
 	if r.waiting == count {
@@ -71,33 +72,33 @@ func (e *Engine) ask(r *Request, count int) {
 }
 
 // withdraw takes back all that a request waits for, with its holds. The tasks count as not yet asked for.
-func (e *Engine) withdraw(r *Request) {
+func (r *Request) withdraw() {
 	if len(r.holds) > 0 {
-		e.dropHolds(slices.Clone(r.holds))
+		r.engine.dropHolds(slices.Clone(r.holds))
 	}
 	if r.opportunistic {
-		e.withdrawOpportunistic(r)
+		r.engine.opportunistic.withdraw(r)
 	}
 	if r.waiting > 0 {
 		r.unasked += r.waiting
-		e.ask(r, -r.waiting)
+		r.ask(-r.waiting)
 	}
 }
 
 func (e internals) Withhold(r, until *Request) {
 	e.checkTurn(r.job, "withholds a request")
-	e.withdraw(r)
+	r.withdraw()
 	r.withheldFor, until.awaited = until, true
 }
 
 // endWithholding has a job ask again for what it withheld until a request was served.
-func (e *Engine) endWithholding(served *Request) {
-	served.awaited = false
-	for i := range served.job.requests {
-		if r := &served.job.requests[i]; r.withheldFor == served {
-			r.withheldFor = nil
-			e.askLater(r, 0)
-			e.needsStep = true
+func (r *Request) endWithholding() {
+	r.awaited = false
+	for i := range r.job.requests {
+		if other := &r.job.requests[i]; other.withheldFor == r {
+			other.withheldFor = nil
+			other.askLater(0)
+			r.engine.needsStep = true
 		}
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"iter"
 
 	"github.com/planstep/planstep/cluster"
+	"github.com/planstep/planstep/internal/pool"
+	"github.com/planstep/planstep/internal/prefetch"
 )
 
 // A Container is one container, or several that are identical and were granted together on one node. The engine reuses
@@ -17,7 +19,7 @@ type Container struct {
 	count, task int32 // the task is the first one's
 	start       cluster.Time
 	work        cluster.Time // to do in this run
-	pace        *pace        // nil while it has worked at full speed since its start
+	timing      *timing      // nil while it has worked at full speed since its start
 
 	order    int64
 	launched int64      // like order, but for the hold that it may have come from
@@ -29,6 +31,16 @@ type Container struct {
 	isSeries bool // it stands for single grants; see series.go
 	locality Locality
 	links    [2]struct{ prev, next *Container }
+}
+
+// A containerTable is the containers' ends, and the containers that can be used again.
+type containerTable struct {
+	ends        endQueue
+	spare       pool.Pool[Container]
+	suspended   int
+	listsByNode bool // the nodes' lists of containers are kept up
+	keepsSeries bool // see series.go
+	prefetched  prefetch.Sink
 }
 
 // Request returns what the container was granted for.
@@ -70,53 +82,39 @@ func (c *Container) Allocation() cluster.Resources {
 	return c.request.shape.size.Minus(*c.taken())
 }
 
-// A container is in two lists at once, each with its own pair of links.
-const (
-	byRequest = iota
-	byNode
-)
-
-type containerList struct{ first, last *Container }
-
-// all yields the containers as they are, without splitting a series.
-func (l *containerList) all(by int) iter.Seq[*Container] {
-	return func(yield func(*Container) bool) {
-		for c := l.first; c != nil && yield(c); {
-			c = c.links[by].next
-		}
+// split takes the last count containers out of a group, and returns them as a group of their own.
+func (c *Container) split(count int) *Container {
+	e := c.request.engine
+	part := e.containers.spare.Take()
+	*part = *c
+	c.count -= int32(count)
+	part.count, part.task = int32(count), int32(c.request.taskAfter(int(c.task), c.Count()))
+	c.request.containers.insertAfter(c, part, byRequest)
+	if c.request.opportunistic {
+		c.node.opportunistic.running.insertAfter(c, part, byNode)
+	} else if e.containers.listsByNode {
+		c.node.containers.insertAfter(c, part, byNode)
 	}
+	if c.bucket != nil {
+		e.containers.ends.insertAfter(c, part)
+		part.countWorking(1)
+	}
+	if c.timing != nil {
+		part.timing = new(*c.timing)
+	}
+	if c.taken() != nil {
+		part.timing.taken = new(*c.taken())
+		c.node.suspended = append(c.node.suspended, part)
+		e.containers.suspended++
+	}
+	return part
 }
 
-func (l *containerList) push(c *Container, by int) {
-	c.links[by].prev, c.links[by].next = l.last, nil
-	if l.last == nil {
-		l.first = c
-	} else {
-		l.last.links[by].next = c
+// Progress returns how long the container has worked since its grant, which is what a kill would lose. For an
+// executor that is the work of its running tasks, over its cores.
+func (c *Container) Progress() cluster.Time {
+	if pool := c.request.pool; pool != nil {
+		return pool.progress(c)
 	}
-	l.last = c
-}
-
-func (l *containerList) insertAfter(prev, c *Container, by int) {
-	link := &c.links[by]
-	link.prev, link.next, prev.links[by].next = prev, prev.links[by].next, c
-	if link.next == nil {
-		l.last = c
-	} else {
-		link.next.links[by].prev = c
-	}
-}
-
-func (l *containerList) remove(c *Container, by int) {
-	link := c.links[by]
-	if link.prev == nil {
-		l.first = link.next
-	} else {
-		link.prev.links[by].next = link.next
-	}
-	if link.next == nil {
-		l.last = link.prev
-	} else {
-		link.next.links[by].prev = link.prev
-	}
+	return c.request.engine.progress(c)
 }

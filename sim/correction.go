@@ -59,7 +59,7 @@ func (r *Request) corrections(ran cluster.Time) (count int) {
 func (r *Request) raise(outlived cluster.Time) cluster.Time {
 	e := r.engine
 	if corrector, ok := e.cfg.Estimator.(Corrector); ok {
-		return e.askCorrector(corrector, r, outlived)
+		return e.estimation.askCorrector(corrector, r, outlived)
 	}
 	first := r.forecast.prediction.Up(e.cfg.Step)
 	limit := first
@@ -77,7 +77,8 @@ func (r *Request) raise(outlived cluster.Time) cluster.Time {
 	return min(nextExtension(first, outlived), limit)
 }
 
-func (e *Engine) askCorrector(corrector Corrector, r *Request, outlived cluster.Time) cluster.Time {
+func (x *estimation) askCorrector(corrector Corrector, r *Request, outlived cluster.Time) cluster.Time {
+	e := x.engine
 	raised := corrector.Correct(r, outlived)
 	if raised <= outlived {
 		e.deciding = e.cfg.Estimator

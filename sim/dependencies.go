@@ -15,10 +15,10 @@ import (
 // passed, as a user or a workflow engine would. Only then is such a job submitted and numbered, so no policy sees it
 // before, and no figure counts that wait against the scheduler.
 type dependencyTable struct {
-	received   int                      // jobs taken from the source
+	engine     *Engine
 	awaited    map[string]*predecessors // by id, from its first use to its last
 	dependents map[*dependent]bool      // not yet submitted
-	releases   agenda[*dependent]       // of those, the ones whose time is known
+	releases   eventQueue[*dependent]   // of those, the ones whose time is known
 }
 
 // predecessors are the jobs with one id that others come after.
@@ -49,43 +49,15 @@ type Dependence struct {
 	Wait     cluster.Time // from the submit time that the workload states to the real one
 }
 
-// After returns the ids of the jobs that this one came after. Do not change them.
-func (j *Job) After() []string { return j.spec.After }
-
-// takeArrivals submits the jobs that are due, in the order of the workload.
-func (e *Engine) takeArrivals() {
-	for {
-		switch {
-		case e.releases.next() <= e.now:
-			e.submitDependent(e.releases.Pop())
-		case e.upcoming == nil || e.upcoming.Submit != e.now:
-			return
-		default:
-			e.receive(e.upcoming)
-			e.readJob()
-		}
-	}
-}
-
-func (e *Engine) receive(spec *workload.Job) {
-	sequence := e.received
-	e.received++
-	if len(spec.After) == 0 {
-		j := e.newJob(spec)
-		j.sequence = sequence
-		e.arrive(j)
-		return
-	}
+// add takes in a job that comes after others.
+func (t *dependencyTable) add(spec *workload.Job, sequence int) {
 	d := &dependent{spec: spec, sequence: sequence, lastEnd: -1}
-	if e.dependents == nil {
-		e.dependents = map[*dependent]bool{}
-	}
-	e.dependents[d] = true
-	e.noteProgress()
+	t.dependents[d] = true
+	t.engine.stall.noteProgress()
 	for _, id := range spec.After {
-		p := e.predecessorsOf(id)
+		p := t.predecessorsOf(id)
 		if p == nil {
-			e.Abort(fault.New("job %q comes after %q, which the run's Dependencies lack", spec.ID, id))
+			t.engine.Abort(fault.New("job %q comes after %q, which the run's Dependencies lack", spec.ID, id))
 		}
 		p.toBeNamed--
 		if p.unended > 0 {
@@ -94,26 +66,23 @@ func (e *Engine) receive(spec *workload.Job) {
 		} else {
 			d.follow(p)
 		}
-		e.forgetIfUnused(id, p)
+		t.forgetIfUnused(id, p)
 	}
-	e.releaseIfFree(d)
+	t.releaseIfFree(d)
 }
 
 // predecessorsOf returns the jobs with an id, or nil if no job comes after them.
-func (e *Engine) predecessorsOf(id string) *predecessors {
-	uses, named := e.cfg.Dependencies[id]
-	if named && e.awaited[id] == nil {
-		if e.awaited == nil {
-			e.awaited = map[string]*predecessors{}
-		}
-		e.awaited[id] = &predecessors{unended: int(uses.Jobs), toBeNamed: int(uses.Dependents), lastEnd: -1}
+func (t *dependencyTable) predecessorsOf(id string) *predecessors {
+	uses, named := t.engine.cfg.Dependencies[id]
+	if named && t.awaited[id] == nil {
+		t.awaited[id] = &predecessors{unended: int(uses.Jobs), toBeNamed: int(uses.Dependents), lastEnd: -1}
 	}
-	return e.awaited[id]
+	return t.awaited[id]
 }
 
-func (e *Engine) forgetIfUnused(id string, p *predecessors) {
+func (t *dependencyTable) forgetIfUnused(id string, p *predecessors) {
 	if p.unended == 0 && p.toBeNamed == 0 {
-		delete(e.awaited, id)
+		delete(t.awaited, id)
 	}
 }
 
@@ -126,15 +95,15 @@ func (d *dependent) follow(p *predecessors) {
 	}
 }
 
-// releaseDependents follows the end of a job.
-func (e *Engine) releaseDependents(j *Job, state State) {
+// jobEnded follows the end of a job.
+func (t *dependencyTable) jobEnded(j *Job, state State) {
 	id := j.spec.ID
-	p := e.predecessorsOf(id)
+	p := t.predecessorsOf(id)
 	if p == nil {
 		return
 	}
 	p.unended--
-	p.numbers, p.lastEnd = append(p.numbers, j.number), e.now
+	p.numbers, p.lastEnd = append(p.numbers, j.number), t.engine.now
 	if state != JobFinished && p.failure == "" {
 		p.failure = fmt.Sprintf("it comes after job %q, which did not finish (%v)", id, state)
 	}
@@ -144,14 +113,15 @@ func (e *Engine) releaseDependents(j *Job, state State) {
 	for _, d := range p.dependents {
 		d.unended--
 		d.follow(p)
-		e.releaseIfFree(d)
+		t.releaseIfFree(d)
 	}
 	p.dependents = nil
-	e.forgetIfUnused(id, p)
+	t.forgetIfUnused(id, p)
 }
 
 // releaseIfFree sets the time at which a job is submitted, once it waits for no other.
-func (e *Engine) releaseIfFree(d *dependent) {
+func (t *dependencyTable) releaseIfFree(d *dependent) {
+	e := t.engine
 	if d.unended > 0 {
 		return
 	}
@@ -162,22 +132,23 @@ func (e *Engine) releaseIfFree(d *dependent) {
 	if d.lastEnd >= 0 && d.failure == "" {
 		at = max(at, d.lastEnd+d.spec.Think)
 	}
-	e.releases.Push(at, int64(d.sequence), d)
-	e.lastStated = max(e.lastStated, at)
+	t.releases.Push(at, int64(d.sequence), d)
+	e.stall.expect(at)
 }
 
-func (e *Engine) submitDependent(d *dependent) {
-	j := e.newDependentJob(d)
+func (t *dependencyTable) submit(d *dependent) {
+	j := t.newJob(d)
 	if d.failure != "" {
-		e.retire(j, JobRejected, d.failure)
+		t.engine.retire(j, JobRejected, d.failure)
 		return
 	}
-	e.arrive(j)
+	t.engine.arrive(j)
 }
 
-// newDependentJob makes the job as one that is submitted now. Its deadline and its reservation's window stay.
-func (e *Engine) newDependentJob(d *dependent) *Job {
-	delete(e.dependents, d)
+// newJob makes the job as one that is submitted now. Its deadline and its reservation's window stay.
+func (t *dependencyTable) newJob(d *dependent) *Job {
+	e := t.engine
+	delete(t.dependents, d)
 	d.AfterAny, d.Think, d.Wait = d.spec.AfterAny, d.spec.Think, e.now-d.spec.Submit
 	d.spec.Submit = e.now
 	j := e.newJob(d.spec)
@@ -185,15 +156,16 @@ func (e *Engine) newDependentJob(d *dependent) *Job {
 	return j
 }
 
-// closeDependents records the jobs that were never submitted, when the run ends.
-func (e *Engine) closeDependents() {
+// close records the jobs that were never submitted, when the run ends.
+func (t *dependencyTable) close() {
+	e := t.engine
 	bySequence := func(a, b *dependent) int { return a.sequence - b.sequence }
-	isUnended := func(id string) bool { return e.awaited[id] != nil && e.awaited[id].unended > 0 }
-	for _, d := range slices.SortedFunc(maps.Keys(e.dependents), bySequence) {
+	isUnended := func(id string) bool { return t.awaited[id] != nil && t.awaited[id].unended > 0 }
+	for _, d := range slices.SortedFunc(maps.Keys(t.dependents), bySequence) {
 		reason := SubmittedAfterUntil
 		if i := slices.IndexFunc(d.spec.After, isUnended); i >= 0 && e.now != e.cfg.Until {
 			reason = fmt.Sprintf("it comes after job %q, which never ended", d.spec.After[i])
 		}
-		e.retire(e.newDependentJob(d), JobUnfinished, reason)
+		e.retire(t.newJob(d), JobUnfinished, reason)
 	}
 }

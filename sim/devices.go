@@ -82,8 +82,6 @@ func (d *deviceSet) give(amount int64, device int) {
 	}
 }
 
-func (e internals) DeviceType() int { return e.deviceType }
-
 func (e internals) CountOnDevices(r *Request, n *Node, without []Victim) int {
 	if n.devices == nil {
 		return 0

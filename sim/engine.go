@@ -16,7 +16,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"maps"
 	"math/rand/v2"
@@ -90,28 +89,44 @@ type Engine struct {
 	policies []Policy
 	deciding Policy // whose turn it is; nil outside a decision
 
-	now      cluster.Time
-	lastStep cluster.Time // the latest step that was run, or told as skipped
-	nextStep cluster.Time
-	steps    int
-	order    int64 // counts grants and holds
-	upcoming *workload.Job
+	now       cluster.Time
+	lastStep  cluster.Time // the latest step that was run, or told as skipped
+	nextStep  cluster.Time
+	needsStep bool // something has changed that the scheduler has yet to see, such as a job that a policy ended
+	steps     int
+	order     int64 // counts grants and holds
 
+	// What there is.
+	fleet      fleet
+	room       freeRoom
+	queues     queueTree
+	shapes     shapeTable
+	jobs       jobList
+	containers containerTable
+	newHolds   []Hold // allocated, and not yet used
+
+	// What is to come.
+	upcoming       *workload.Job // the next of the source, or nil
+	received       int           // jobs taken from the source
+	dependencies   dependencyTable
+	timers         timerQueue
+	executorEvents executorEventQueue
+	deferred       deferredWork
+
+	// The model's parts.
+	sizer         sizer
+	placement     placement
+	locality      localityTables
+	execution     executionState
+	estimation    estimation
+	opportunistic opportunisticScheduler
+
+	// What is observed.
+	waits     waitLedger
 	pastUsage *usageBooks // nil unless it is kept
-
-	fleet
-	queueTree
-	shapeTable
-	jobTable
-	dependencyTable
-	containerTable
-	placement
-	executionState
-	estimation
-	opportunisticState
-	waitLedger
-	stallWatch
-	warnings
+	stall     stallWatch
+	records   recordBuffers
+	warnings  warnings
 }
 
 // Run simulates a workload to its end. A decision that breaks a rule ends it with a [*DecisionError].
@@ -123,7 +138,7 @@ func Run(ctx context.Context, cfg Config) (result Result, err error) {
 	if cfg.Until == 0 {
 		cfg.Until = cluster.Never
 	}
-	e := &Engine{ctx: ctx, cfg: cfg, types: cfg.Cluster.Types, rules: cfg.Scheduler.Rules(), lastStep: -cfg.Step}
+	e := newEngine(ctx, cfg)
 	defer e.closePolicies(&err)
 	defer e.recoverInto(&err)
 	if err := e.start(); err != nil {
@@ -142,17 +157,29 @@ func Run(ctx context.Context, cfg Config) (result Result, err error) {
 	for _, p := range e.policies {
 		maps.Copy(result.Figures, p.Figures())
 	}
-	e.warnOfIdlePlacer()
-	e.warnOfIdleEstimator()
-	result.Enforced, result.Warnings = e.enforcedNames(), e.warningTexts() // with what the policies have said last
+	e.placement.warnOfIdlePlacer()
+	e.estimation.warnOfIdleEstimator()
+	result.Enforced, result.Warnings = e.fleet.enforcedNames(), e.warnings.texts() // with what the policies have said last
 	return result, nil
 }
 
+func newEngine(ctx context.Context, cfg Config) *Engine {
+	e := &Engine{ctx: ctx, cfg: cfg, types: cfg.Cluster.Types, rules: cfg.Scheduler.Rules(), lastStep: -cfg.Step}
+	e.fleet.engine, e.room.engine, e.queues.engine, e.shapes.engine, e.sizer.engine = e, e, e, e, e
+	e.dependencies.engine, e.timers.engine, e.placement.engine, e.execution.engine = e, e, e, e
+	e.estimation.engine, e.opportunistic.engine, e.waits.engine, e.stall.engine = e, e, e, e
+	e.shapes.byKey, e.shapes.families = map[shapeKey]*shape{}, map[shapeKey]*shape{}
+	e.waits.classByKey, e.waits.treeByKey = map[classKey]*waitClass{}, map[classKey]*sizeTree{}
+	e.dependencies.awaited, e.dependencies.dependents = map[string]*predecessors{}, map[*dependent]bool{}
+	e.warnings.byFormat = map[string]int{}
+	return e
+}
+
 func (e *Engine) start() error {
-	e.durationKey = stream.Of(e.cfg.Seed, "durations")
-	e.buildFleet()
-	e.startExecution()
-	if err := e.buildQueues(); err != nil {
+	e.fleet.build()
+	e.room.start()
+	e.execution.start()
+	if err := e.queues.build(); err != nil {
 		return err
 	}
 	e.policies = []Policy{e.cfg.Scheduler}
@@ -177,8 +204,8 @@ func (e *Engine) start() error {
 			return fault.From(err)
 		}
 	}
-	e.reusesJobs = !slices.ContainsFunc(e.policies, remembersJobs)
-	e.keepsSeries = e.cfg.allowsSeries()
+	e.jobs.reuses = !slices.ContainsFunc(e.policies, remembersJobs)
+	e.containers.keepsSeries = e.cfg.allowsSeries()
 	e.readJob()
 	return nil
 }
@@ -203,11 +230,11 @@ func (e *Engine) loop() (stopped string, err error) {
 			}
 		}
 		e.runInstant()
-		if e.live == 0 && e.upcoming == nil && len(e.dependents) == 0 && e.now >= e.horizon() {
+		if e.jobs.live == 0 && e.upcoming == nil && len(e.dependencies.dependents) == 0 && e.now >= e.horizon() {
 			break
 		}
 		next := e.nextInstant()
-		stopped = e.stalled(next)
+		stopped = e.stall.check(next)
 		if stopped != "" {
 			break
 		}
@@ -223,9 +250,34 @@ func (e *Engine) loop() (stopped string, err error) {
 	return stopped, e.close(stopped)
 }
 
+// close ends the run, and with it every job that is live or still to come.
+func (e *Engine) close(stopped string) error {
+	for e.jobs.first != nil {
+		j, reason := e.jobs.first, stopped
+		if e.now != e.cfg.Until {
+			reason = j.describeStuck(stopped)
+		}
+		if j.phase == entered {
+			j.endAttempt(Unfinished)
+		}
+		e.retire(j, JobUnfinished, reason)
+	}
+	e.dependencies.close()
+	for ; e.upcoming != nil && e.ctx.Err() == nil; e.readJob() {
+		e.retire(e.newJob(e.upcoming), JobUnfinished, SubmittedAfterUntil)
+	}
+	for _, n := range e.fleet.nodes {
+		if n.up {
+			n.record()
+		}
+	}
+	e.queues.reportUsage()
+	return context.Cause(e.ctx)
+}
+
 func (e *Engine) poll() error {
 	if e.cfg.Progress != nil {
-		e.cfg.Progress(e.now, e.arrived-e.live)
+		e.cfg.Progress(e.now, e.jobs.arrived-e.jobs.live)
 	}
 	return context.Cause(e.ctx)
 }
@@ -238,7 +290,7 @@ func (e *Engine) horizon() cluster.Time {
 }
 
 func (e *Engine) nextInstant() cluster.Time {
-	next := min(e.nextStep, e.ends.next(), e.timers.next(), e.nodeEvents.next(), e.releases.next())
+	next := min(e.nextStep, e.containers.ends.next(), e.timers.next(), e.fleet.events.next(), e.dependencies.releases.next())
 	next = min(next, e.executorEvents.next())
 	if e.upcoming != nil {
 		next = min(next, e.upcoming.Submit)
@@ -247,20 +299,6 @@ func (e *Engine) nextInstant() cluster.Time {
 		next = min(next, horizon)
 	}
 	return next
-}
-
-func (e *Engine) readJob() {
-	job, err := e.cfg.Jobs.Next()
-	switch {
-	case errors.Is(err, io.EOF):
-		job = nil
-	case err != nil:
-		panic(abort{err})
-	case job.Submit < 0 || e.upcoming != nil && job.Submit < e.upcoming.Submit:
-		panic(abort{fmt.Errorf("job %q is submitted at %v, before the job ahead of it; a source must be in order",
-			job.ID, job.Submit)})
-	}
-	e.upcoming = job
 }
 
 // Now returns the simulated time.

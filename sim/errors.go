@@ -58,38 +58,3 @@ func (e *Engine) recoverInto(err *error) {
 		*err = fmt.Errorf("internal error at %v with seed %d: %v\n%s", e.now, e.cfg.Seed, cause, debug.Stack())
 	}
 }
-
-// warnings are kept once for each format, with the first case in full.
-type warnings struct {
-	warned   []warning
-	byFormat map[string]int
-}
-
-type warning struct {
-	text  string
-	times int
-}
-
-// Warn tells the user of something that may spoil the result. Of the warnings with one format, the first is shown
-// with the number of the others.
-func (e *Engine) Warn(format string, args ...any) {
-	if i, seen := e.byFormat[format]; seen {
-		e.warned[i].times++
-		return
-	}
-	if e.byFormat == nil {
-		e.byFormat = map[string]int{}
-	}
-	e.byFormat[format] = len(e.warned)
-	e.warned = append(e.warned, warning{fmt.Sprintf(format, args...), 1})
-}
-
-func (e *Engine) warningTexts() (texts []string) {
-	for _, w := range e.warned {
-		if w.times > 1 {
-			w.text += fmt.Sprintf(" (and %d more like it)", w.times-1)
-		}
-		texts = append(texts, w.text)
-	}
-	return texts
-}

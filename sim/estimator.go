@@ -36,7 +36,8 @@ type forecast struct {
 
 // estimation is the engine's state for the [Estimator].
 type estimation struct {
-	unheard        []*Request // stages that have finished in this instant, if the estimator is told after the arrivals
+	engine         *Engine
+	finished       []*Request // stages that have finished in this instant, if the estimator is told after the arrivals
 	predictionUsed bool
 }
 
@@ -49,7 +50,7 @@ func (r *Request) HasPrediction() bool { return r.engine.cfg.Estimator != nil ||
 // Prediction returns the time from its grant within which each task is expected to end. It is what a policy should plan
 // with, and does not change. Unless the scenario chooses an [Estimator], it is the Estimate. A master's is its job's.
 func (r *Request) Prediction() cluster.Time {
-	r.engine.predictionUsed = true
+	r.engine.estimation.predictionUsed = true
 	switch {
 	case r.forecast.prediction > 0:
 	case r.engine.cfg.Estimator == nil:
@@ -57,7 +58,7 @@ func (r *Request) Prediction() cluster.Time {
 	case r.spansJob():
 		r.forecast.prediction = r.job.Prediction()
 	default:
-		r.engine.predict(r)
+		r.engine.estimation.predict(r)
 	}
 	return r.forecast.prediction
 }
@@ -76,56 +77,58 @@ func (r *Request) TrueDuration() cluster.Time {
 }
 
 // predictStages asks the estimator about a job that has arrived.
-func (e *Engine) predictStages(j *Job) {
+func (x *estimation) predictStages(j *Job) {
 	for i := range j.stages() {
 		if r := &j.requests[i]; r.forecast.prediction == 0 {
-			e.predict(r)
+			x.predict(r)
 		}
 	}
 }
 
-func (e *Engine) predict(r *Request) {
+func (x *estimation) predict(r *Request) {
+	e := x.engine
 	if r.forecast.predicting {
 		e.deciding = e.cfg.Estimator
 		e.abortOnDecision(r.job, "asks for the prediction that it is making for %s; use Estimate", r.describe())
 	}
 	r.forecast.predicting = true
-	used := e.predictionUsed
+	used := x.predictionUsed
 	prediction := e.cfg.Estimator.Predict(r)
 	if prediction < 0 {
 		e.deciding = e.cfg.Estimator
 		e.abortOnDecision(r.job, "predicts %v for %s; a prediction cannot be negative", prediction, r.describe())
 	}
 	r.forecast.prediction = min(max(prediction, cluster.Millisecond), cluster.MaxTime)
-	e.predictionUsed = used
+	x.predictionUsed = used
 }
 
 // ran returns how long the longest task of a finished stage took, without the time in which it was interrupted.
 func (r *Request) ran(longest cluster.Time) cluster.Time {
-	if r.executes() {
-		longest = max(r.forecast.ran, min(stretch(longest, 1/r.engine.fastest), r.stage.Limit()))
+	if r.executes {
+		longest = max(r.forecast.ran, min(stretch(longest, 1/r.engine.execution.fastest), r.stage.Limit()))
 	}
 	return r.launchDelay() + longest
 }
 
 // stageFinished tells the estimator, now or after the instant's arrivals.
-func (e *Engine) stageFinished(r *Request) {
-	e.unheard = append(e.unheard, r)
-	if !e.rules.ArrivalsFirst {
-		e.tellEstimator()
+func (x *estimation) stageFinished(r *Request) {
+	x.finished = append(x.finished, r)
+	if !x.engine.rules.ArrivalsFirst {
+		x.tellEstimator()
 	}
 }
 
-func (e *Engine) tellEstimator() {
-	for _, r := range e.unheard {
-		e.cfg.Estimator.Learn(r, r.ran(r.totalWork().longest))
+func (x *estimation) tellEstimator() {
+	for _, r := range x.finished {
+		x.engine.cfg.Estimator.Learn(r, r.ran(r.totalWork().longest))
 	}
-	e.unheard = e.unheard[:0]
+	x.finished = x.finished[:0]
 }
 
 // warnOfIdleEstimator tells the user who has chosen an estimator if containers were granted without it.
-func (e *Engine) warnOfIdleEstimator() {
-	if estimator := e.cfg.Estimator; estimator != nil && e.order > 0 && !e.predictionUsed {
+func (x *estimation) warnOfIdleEstimator() {
+	e := x.engine
+	if estimator := e.cfg.Estimator; estimator != nil && e.order > 0 && !x.predictionUsed {
 		e.Warn("%s changed nothing: no policy of this run plans with predictions",
 			cmp.Or(estimator.base().name, fmt.Sprintf("%T", estimator)))
 	}

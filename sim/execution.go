@@ -45,24 +45,29 @@ func (x Execution) AppliesTo(c *cluster.Cluster) bool {
 	return x != Execution{} || slices.ContainsFunc(c.Nodes, func(n cluster.Node) bool { return n.Group.Pace() != 1 })
 }
 
-// executionState is what a run needs to apply its [Execution].
+// executionState is what a run needs to draw durations, and to apply its [Execution].
 type executionState struct {
-	modelsExecution  bool
+	engine      *Engine
+	durationKey stream.Key
+
+	applies          bool
 	slowest, fastest float64 // of the nodes' speeds
 	failureKey       stream.Key
 	gangMembers      []*Container // of the grant in progress
 	spanCache        map[spanKey]Span
 }
 
-func (e *Engine) startExecution() {
-	e.modelsExecution = e.cfg.Execution.AppliesTo(e.cfg.Cluster)
-	if !e.modelsExecution {
+func (x *executionState) start() {
+	e := x.engine
+	x.durationKey, x.spanCache = stream.Of(e.cfg.Seed, "durations"), map[spanKey]Span{}
+	x.applies = e.cfg.Execution.AppliesTo(e.cfg.Cluster)
+	if !x.applies {
 		return
 	}
-	e.failureKey = stream.Of(e.cfg.Seed, "task failures")
-	e.slowest, e.fastest = cluster.MaxSpeed, 0
-	for _, n := range e.nodes {
-		e.slowest, e.fastest = min(e.slowest, n.Speed()), max(e.fastest, n.Speed())
+	x.failureKey = stream.Of(e.cfg.Seed, "task failures")
+	x.slowest, x.fastest = cluster.MaxSpeed, 0
+	for _, n := range e.fleet.nodes {
+		x.slowest, x.fastest = min(x.slowest, n.Speed()), max(x.fastest, n.Speed())
 	}
 }
 
@@ -72,22 +77,10 @@ func (e *Engine) Execution() *Execution { return &e.cfg.Execution }
 // Speed returns how much of a task's duration the node does in a unit of time.
 func (n *Node) Speed() float64 { return n.spec.Group.Pace() }
 
-// executes reports whether the execution model decides how long the request's tasks take.
-func (r *Request) executes() bool { return r.engine.modelsExecution && r.life == nil && !r.spansJob() }
-
-// workLimit returns the duration at which the request's tasks are cut. Under the execution model that depends on where
-// each runs, so [Request.planRun] applies the limit instead.
-func (r *Request) workLimit() cluster.Time {
-	if r.executes() {
-		return cluster.MaxTime
-	}
-	return r.stage.Limit()
-}
-
 // launchDelay returns how long the request's containers take to start their work.
 func (r *Request) launchDelay() cluster.Time {
 	switch {
-	case r.life != nil, r.inExecutors():
+	case r.service != nil, r.inExecutors():
 		return 0
 	case r.pool != nil:
 		return r.engine.cfg.Execution.LaunchDelay + r.pool.spec.Startup
@@ -98,11 +91,11 @@ func (r *Request) launchDelay() cluster.Time {
 // longestRun returns how long the longest of the request's tasks works, in the worst place that it could get.
 func (r *Request) longestRun() cluster.Time {
 	longest := r.totalWork().longest
-	if !r.executes() {
+	if !r.executes {
 		return longest
 	}
 	x := &r.engine.cfg.Execution
-	worst := 1 / r.engine.slowest
+	worst := 1 / r.engine.execution.slowest
 	if r.places != nil {
 		worst *= max(x.Slowdown.At(RackLocal), x.Slowdown.At(Anywhere))
 	}
@@ -115,7 +108,7 @@ func (r *Request) longestRun() cluster.Time {
 // describeExecution completes the record of a stage under the execution model.
 func (r *Request) describeExecution(stage *StageRecord) {
 	e := r.engine
-	stage.Longest = r.launchDelay() + min(stretch(stage.Longest, 1/e.fastest), r.stage.Limit())
+	stage.Longest = r.launchDelay() + min(stretch(stage.Longest, 1/e.execution.fastest), r.stage.Limit())
 	if r.stage.Limit() < cluster.MaxTime {
 		stage.Limit = r.stage.Limit()
 	}

@@ -26,13 +26,13 @@ func (t *executorTask) record(outcome Outcome, done, lost cluster.Time) {
 	}
 	t.stage.usedMS += float64(p.engine.now - t.since)
 	if done > t.done {
-		p.engine.noteWork(j)
+		p.engine.stall.noteWork(j)
 	}
 	recorder, listens := p.engine.cfg.Recorder.(TaskRecorder)
 	if !listens {
 		return
 	}
-	record := &p.engine.taskRecord
+	record := &p.engine.records.task
 	*record = TaskRecord{Executor: int(x.container.task), Cores: p.cores, ContainerRecord: ContainerRecord{
 		Job: j.number, Attempt: j.attempt, Stage: t.stage.index, Task: t.taken.task, Count: 1,
 		Node: x.container.node.id, Allocation: x.allocation, Prefers: t.prefers(), Locality: t.locality,
@@ -76,10 +76,10 @@ func (p *executorPool) describe(job *JobRecord) {
 // leastTime returns how long a stage's work takes if it is spread evenly over all the cores that the job can have.
 func (p *executorPool) leastTime(stage *Request, work cluster.Time) cluster.Time {
 	ms := float64(work)
-	if stage.executes() {
+	if stage.executes {
 		ms = 0
 		for task := range stage.Count() {
-			ms += float64(min(stretch(stage.statedDuration(task), 1/p.engine.fastest), stage.stage.Limit()))
+			ms += float64(min(stretch(stage.statedDuration(task), 1/p.engine.execution.fastest), stage.stage.Limit()))
 		}
 	}
 	return cluster.RoundTime(ms / float64(p.request.Count()) / float64(p.cores))

@@ -82,7 +82,7 @@ func (p *executorPool) hasEstimates() bool {
 func newExecutorPool(r *Request) *executorPool {
 	spec := r.job.spec
 	if !r.engine.cfg.Executors {
-		r.engine.abortOnJob(r.job, errors.New("it has executors, and the run's Executors says that no job does"))
+		r.job.abort(errors.New("it has executors, and the run's Executors says that no job does"))
 	}
 	r.index = len(spec.Stages)
 	r.stage = &workload.Stage{
@@ -101,7 +101,7 @@ func (p *executorPool) begin() {
 }
 
 // changed has the pool settle when the current phase ends.
-func (p *executorPool) changed() { p.engine.askLater(p.request, 0) }
+func (p *executorPool) changed() { p.request.askLater(0) }
 
 // addWaiting follows the opening of a stage, and the loss of its tasks.
 func (p *executorPool) addWaiting(stage *Request, count int) {
@@ -123,14 +123,14 @@ func (p *executorPool) settle() {
 	if p.spec.Dynamic != nil {
 		p.followTasks()
 	}
-	e, r := p.engine, p.request
+	r := p.request
 	wanted := max(0, p.target.count-r.running)
 	if wanted < r.waiting { // policies know only the withdrawal of a whole request
-		e.withdraw(r)
+		r.withdraw()
 		r.unasked = 0
 	}
 	if wanted > r.waiting {
-		e.ask(r, wanted-r.waiting)
+		r.ask(wanted - r.waiting)
 	}
 }
 
@@ -177,7 +177,7 @@ func (x *executor) offer() {
 func (p *executorPool) launch(n *Node, count int, order int64) {
 	e, r := p.engine, p.request
 	for range count {
-		c := e.spare.Take()
+		c := e.containers.spare.Take()
 		*c = Container{
 			request: r, node: n, count: 1, task: int32(len(p.byNumber)), start: e.now, order: order, launched: e.order,
 			occupies: true, locality: Anywhere,
@@ -195,7 +195,7 @@ func (p *executorPool) plan(after cluster.Time, event executorEvent) {
 	e := p.engine
 	e.executorEvents.add(e.now+after, event)
 	if !p.request.job.oftenCut() {
-		e.lastStated = max(e.lastStated, e.now+after)
+		e.stall.expect(e.now + after)
 	}
 }
 

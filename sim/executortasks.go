@@ -25,14 +25,9 @@ type executorTask struct {
 func (x *executor) start(stage *Request) {
 	e, n := x.pool.engine, x.container.node
 	t := &executorTask{executor: x, stage: stage, start: e.now, since: e.now}
-	if places := stage.byTask(); places != nil {
-		t.taken, _, t.locality = places.take(n, 1)
-	} else {
-		t.taken, _ = stage.takeTasks(1)
-		t.locality = stage.Locality(n)
-	}
+	t.taken, _, t.locality = stage.takeTasksFor(n, 1)
 	t.run, t.work = taskRun{left: t.taken.work, slowdown: 1}, t.taken.work
-	if stage.executes() {
+	if stage.executes {
 		t.work = stage.planRun(&t.run, t.taken.task, e.cfg.Execution.slowdownOn(n, t.locality, t.prefers()))
 	}
 	t.workFrom = max(e.now, x.workFrom) + t.taken.overhead
@@ -80,19 +75,19 @@ func (t *executorTask) isDue(at cluster.Time) bool { return t.end == at }
 
 // fire ends a task that nothing has interrupted.
 func (t *executorTask) fire() {
-	e, stage, j := t.stage.engine, t.stage, t.stage.job
+	stage, j := t.stage, t.stage.job
 	t.executor.pool.changed()
 	if t.run.ending == failsItself {
 		j.cuts().cause = byFailure
 		t.cut(Failed, false)
-		e.countFailure(stage, t.taken.task)
+		stage.countFailure(t.taken.task)
 		return
 	}
 	stage.reachedLimit = stage.reachedLimit || t.run.ending == reachesLimit
 	stage.forecast.ran = max(stage.forecast.ran, t.work)
-	j.lastStart = max(j.lastStartAt(e.now), t.start)
+	j.noteTaskEnd(t.start)
 	t.leave(Finished, true)
-	e.tasksFinished(stage, 1)
+	stage.tasksFinished(1)
 }
 
 // cut ends a task before its time. It waits again, with the work that it has done if that is kept.

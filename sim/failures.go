@@ -11,7 +11,7 @@ import (
 // failureDraw returns the stream of a task's current attempt. It depends only on the seed, the task and how often that
 // has failed, so every policy meets the same failures; a task that is preempted or lost takes up the same attempt.
 func (r *Request) failureDraw(task int) stream.Key {
-	key := r.engine.failureKey.At(uint64(r.job.sequence)).At(uint64(r.index)<<32 | uint64(task))
+	key := r.engine.execution.failureKey.At(uint64(r.job.sequence)).At(uint64(r.index)<<32 | uint64(task))
 	return key.At(uint64(r.history[task].failures))
 }
 
@@ -28,25 +28,26 @@ func (r *Request) workUntilFailure(task int, left cluster.Time) cluster.Time {
 	return max(1, left-undone)
 }
 
-// failTask ends a container whose one task has failed, and with it its gang.
-func (e *Engine) failTask(c *Container) {
+// fail ends a container whose one task has failed, and with it its gang.
+func (c *Container) fail() {
 	r, task := c.request, int(c.task)
-	e.cut(c, Failed, false)
-	e.countFailure(r, task)
+	c.cut(Failed, false)
+	r.countFailure(task)
 }
 
 // countFailure follows the end of a task that has failed. It runs again unless that was its last attempt (Hadoop:
 // TaskImpl.AttemptFailedTransition).
-func (e *Engine) countFailure(r *Request, task int) {
+func (r *Request) countFailure(task int) {
+	e := r.engine
 	past := r.history[task]
 	past.failures++
 	r.remember(task, past)
-	e.noteJobProgress(r.job) // attempts run out, so failures cannot go on for ever
+	e.stall.noteJobProgress(r.job) // attempts run out, so failures cannot go on for ever
 	if past.failures < e.cfg.Execution.TaskFailures.Attempts {
 		return
 	}
 	r.job.cuts().cause = byRule
-	e.endAttempt(r.job, Killed)
+	r.job.endAttempt(Killed)
 	e.retire(r.job, JobFailed, fmt.Sprintf("a task failed %s (execution.task_failures.attempts)",
 		human.Counted(past.failures, "time")))
 }

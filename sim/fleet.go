@@ -6,30 +6,24 @@ import (
 	"github.com/planstep/planstep/cluster"
 )
 
-// fleet is the nodes of a run and their totals.
+// A fleet is the nodes of a run and their totals.
 type fleet struct {
+	engine     *Engine
 	nodes      []*Node
 	partitions []*Partition
 	racks      map[string]*Rack
-	nodeNames  map[string]*Node // made when first needed
+	byName     map[string]*Node // made when first needed
 	kinds      []*nodeKind
-	replicator *replicator // made when first needed
-	indexer    *indexer    // likewise
+	labels     labelDefaults
 
-	total      cluster.Resources
-	nodesUp    int
+	total      cluster.Resources // of the nodes that are up
+	up         int
 	largest    cluster.Resources // the maximum allocation
 	enforced   [cluster.MaxTypes]bool
 	deviceType int // the type that is packed by device, or -1
 
-	dirtyNodes   []*Node
-	index        roomIndex
-	roomVersion  int      // rises whenever free room or the total changes
-	fleetVersion int      // rises whenever a node opens, closes or leaves for good
-	unheld       *nodeSet // the nodes without a hold
-	holdChanges  int      // rises whenever that set changes
-	freshHolds   []Hold
-	nodeEvents   agenda[nodeEvent]
+	version int // rises whenever a node opens, closes or leaves for good
+	events  eventQueue[nodeEvent]
 }
 
 // A nodeKind counts the nodes of one size in one partition.
@@ -40,81 +34,93 @@ type nodeKind struct {
 	open      int
 }
 
-func (e *Engine) buildFleet() {
-	e.deviceType = -1
+func (f *fleet) build() {
+	e := f.engine
+	f.deviceType = -1
 	for i, t := range e.types {
-		e.enforced[i] = e.rules.Enforced == nil || slices.Contains(e.rules.Enforced, t.Name)
-		if t.Devices && e.enforced[i] {
-			e.deviceType = i
+		f.enforced[i] = e.rules.Enforced == nil || slices.Contains(e.rules.Enforced, t.Name)
+		if t.Devices && f.enforced[i] {
+			f.deviceType = i
 		}
 	}
 	specs := e.cfg.Cluster.Nodes
 	storage := make([]Node, len(specs))
-	e.partitions, e.racks = []*Partition{{}}, map[string]*Rack{}
-	partitions := map[string]*Partition{"": e.partitions[0]}
-	kinds := map[nodeKind]*nodeKind{}
+	f.partitions, f.racks = []*Partition{{}}, map[string]*Rack{}
+	partitions, kinds := map[string]*Partition{"": f.partitions[0]}, map[nodeKind]*nodeKind{}
 	for i := range specs {
 		n := &storage[i]
 		n.engine, n.id, n.spec, n.free = e, i, &specs[i], specs[i].Capacity
-		label := n.spec.Group.Label
-		if e.rules.IgnoreLabels && label != "" {
-			e.Warn("node %s has the label %q, but this scheduler knows no labels and lets any request run on any node",
-				n.Name(), label)
-			label = ""
+		if f.deviceType >= 0 {
+			n.devices = &deviceSet{typ: f.deviceType, whole: n.free[f.deviceType] / wholeDevice}
 		}
-		if partitions[label] == nil {
-			partitions[label] = &Partition{id: len(e.partitions), label: label}
-			e.partitions = append(e.partitions, partitions[label])
-		}
-		if e.racks[n.spec.Rack] == nil {
-			e.racks[n.spec.Rack] = &Rack{id: len(e.racks), name: n.spec.Rack}
-		}
-		n.partition, n.rack = partitions[label], e.racks[n.spec.Rack]
-		kind := nodeKind{capacity: n.free, partition: n.partition}
-		if kinds[kind] == nil {
-			kinds[kind] = &nodeKind{capacity: n.free, partition: n.partition}
-			e.kinds = append(e.kinds, kinds[kind])
-		}
-		n.life.kind = kinds[kind]
-		n.life.kind.counted++
-		if e.deviceType >= 0 {
-			n.devices = &deviceSet{typ: e.deviceType, whole: n.free[e.deviceType] / wholeDevice}
-		}
-		n.partition.nodes = append(n.partition.nodes, n)
-		n.rack.nodes = append(n.rack.nodes, n)
-		e.nodes = append(e.nodes, n)
-		e.planLife(n)
+		f.nodes = append(f.nodes, n)
+		f.addToPartition(n, partitions)
+		f.addToRack(n)
+		f.addToKind(n, kinds)
+		f.planLife(n)
 	}
-	e.readLabelSettings()
-	e.index.init(len(e.nodes), len(e.types))
-	e.unheld = newNodeSet(len(e.nodes), func(int) bool { return true })
-	e.updateLargest()
+	f.readLabelSettings()
+	f.updateLargest()
+}
+
+func (f *fleet) addToPartition(n *Node, byLabel map[string]*Partition) {
+	label := n.spec.Group.Label
+	if f.engine.rules.IgnoreLabels && label != "" {
+		f.engine.Warn("node %s has the label %q, but this scheduler knows no labels and lets any request run on any node",
+			n.Name(), label)
+		label = ""
+	}
+	if byLabel[label] == nil {
+		byLabel[label] = &Partition{id: len(f.partitions), label: label}
+		f.partitions = append(f.partitions, byLabel[label])
+	}
+	n.partition = byLabel[label]
+	n.partition.nodes = append(n.partition.nodes, n)
+}
+
+func (f *fleet) addToRack(n *Node) {
+	if f.racks[n.spec.Rack] == nil {
+		f.racks[n.spec.Rack] = &Rack{id: len(f.racks), name: n.spec.Rack}
+	}
+	n.rack = f.racks[n.spec.Rack]
+	n.rack.nodes = append(n.rack.nodes, n)
+}
+
+func (f *fleet) addToKind(n *Node, kinds map[nodeKind]*nodeKind) {
+	key := nodeKind{capacity: n.spec.Capacity, partition: n.partition}
+	if kinds[key] == nil {
+		kinds[key] = new(key)
+		f.kinds = append(f.kinds, kinds[key])
+	}
+	n.life.kind = kinds[key]
+	n.life.kind.counted++
 }
 
 // updateLargest lowers the configured maximum allocation to the largest node that is counted, if any is.
-func (e *Engine) updateLargest() {
+func (f *fleet) updateLargest() {
+	e := f.engine
 	var largest cluster.Resources
-	for _, kind := range e.kinds {
+	for _, kind := range f.kinds {
 		if kind.counted > 0 {
 			largest = largest.Max(kind.capacity)
 		}
 	}
-	e.largest = e.cfg.Cluster.Max
+	f.largest = e.cfg.Cluster.Max
 	if !largest.IsZero() {
-		e.largest = e.largest.Min(largest)
+		f.largest = f.largest.Min(largest)
 	}
 	for i := range e.types {
-		if e.rules.Unbounded && !e.enforced[i] {
-			e.largest[i] = cluster.MaxAmount
+		if e.rules.Unbounded && !f.enforced[i] {
+			f.largest[i] = cluster.MaxAmount
 		}
 	}
-	e.fleetVersion++
+	f.version++
 }
 
-func (e *Engine) enforcedNames() []string {
+func (f *fleet) enforcedNames() []string {
 	names := []string{}
-	for i, t := range e.types {
-		if e.enforced[i] {
+	for i, t := range f.engine.types {
+		if f.enforced[i] {
 			names = append(names, t.Name)
 		}
 	}
@@ -122,73 +128,33 @@ func (e *Engine) enforcedNames() []string {
 }
 
 // enforcedPart returns r without the types that need not fit.
-func (e *Engine) enforcedPart(r cluster.Resources) cluster.Resources {
+func (f *fleet) enforcedPart(r cluster.Resources) cluster.Resources {
 	for i := range r {
-		if !e.enforced[i] {
+		if !f.enforced[i] {
 			r[i] = 0
 		}
 	}
 	return r
 }
 
-// occupy takes the room of count containers from a node, and returns the device that holds a share of one.
-// Shares are taken one at a time, from the chosen device or from anyDevice.
-func (e *Engine) occupy(n *Node, need *cluster.Resources, count, chosen int) (device int) {
-	e.addRoom(n, need, -count)
-	if t := e.deviceType; t >= 0 && need[t] > 0 {
-		device = n.devices.take(need[t]*int64(count), chosen)
-		n.free[t] = n.devices.largest()
-	}
-	return device
-}
-
-// vacate undoes occupy.
-func (e *Engine) vacate(n *Node, need *cluster.Resources, count, device int) {
-	e.addRoom(n, need, count)
-	if t := e.deviceType; t >= 0 && need[t] > 0 {
-		n.devices.give(need[t]*int64(count), device)
-		n.free[t] = n.devices.largest()
-	}
-}
-
-func (e *Engine) addRoom(n *Node, need *cluster.Resources, count int) {
-	inPartition := int64(0)
-	if n.open {
-		inPartition = int64(count)
-	}
-	for t, amount := range need[:len(e.types)] {
-		n.free[t] += amount * int64(count)
-		n.partition.free[t] += amount * inPartition
-	}
-	e.touchNode(n)
-}
-
-func (e *Engine) touchNode(n *Node) {
-	e.roomVersion++
-	if !n.dirty {
-		n.dirty = true
-		e.dirtyNodes = append(e.dirtyNodes, n)
-	}
-}
-
-func (e *Engine) nodeNamed(name string) *Node {
-	if e.nodeNames == nil {
-		e.nodeNames = make(map[string]*Node, len(e.nodes))
-		for _, n := range e.nodes {
-			e.nodeNames[n.Name()] = n
+func (f *fleet) named(name string) *Node {
+	if f.byName == nil {
+		f.byName = make(map[string]*Node, len(f.nodes))
+		for _, n := range f.nodes {
+			f.byName[n.Name()] = n
 		}
 	}
-	return e.nodeNames[name]
+	return f.byName[name]
 }
 
 // Nodes returns every node, up or not, in order of declaration. The slice is the engine's.
-func (e *Engine) Nodes() []*Node { return e.nodes }
+func (e *Engine) Nodes() []*Node { return e.fleet.nodes }
 
 // Partitions returns the unlabelled partition, which may be empty, and then the others in order of declaration.
-func (e *Engine) Partitions() []*Partition { return e.partitions }
+func (e *Engine) Partitions() []*Partition { return e.fleet.partitions }
 
 // Total returns the capacity of the nodes that are up.
-func (e *Engine) Total() cluster.Resources { return e.total }
+func (e *Engine) Total() cluster.Resources { return e.fleet.total }
 
 // NodesUp returns how many nodes are up.
-func (e *Engine) NodesUp() int { return e.nodesUp }
+func (e *Engine) NodesUp() int { return e.fleet.up }

@@ -8,15 +8,6 @@ type Spot struct {
 	Count int
 }
 
-// placement is the state of [Engine.Place].
-type placement struct {
-	placing         bool
-	placerAsked     bool
-	spots           []Spot
-	tentative       []Spot // the room that is occupied until it returns
-	tentativeDevice []int
-}
-
 // Grant starts waiting tasks of a request now. The spots must fit, and together make whole gangs. A node that was held
 // for the request is released.
 func (e *Engine) Grant(r *Request, spots ...Spot) {
@@ -47,8 +38,8 @@ func (e *Engine) Grant(r *Request, spots ...Spot) {
 		}
 		e.grantOn(r, spot)
 	}
-	if len(e.gangMembers) > 0 {
-		e.paceGangs(r)
+	if len(e.execution.gangMembers) > 0 {
+		r.slowGangs()
 	}
 }
 
@@ -76,61 +67,6 @@ func (e *Engine) abortOnSpot(r *Request, spot Spot) {
 		e.types.Format(r.shape.size), n.Name(), problem)
 }
 
-// Place finds room for count containers of a request without granting them: in its preferred places first, and then
-// where the placer says. It returns nil unless all fit. The slice is good until the next call.
-func (e *Engine) Place(r *Request, count int) []Spot {
-	e.spots, e.tentative, e.tentativeDevice = e.spots[:0], e.tentative[:0], e.tentativeDevice[:0]
-	e.placing = true
-	var search nearSearch
-	byTask := r.byTask()
-	for count > 0 {
-		spot := e.pick(r, count, &search)
-		if spot.Node == nil {
-			break
-		}
-		device := anyDevice
-		if r.shape.share > 0 {
-			spot.Count = 1
-			if count > 1 {
-				device = e.askForDevice(r, spot.Node)
-			}
-		}
-		if e.placedOn(spot.Node) > 0 {
-			e.spots[spot.Node.spot].Count += spot.Count
-		} else {
-			spot.Node.spot = len(e.spots)
-			e.spots = append(e.spots, spot)
-		}
-		count -= spot.Count
-		if count > 0 {
-			e.tentative = append(e.tentative, spot)
-			e.tentativeDevice = append(e.tentativeDevice, e.occupy(spot.Node, &r.shape.need, spot.Count, device))
-			if byTask != nil {
-				byTask.try(spot.Node, spot.Count, Anywhere)
-			}
-		}
-	}
-	e.placing = false
-	if byTask != nil {
-		byTask.endTrial()
-	}
-	for i, spot := range slices.Backward(e.tentative) {
-		e.vacate(spot.Node, &r.shape.need, spot.Count, e.tentativeDevice[i])
-	}
-	if count > 0 {
-		return nil
-	}
-	return e.spots
-}
-
-// placedOn returns how many containers the Place in progress has put on a node.
-func (e *Engine) placedOn(n *Node) int {
-	if e.placing && n.spot < len(e.spots) && e.spots[n.spot].Node == n {
-		return e.spots[n.spot].Count
-	}
-	return 0
-}
-
 // Fill grants a request up to most containers, as many as Place finds room for, in whole gangs. It returns their
 // number.
 func (e *Engine) Fill(r *Request, most int) (granted int) {
@@ -141,11 +77,11 @@ func (e *Engine) Fill(r *Request, most int) (granted int) {
 			if !placed {
 				break
 			}
-			e.Grant(r, e.spots...)
+			e.Grant(r, e.placement.spots...)
 			granted += gang
 			continue
 		}
-		spot := e.pick(r, most-granted, &search)
+		spot := e.placement.pick(r, most-granted, &search)
 		if spot.Node == nil {
 			break
 		}
@@ -154,45 +90,4 @@ func (e *Engine) Fill(r *Request, most int) (granted int) {
 		granted += spot.Count
 	}
 	return granted
-}
-
-// pick chooses the next node for a request, or none. The spot fits, and has from 1 to the wanted containers.
-func (e *Engine) pick(r *Request, wanted int, search *nearSearch) Spot {
-	if r.PlacesByTask() {
-		if spot := search.next(r, wanted); spot.Node != nil {
-			return spot
-		}
-	} else if r.places != nil {
-		for n := range r.places.nearby() {
-			if count := r.RoomOn(n); count > 0 {
-				return Spot{n, min(count, wanted)}
-			}
-		}
-		if r.places.strict {
-			return Spot{}
-		}
-	}
-	if e.cfg.Placer == nil {
-		if n := e.NextNode(r, nil); n != nil {
-			return Spot{n, min(r.RoomOn(n), wanted)}
-		}
-		return Spot{}
-	}
-	e.refreshIndex()
-	e.placerAsked = true
-	n, count := e.cfg.Placer.Place(r, wanted)
-	if n != nil && (count < 1 || count > wanted || count > r.RoomOn(n)) {
-		e.deciding = e.cfg.Placer
-		e.abortOnDecision(r.job, "puts %d of %d wanted containers of %s on node %s, which has room for %d", count,
-			wanted, r.describe(), n.Name(), r.RoomOn(n))
-	}
-	return Spot{n, count}
-}
-
-// warnOfIdlePlacer tells the user who has chosen a placer if containers were granted without it.
-func (e *Engine) warnOfIdlePlacer() {
-	if e.cfg.PlacerChosen && e.order > 0 && !e.placerAsked {
-		e.Warn("%s was never asked: every container went where the scheduler or its own preferred places said",
-			e.cfg.Placer.base().name)
-	}
 }

@@ -32,7 +32,7 @@ func (e *Engine) Hold(r *Request, n *Node) *Hold {
 	*h = Hold{r, n, e.order}
 	r.holds, n.holds = append(r.holds, h), append(n.holds, h)
 	if len(n.holds) == 1 {
-		e.flipHeld(n)
+		e.room.flipHeld(n)
 	}
 	for _, p := range e.policies {
 		p.Held(h)
@@ -43,11 +43,11 @@ func (e *Engine) Hold(r *Request, n *Node) *Hold {
 // newHold allocates many at a time. None is used twice, so a policy may tell holds apart by their addresses.
 func (e *Engine) newHold() *Hold {
 	const atOnce = 256
-	if len(e.freshHolds) == 0 {
-		e.freshHolds = make([]Hold, atOnce)
+	if len(e.newHolds) == 0 {
+		e.newHolds = make([]Hold, atOnce)
 	}
-	h := &e.freshHolds[0]
-	e.freshHolds = e.freshHolds[1:]
+	h := &e.newHolds[0]
+	e.newHolds = e.newHolds[1:]
 	return h
 }
 
@@ -69,50 +69,9 @@ func (e *Engine) dropHolds(holds []*Hold) {
 func (e *Engine) endHold(h *Hold, used bool) {
 	h.request.holds, h.node.holds = without(h.request.holds, h), without(h.node.holds, h)
 	if len(h.node.holds) == 0 {
-		e.flipHeld(h.node)
+		e.room.flipHeld(h.node)
 	}
 	for _, p := range e.policies {
 		p.Dropped(h, used)
 	}
-}
-
-// flipHeld follows a node's first hold, and the end of its last.
-func (e *Engine) flipHeld(n *Node) {
-	e.unheld.flip(n.id)
-	e.holdChanges++
-}
-
-// An unheldCache holds how many containers of a shape fit on the nodes that are not held. Any change of the free room
-// or of which nodes are held invalidates it.
-type unheldCache struct {
-	probe         *probe
-	version       int
-	count, enough int // the count stopped at enough, if it got there
-}
-
-func (e internals) CountUnheld(r *Request, enough int) int {
-	if r.Strict() {
-		return r.countStrict(func(n *Node) int {
-			if len(n.holds) > 0 {
-				return 0
-			}
-			return n.count(r.shape)
-		})
-	}
-	cache, version := &r.shape.unheld, e.roomVersion+e.holdChanges
-	if cache.probe != nil && cache.version == version && (cache.count < cache.enough || cache.count >= enough) {
-		return cache.count
-	}
-	anyNode := e.probeOf(r.shape, Slots{})
-	if cache.probe == nil {
-		cache.probe = anyNode.within(e.unheld)
-	}
-	cache.version, cache.count, cache.enough = version, 0, enough
-	for id := -1; cache.count < enough; cache.count += e.nodes[id].count(r.shape) {
-		id = e.index.next(cache.probe, id+1)
-		if id < 0 {
-			break
-		}
-	}
-	return cache.count
 }

@@ -23,7 +23,7 @@ func (e internals) Scheduler() Scheduler { return e.cfg.Scheduler }
 
 func (internals) LoggedStart(j *Job) (cluster.Time, bool) { return j.spec.LoggedStart() }
 
-func (e internals) ExpectWork(at cluster.Time) { e.lastStated = max(e.lastStated, at) }
+func (e internals) ExpectWork(at cluster.Time) { e.stall.expect(at) }
 
 func (e internals) Seed() uint64 { return e.cfg.Seed }
 
@@ -34,20 +34,30 @@ func (e internals) TypicalJobs() workload.Source {
 	return e.cfg.Typical()
 }
 
-func (e internals) NodeChanges() int { return e.fleetVersion }
+func (e internals) NodeChanges() int { return e.fleet.version }
 
 func (e internals) PlacerChosen() bool { return e.cfg.PlacerChosen }
 
-func (e internals) MaxAllocation() cluster.Resources { return e.largest }
+func (e internals) MaxAllocation() cluster.Resources { return e.fleet.largest }
 
 func (e internals) Preemptions() []Preemption { return e.cfg.Preemptions }
 
 func (e internals) Recorder() Recorder { return e.cfg.Recorder }
 
-func (e internals) Queue(path string) *Queue { return e.queueAt(path) }
+func (e internals) Queue(path string) *Queue { return e.queues.at(path) }
 
-func (e internals) CountQueuesNamed(name string) int { return len(e.byName[name]) }
+func (e internals) CountQueuesNamed(name string) int { return len(e.queues.byName[name]) }
 
 func (internals) Reduces(r *Request) bool { return r.stage.Reduces() }
 
 func (internals) Stages(j *Job) []Request { return j.stages() }
+
+func (e internals) Epoch() cluster.Time { return e.cfg.Epoch }
+
+func (e internals) Screening() bool { return e.cfg.Screen }
+
+func (internals) LoggedState(j *Job) string { return j.spec.Logged.State }
+
+func (internals) IsService(r *Request) bool { return r.service != nil }
+
+func (e internals) DeviceType() int { return e.fleet.deviceType }

@@ -15,6 +15,7 @@ type Job struct {
 	Tag any
 
 	used     cluster.Resources
+	engine   *Engine
 	spec     *workload.Job
 	number   int
 	sequence int // its place in the workload, which no policy can change
@@ -63,6 +64,9 @@ type jobLedger struct {
 	finished, mostFinished int // tasks: in this attempt, and in the best one
 }
 
+// Engine returns the run that the job is part of.
+func (j *Job) Engine() *Engine { return j.engine }
+
 // ID returns the job's name.
 func (j *Job) ID() string {
 	if j.spec.ID == "" {
@@ -91,6 +95,9 @@ func (j *Job) Priority() int { return j.spec.Priority }
 
 // Submit returns when the job arrived. One that comes after others arrives once they have ended.
 func (j *Job) Submit() cluster.Time { return j.spec.Submit }
+
+// After returns the ids of the jobs that this one came after. Do not change them.
+func (j *Job) After() []string { return j.spec.After }
 
 // Entered returns when the job's current attempt entered its queue.
 func (j *Job) Entered() cluster.Time { return j.entered }

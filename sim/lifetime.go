@@ -19,19 +19,19 @@ func (r *Request) endOf(task int) cluster.Time {
 	switch {
 	case r.stage.Lifetime == workload.FromSubmit:
 		return r.job.Submit() + r.duration(task)
-	case task < len(r.life.ends):
-		return r.life.ends[task]
+	case task < len(r.service.ends):
+		return r.service.ends[task]
 	}
 	return cluster.Never
 }
 
-// takeServiceTasks is takeTasks for a service.
-func (r *Request) takeServiceTasks(most int, now cluster.Time) (first rerun, count int) {
-	first, count = r.takeTasks(most)
-	for task := len(r.life.ends); task < first.task+count; task++ {
-		r.life.ends = append(r.life.ends, min(r.endOf(task), now+first.work))
+// startService fixes the ends of tasks that start now, and returns the first with the time that it has left.
+func (r *Request) startService(first rerun, count int) rerun {
+	now := r.engine.now
+	for task := len(r.service.ends); task < first.task+count; task++ {
+		r.service.ends = append(r.service.ends, min(r.endOf(task), now+first.work))
 	}
-	return rerun{task: first.task, work: max(0, r.endOf(first.task)-now)}, count
+	return rerun{task: first.task, work: max(0, r.endOf(first.task)-now)}
 }
 
 // serviceRerun returns the rerun of a task. Its work only tells which tasks end together.
@@ -39,49 +39,51 @@ func (r *Request) serviceRerun(task int) rerun { return rerun{task: task, work: 
 
 // resumeService readies a service for its job's next attempt, in which the tasks that have started keep their ends.
 func (r *Request) resumeService() {
-	r.fresh, r.life.checkAt = len(r.life.ends), 0
-	for task := range r.fresh {
+	r.nextTask, r.service.checkAt = len(r.service.ends), 0
+	for task := range r.nextTask {
 		r.reruns = append(r.reruns, r.serviceRerun(task))
 	}
 }
 
 // watchLifetime sets a timer for the first end among a service's waiting tasks.
-func (e *Engine) watchLifetime(r *Request) {
+func (r *Request) watchLifetime() {
+	e := r.engine
 	first := cluster.Never
-	if r.fresh < r.Count() {
-		first = r.endOf(r.fresh)
+	if r.nextTask < r.Count() {
+		first = r.endOf(r.nextTask)
 	}
 	for _, again := range r.reruns {
 		first = min(first, r.endOf(again.task))
 	}
 	first = max(first, e.now+1) // this instant's timers have fired
-	if first < cluster.Never && (r.life.checkAt == 0 || first < r.life.checkAt) {
-		r.life.checkAt = first
-		e.setTimer(first-e.now, r.job, r)
+	if first < cluster.Never && (r.service.checkAt == 0 || first < r.service.checkAt) {
+		r.service.checkAt = first
+		e.timers.set(first-e.now, r.job, r)
 	}
 }
 
 // expireTasks finishes the tasks of a service whose end has come while they wait.
-func (e *Engine) expireTasks(r *Request) {
-	if r.life.checkAt != e.now { // an earlier end has taken this timer's place
+func (r *Request) expireTasks() {
+	e := r.engine
+	if r.service.checkAt != e.now { // an earlier end has taken this timer's place
 		return
 	}
-	r.life.checkAt = 0
+	r.service.checkAt = 0
 	isOver := func(again rerun) bool { return r.endOf(again.task) <= e.now }
-	freshOver := r.fresh < r.Count() && r.endOf(r.fresh) <= e.now
+	freshOver := r.nextTask < r.Count() && r.endOf(r.nextTask) <= e.now
 	if !freshOver && !slices.ContainsFunc(r.reruns, isOver) {
-		e.watchLifetime(r)
+		r.watchLifetime()
 		return
 	}
-	e.withdraw(r)
+	r.withdraw()
 	before := len(r.reruns)
 	r.reruns = slices.DeleteFunc(r.reruns, isOver)
 	expired := before - len(r.reruns)
 	if freshOver {
-		expired += r.Count() - r.fresh
-		r.fresh = r.Count()
+		expired += r.Count() - r.nextTask
+		r.nextTask = r.Count()
 	}
-	e.askLater(r, -expired)
-	r.job.lastStartAt(e.now)
-	e.tasksFinished(r, expired)
+	r.askLater(-expired)
+	r.job.noteTaskEnd(0)
+	r.tasksFinished(expired)
 }

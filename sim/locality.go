@@ -1,9 +1,6 @@
 package sim
 
-import (
-	"iter"
-	"slices"
-)
+import "iter"
 
 // Locality is how close a node is to the places that a request prefers.
 type Locality uint8
@@ -30,33 +27,34 @@ func rackOrder(a, b *Rack) int { return a.id - b.id }
 
 const unknownPlace = "job %q prefers %s %q, which the cluster lacks; the preference is ignored"
 
-// placesOf looks up a stage's preferences. Names that the cluster lacks are left out, with a warning.
-func (e *Engine) placesOf(r *Request) *places {
+// findPlaces looks up a stage's preferences. Names that the cluster lacks are left out, with a warning.
+func (r *Request) findPlaces() *places {
 	switch stage := r.stage; {
 	case len(stage.Nodes)+len(stage.Racks) > 0:
-		return e.sharedPlaces(r)
+		return r.sharedPlaces()
 	case len(stage.Places) > 0:
-		if stated := e.statedPlaces(r); stated != nil {
+		if stated := r.statedPlaces(); stated != nil {
 			return &places{byTask: stated}
 		}
-	case e.cfg.Replicas > 0 && r.pool == nil && hasReplicas(stage):
-		return &places{byTask: e.drawnPlaces(r)}
+	case r.engine.cfg.Replicas > 0 && r.pool == nil && hasReplicas(stage):
+		return &places{byTask: r.drawnPlaces()}
 	}
 	return nil
 }
 
-func (e *Engine) sharedPlaces(r *Request) *places {
+func (r *Request) sharedPlaces() *places {
+	e := r.engine
 	j, stage := r.job, r.stage
 	p := &places{strict: stage.Strict()}
 	for _, name := range stage.Nodes {
-		if n := e.nodeNamed(name); n != nil {
+		if n := e.fleet.named(name); n != nil {
 			p.nodes, p.racks = append(p.nodes, n), append(p.racks, n.rack)
 		} else {
 			e.Warn(unknownPlace, j.ID(), "node", name)
 		}
 	}
 	for _, name := range stage.Racks {
-		if rack := e.racks[name]; rack != nil {
+		if rack := e.fleet.racks[name]; rack != nil {
 			p.racks, p.namedRacks = append(p.racks, rack), append(p.namedRacks, rack)
 		} else {
 			e.Warn(unknownPlace, j.ID(), "rack", name)
@@ -68,16 +66,6 @@ func (e *Engine) sharedPlaces(r *Request) *places {
 	p.nodes = distinct(p.nodes, nodeOrder)
 	p.racks, p.namedRacks = distinct(p.racks, rackOrder), distinct(p.namedRacks, rackOrder)
 	return p
-}
-
-func distinct[T comparable](items []T, order func(a, b T) int) []T {
-	slices.SortFunc(items, order)
-	return slices.Compact(items)
-}
-
-func has[T any](sorted []T, item T, order func(a, b T) int) bool {
-	_, found := slices.BinarySearchFunc(sorted, item, order)
-	return found
 }
 
 func (p *places) prefers(task int) bool {

@@ -11,22 +11,22 @@ import (
 
 // describeMisfit says why a request's gang does not fit the nodes that it may use even if they are empty, if it does
 // not.
-func (e *Engine) describeMisfit(r *Request) string {
-	count := e.countEver(r)
+func (r *Request) describeMisfit() string {
+	count := r.countEver()
 	switch {
 	case count >= r.gang:
 		return ""
 	case count == 0:
-		return fmt.Sprintf("needs %s, which fits none of %s", e.types.Format(r.shape.size), e.describeNodes(r))
+		return fmt.Sprintf("needs %s, which fits none of %s", r.engine.types.Format(r.shape.size), r.describeNodes())
 	}
 	return fmt.Sprintf("needs %d containers of %s at once, but %s hold %d",
-		r.gang, e.types.Format(r.shape.size), e.describeNodes(r), count)
+		r.gang, r.engine.types.Format(r.shape.size), r.describeNodes(), count)
 }
 
 // describeMisfitBesideMaster is the same for a stage that would fit alone, wherever its job's master may run.
-func (e *Engine) describeMisfitBesideMaster(r *Request) string {
-	count, least := e.countEver(r), math.MaxInt
-	for displaced := range e.displacedByMaster(r) {
+func (r *Request) describeMisfitBesideMaster() string {
+	count, least := r.countEver(), math.MaxInt
+	for displaced := range r.displacedByMaster() {
 		if count-displaced >= r.gang {
 			return ""
 		}
@@ -34,15 +34,16 @@ func (e *Engine) describeMisfitBesideMaster(r *Request) string {
 	}
 	if r.gang == 1 {
 		return fmt.Sprintf("needs %s, which fits none of %s beside the job's master",
-			e.types.Format(r.shape.size), e.describeNodes(r))
+			r.engine.types.Format(r.shape.size), r.describeNodes())
 	}
 	return fmt.Sprintf("needs %d containers of %s at once, but beside the job's master %s hold %d",
-		r.gang, e.types.Format(r.shape.size), e.describeNodes(r), count-least)
+		r.gang, r.engine.types.Format(r.shape.size), r.describeNodes(), count-least)
 }
 
 // displacedByMaster yields, for each place where the job's master could run, how many fewer containers of a stage would
 // then fit. A share of a device is left out of the master, as the rest of that device may still serve.
-func (e *Engine) displacedByMaster(r *Request) iter.Seq[int] {
+func (r *Request) displacedByMaster() iter.Seq[int] {
+	e := r.engine
 	master := r.job.master.shape
 	displaced := func(capacity *cluster.Resources, usable bool) int {
 		if !usable {
@@ -50,23 +51,23 @@ func (e *Engine) displacedByMaster(r *Request) iter.Seq[int] {
 		}
 		left := capacity.Minus(master.need)
 		if master.share > 0 {
-			left[e.deviceType] = capacity[e.deviceType]
+			left[e.fleet.deviceType] = capacity[e.fleet.deviceType]
 		}
-		return e.countOnEmpty(r.shape, capacity) - e.countOnEmpty(r.shape, &left)
+		return e.fleet.countOnEmpty(r.shape, capacity) - e.fleet.countOnEmpty(r.shape, &left)
 	}
 	takesMaster := func(kind *nodeKind) bool {
 		return kind.counted > 0 && master.mayUse(kind.partition) && kind.capacity.Holds(&master.need)
 	}
 	return func(yield func(int) bool) {
 		if r.Strict() {
-			for _, n := range e.nodes {
-				if takesMaster(n.life.kind) && !e.hasLeft(n) && !yield(displaced(&n.spec.Capacity, r.MayUse(n))) {
+			for _, n := range e.fleet.nodes {
+				if takesMaster(n.life.kind) && !n.hasLeft() && !yield(displaced(&n.spec.Capacity, r.MayUse(n))) {
 					return
 				}
 			}
 			return
 		}
-		for _, kind := range e.kinds {
+		for _, kind := range e.fleet.kinds {
 			if takesMaster(kind) && !yield(displaced(&kind.capacity, r.shape.mayUse(kind.partition))) {
 				return
 			}
@@ -76,24 +77,24 @@ func (e *Engine) displacedByMaster(r *Request) iter.Seq[int] {
 
 // countEver returns how many of a request's containers fit on the nodes that are up or still to come, if those are
 // empty.
-func (e *Engine) countEver(r *Request) int {
+func (r *Request) countEver() int {
 	if !r.Strict() {
-		return e.countIfEmpty(r.shape).counted
+		return r.engine.fleet.countIfEmpty(r.shape).counted
 	}
 	return r.countStrict(func(n *Node) int {
-		if e.hasLeft(n) {
+		if n.hasLeft() {
 			return 0
 		}
-		return e.countOnEmpty(r.shape, &n.spec.Capacity)
+		return r.engine.fleet.countOnEmpty(r.shape, &n.spec.Capacity)
 	})
 }
 
-func (e *Engine) hasLeft(n *Node) bool {
+func (n *Node) hasLeft() bool {
 	leave := n.spec.Group.Leave
-	return leave != nil && *leave <= e.now
+	return leave != nil && *leave <= n.engine.now
 }
 
-func (e *Engine) describeNodes(r *Request) string {
+func (r *Request) describeNodes() string {
 	nodes := "the nodes"
 	if r.Strict() {
 		nodes += " that it names"
@@ -103,7 +104,7 @@ func (e *Engine) describeNodes(r *Request) string {
 		nodes += " without a label or with a shared one"
 	case r.shape.label != "":
 		nodes += " with label " + strconv.Quote(r.shape.label)
-	case len(e.partitions) > 1:
+	case len(r.engine.fleet.partitions) > 1:
 		nodes += " without a label"
 	}
 	return nodes

@@ -16,15 +16,15 @@ func (s *nearSearch) next(r *Request, wanted int) Spot {
 		if s.locality == NodeLocal {
 			s.from = x.nextWanted(s.from)
 		}
-		if s.from >= len(e.nodes) {
+		if s.from >= len(e.fleet.nodes) {
 			*s = nearSearch{locality: s.locality + 1}
 			continue
 		}
-		n := e.nodes[s.from]
+		n := e.fleet.nodes[s.from]
 		s.from++
 		room := r.RoomOn(n)
 		if room == 0 && wasFull { // the room index pays for itself only on a run of full nodes
-			s.from = len(e.nodes)
+			s.from = len(e.fleet.nodes)
 			if next := e.NextNode(r, n); next != nil {
 				s.from = next.id
 			}

@@ -23,7 +23,9 @@ type DeviceChooser interface {
 }
 
 // Share returns the thousandths of a device that each container needs, if that is less than a whole one; or 0.
-func (r *Request) Share() int64 { return min(r.shape.share, r.shape.need[max(r.engine.deviceType, 0)]) }
+func (r *Request) Share() int64 {
+	return min(r.shape.share, r.shape.need[max(r.engine.fleet.deviceType, 0)])
+}
 
 // Device returns the ID of the device that holds the container's share, and whether it has one.
 func (c *Container) Device() (id int, shares bool) { return int(c.device), c.request.Share() > 0 }
@@ -39,7 +41,7 @@ func (n *Node) Unallocated() cluster.Resources {
 
 // Placed returns how many containers the [Engine.Place] in progress has put on the node. Its room counts them already,
 // and its Containers do not.
-func (n *Node) Placed() int { return n.engine.placedOn(n) }
+func (n *Node) Placed() int { return n.engine.placement.placedOn(n) }
 
 // AppendDevices appends all of the node's devices, by ID.
 func (n *Node) AppendDevices(devices []Device) []Device {
@@ -91,15 +93,16 @@ func (d *deviceSet) firstUnshared() int {
 // anyDevice leaves the choice of a device to the engine.
 const anyDevice = -1
 
-// deviceFor returns the ID of the device that the placer chooses for a container of a request, or anyDevice.
-func (e *Engine) deviceFor(r *Request, n *Node) int {
+// chooseDevice returns the ID of the device that the placer chooses for a container of a request, or anyDevice.
+func (r *Request) chooseDevice(n *Node) int {
 	if r.shape.share == 0 {
 		return anyDevice
 	}
-	return e.askForDevice(r, n)
+	return r.askForDevice(n)
 }
 
-func (e *Engine) askForDevice(r *Request, n *Node) int {
+func (r *Request) askForDevice(n *Node) int {
+	e := r.engine
 	chooser, chooses := e.cfg.Placer.(DeviceChooser)
 	if !chooses || r.Share() == 0 {
 		return anyDevice

@@ -36,12 +36,12 @@ const (
 	isRepaired
 )
 
-// planLife puts a node's stated changes on the agenda, and its first drawn failure.
-func (e *Engine) planLife(n *Node) {
+// planLife queues a node's stated changes, and its first drawn failure.
+func (f *fleet) planLife(n *Node) {
 	group := n.spec.Group
 	plan := func(at cluster.Time, change nodeChange) {
-		e.nodeEvents.Push(at, int64(n.id), nodeEvent{n, change})
-		e.lastStated = max(e.lastStated, at)
+		f.events.Push(at, int64(n.id), nodeEvent{n, change})
+		f.engine.stall.expect(at)
 	}
 	plan(group.Join, joins)
 	if group.Leave != nil {
@@ -59,38 +59,39 @@ func (e *Engine) planLife(n *Node) {
 		}
 	}
 	if group.MTBF > 0 {
-		e.planDrawn(n, group.Join, group.MTBF, fails)
+		f.planDrawn(n, group.Join, group.MTBF, fails)
 	}
 }
 
 // planDrawn plans a change after an exponential time. Each node has a stream of its own, so every policy meets the same
 // failures.
-func (e *Engine) planDrawn(n *Node, from, mean cluster.Time, change nodeChange) {
+func (f *fleet) planDrawn(n *Node, from, mean cluster.Time, change nodeChange) {
 	n.life.draws++
-	draw := stream.Of(e.cfg.Seed, "failures").At(uint64(n.id)).At(n.life.draws).Uniform()
+	draw := stream.Of(f.engine.cfg.Seed, "failures").At(uint64(n.id)).At(n.life.draws).Uniform()
 	at := from + cluster.Time(math.Ceil(-math.Log(draw)*float64(mean)))
 	if leave := n.spec.Group.Leave; leave == nil || at < *leave {
-		e.nodeEvents.Push(at, int64(n.id), nodeEvent{n, change})
+		f.events.Push(at, int64(n.id), nodeEvent{n, change})
 	}
 }
 
-// changeNodes applies the changes that are due, node by node in order of declaration.
-func (e *Engine) changeNodes() {
-	for e.nodeEvents.next() == e.now {
-		n := e.nodeEvents.peek().node
-		for e.nodeEvents.next() == e.now && e.nodeEvents.peek().node == n {
-			e.noteChange(n, e.nodeEvents.Pop().change)
+// change applies the changes that are due, node by node in order of declaration.
+func (f *fleet) change() {
+	e := f.engine
+	for f.events.next() == e.now {
+		n := f.events.peek().node
+		for f.events.next() == e.now && f.events.peek().node == n {
+			f.noteChange(n, f.events.Pop().change)
 		}
 		up := n.life.present && n.life.outages == 0
-		e.setOpen(n, up && n.life.drains == 0)
+		f.setOpen(n, up && n.life.drains == 0)
 		if up != n.up {
-			e.setUp(n, up)
+			f.setUp(n, up)
 		}
 	}
 	e.settle()
 }
 
-func (e *Engine) noteChange(n *Node, change nodeChange) {
+func (f *fleet) noteChange(n *Node, change nodeChange) {
 	life := &n.life
 	switch change {
 	case joins:
@@ -98,7 +99,7 @@ func (e *Engine) noteChange(n *Node, change nodeChange) {
 	case leaves:
 		life.present = false
 		life.kind.counted--
-		e.updateLargest()
+		f.updateLargest()
 	case drains:
 		life.drains++
 	case undrains:
@@ -109,52 +110,54 @@ func (e *Engine) noteChange(n *Node, change nodeChange) {
 		life.outages--
 	case fails:
 		life.outages++
-		e.planDrawn(n, e.now, n.spec.Group.MTTR, isRepaired)
+		f.planDrawn(n, f.engine.now, n.spec.Group.MTTR, isRepaired)
 	case isRepaired:
 		life.outages--
-		e.planDrawn(n, e.now, n.spec.Group.MTBF, fails)
+		f.planDrawn(n, f.engine.now, n.spec.Group.MTBF, fails)
 	}
 }
 
-func (e *Engine) setOpen(n *Node, open bool) {
+func (f *fleet) setOpen(n *Node, open bool) {
+	e := f.engine
 	if open == n.open {
 		return
 	}
 	n.open = open
 	sign, free := signOf(open), n.free
 	if n.devices != nil {
-		free[e.deviceType] = n.devices.total()
+		free[f.deviceType] = n.devices.total()
 	}
 	n.partition.free.Add(&free, sign)
 	n.life.kind.open += sign
-	e.fleetVersion++
-	e.touchNode(n)
+	f.version++
+	e.room.touch(n)
 	if open {
-		e.released = e.now
+		e.waits.released = e.now
 	} else {
 		e.dropHolds(slices.Clone(n.holds))
-		e.emptyNodeQueue(n)
+		e.opportunistic.emptyNodeQueue(n)
 	}
 }
 
-func (e *Engine) setUp(n *Node, up bool) {
+func (f *fleet) setUp(n *Node, up bool) {
+	e := f.engine
 	if !up {
 		e.listByNode()
 		for n.containers.first != nil {
-			e.cut(n.containers.first, Lost, false)
+			n.containers.first.cut(Lost, false)
 		}
 		for n.opportunistic != nil && n.opportunistic.running.first != nil {
-			e.cut(n.opportunistic.running.first, Lost, false)
+			n.opportunistic.running.first.cut(Lost, false)
 		}
-		e.recordNode(n)
+		n.record()
 	}
 	sign := signOf(up)
 	n.up, n.life.since = up, e.now
-	e.total.Add(&n.spec.Capacity, sign)
+	f.total.Add(&n.spec.Capacity, sign)
 	n.partition.total.Add(&n.spec.Capacity, sign)
-	e.nodesUp += sign
+	f.up += sign
 	n.rack.up += sign
-	e.sharesStale = true
+	e.queues.sharesStale = true
 	for _, p := range e.policies {
 		if up {
 			p.NodeUp(n)
@@ -163,11 +166,4 @@ func (e *Engine) setUp(n *Node, up bool) {
 		}
 	}
 	e.restartJobs()
-}
-
-func signOf(positive bool) int {
-	if positive {
-		return 1
-	}
-	return -1
 }

@@ -7,10 +7,11 @@ import (
 	"github.com/planstep/planstep/cluster"
 )
 
-// opportunisticState is the containers that run in the room which guaranteed ones leave. No hook tells of them.
-type opportunisticState struct {
-	opportunisticRequests []*Request // with tasks waiting, by job and then in the order of serving
-	opportunisticNodes    []*Node    // with such containers, or a queue
+// An opportunisticScheduler runs containers in the room that guaranteed ones leave. No hook tells of them.
+type opportunisticScheduler struct {
+	engine   *Engine
+	requests []*Request // with tasks waiting, by job and then in the order of serving
+	nodes    []*Node    // with such containers, or a queue
 }
 
 // nodeOpportunistic is a node's opportunistic containers, and the tasks queued behind them.
@@ -34,43 +35,46 @@ func (o *nodeOpportunistic) remove(c *Container) {
 	}
 }
 
-func (e *Engine) allowsOpportunistic(j *Job) bool {
+func (s *opportunisticScheduler) allows(j *Job) bool {
+	e := s.engine
 	switch {
 	case e.rules.NoOpportunistic:
 		e.Warn("job %q has an opportunistic stage, which this scheduler runs as a guaranteed one", j.ID())
 	case e.cfg.Cluster.OpportunisticQueue == 0:
-		e.Warn("job %q has an opportunistic stage, which runs as a guaranteed one because cluster.opportunistic_queue is 0", j.ID())
-	case e.deviceType >= 0:
-		e.Warn("job %q has an opportunistic stage, which runs as a guaranteed one because the cluster packs shares of devices", j.ID())
+		e.Warn("job %q has an opportunistic stage, which runs as a guaranteed one because cluster.opportunistic_queue is 0",
+			j.ID())
+	case e.fleet.deviceType >= 0:
+		e.Warn("job %q has an opportunistic stage, which runs as a guaranteed one because the cluster packs shares of devices",
+			j.ID())
 	default:
 		return true
 	}
 	return false
 }
 
-func (e *Engine) enlistOpportunistic(r *Request) {
-	i, listed := slices.BinarySearchFunc(e.opportunisticRequests, r, func(a, b *Request) int {
+func (s *opportunisticScheduler) add(r *Request) {
+	i, listed := slices.BinarySearchFunc(s.requests, r, func(a, b *Request) int {
 		return cmp.Or(a.job.number-b.job.number, servingOrder(a, b))
 	})
 	if !listed && r.waiting > 0 {
-		e.opportunisticRequests = slices.Insert(e.opportunisticRequests, i, r)
+		s.requests = slices.Insert(s.requests, i, r)
 	}
 }
 
-func (e *Engine) withdrawOpportunistic(r *Request) {
-	for i := 0; i < len(e.opportunisticNodes) && r.queued > 0; i++ {
-		e.unqueue(e.opportunisticNodes[i], func(queued *Request) bool { return queued == r })
+func (s *opportunisticScheduler) withdraw(r *Request) {
+	for i := 0; i < len(s.nodes) && r.queued > 0; i++ {
+		s.nodes[i].unqueue(func(queued *Request) bool { return queued == r })
 	}
 }
 
-func (e *Engine) emptyNodeQueue(n *Node) {
+func (s *opportunisticScheduler) emptyNodeQueue(n *Node) {
 	if n.opportunistic != nil {
-		e.unqueue(n, func(*Request) bool { return true })
+		n.unqueue(func(*Request) bool { return true })
 	}
 }
 
 // unqueue makes the chosen tasks of a node's queue pending again.
-func (e *Engine) unqueue(n *Node, chosen func(*Request) bool) {
+func (n *Node) unqueue(chosen func(*Request) bool) {
 	n.opportunistic.queue = slices.DeleteFunc(n.opportunistic.queue, func(r *Request) bool {
 		if chosen(r) {
 			r.queued--
@@ -80,36 +84,36 @@ func (e *Engine) unqueue(n *Node, chosen func(*Request) bool) {
 	})
 }
 
-// runOpportunistic makes room for guaranteed containers, starts what is queued, and places what is pending.
-func (e *Engine) runOpportunistic() {
-	slices.SortFunc(e.opportunisticNodes, nodeOrder)
-	for _, n := range e.opportunisticNodes {
+// schedule makes room for guaranteed containers, starts what is queued, and places what is pending.
+func (s *opportunisticScheduler) schedule() {
+	slices.SortFunc(s.nodes, nodeOrder)
+	for _, n := range s.nodes {
 		for !n.free.Holds(&n.opportunistic.used) {
 			c := n.opportunistic.running.last
 			if c.Count() > 1 {
-				c = e.split(c, 1)
+				c = c.split(1)
 			}
-			e.cut(c, Preempted, false)
+			c.cut(Preempted, false)
 		}
 	}
-	e.settle()
-	for _, n := range e.opportunisticNodes {
-		e.startQueued(n)
+	s.engine.settle()
+	for _, n := range s.nodes {
+		s.startQueued(n)
 	}
 	full := map[*shape]bool{}
-	for _, r := range e.opportunisticRequests {
+	for _, r := range s.requests {
 		if r.waiting <= r.queued || full[r.shape] {
 			continue
 		}
-		placedAll := e.placeOpportunistic(r)
+		placedAll := s.place(r)
 		if !placedAll && !r.Strict() {
 			full[r.shape] = true
 		}
 	}
-	e.opportunisticRequests = slices.DeleteFunc(e.opportunisticRequests, func(r *Request) bool {
+	s.requests = slices.DeleteFunc(s.requests, func(r *Request) bool {
 		return r.waiting == 0
 	})
-	e.opportunisticNodes = slices.DeleteFunc(e.opportunisticNodes, func(n *Node) bool {
+	s.nodes = slices.DeleteFunc(s.nodes, func(n *Node) bool {
 		if n.opportunistic.running.first == nil && len(n.opportunistic.queue) == 0 {
 			n.opportunistic = nil
 		}
@@ -117,51 +121,53 @@ func (e *Engine) runOpportunistic() {
 	})
 }
 
-func (e *Engine) startQueued(n *Node) {
+func (s *opportunisticScheduler) startQueued(n *Node) {
 	o := n.opportunistic
 	if len(o.queue) == 0 {
 		return
 	}
 	room := n.roomBesideMasters()
-	e.unqueue(n, func(r *Request) bool { return !room.Holds(&r.shape.need) })
+	n.unqueue(func(r *Request) bool { return !room.Holds(&r.shape.need) })
 	for len(o.queue) > 0 && n.countInIdleRoom(o.queue[0]) > 0 {
 		r := o.queue[0]
 		o.queue = slices.Delete(o.queue, 0, 1)
 		r.queued--
-		e.launchOpportunistic(r, n, 1)
+		s.launch(r, n, 1)
 	}
 }
 
-func (e *Engine) launchOpportunistic(r *Request, n *Node, count int) {
-	e.opportunisticOn(n)
+func (s *opportunisticScheduler) launch(r *Request, n *Node, count int) {
+	e := s.engine
+	s.on(n)
 	e.order++
 	e.launch(r, n, count, e.order)
 }
 
-func (e *Engine) opportunisticOn(n *Node) *nodeOpportunistic {
+func (s *opportunisticScheduler) on(n *Node) *nodeOpportunistic {
 	if n.opportunistic == nil {
 		n.opportunistic = &nodeOpportunistic{}
-		e.opportunisticNodes = append(e.opportunisticNodes, n)
+		s.nodes = append(s.nodes, n)
 	}
 	return n.opportunistic
 }
 
-// placeOpportunistic starts or queues a request's pending tasks, best locality first, and reports whether all found a
+// place starts or queues a request's pending tasks, best locality first, and reports whether all found a
 // node.
-func (e *Engine) placeOpportunistic(r *Request) bool {
+func (s *opportunisticScheduler) place(r *Request) bool {
+	e := s.engine
 	best := Anywhere
 	if r.places != nil {
 		best = NodeLocal
 	}
 	for locality := best; locality <= Anywhere; locality++ {
 		var eligible []*Node
-		for _, n := range e.nodes {
+		for _, n := range e.fleet.nodes {
 			if !n.open || n.queueLength() >= e.cfg.Cluster.OpportunisticQueue || !r.MayUse(n) ||
 				r.Locality(n) != locality {
 				continue
 			}
 			if count := min(n.countInIdleRoom(r), r.waiting-r.queued); count > 0 && n.queueLength() == 0 {
-				e.launchOpportunistic(r, n, r.countWithin(n, count, locality))
+				s.launch(r, n, r.countWithin(n, count, locality))
 			}
 			if r.waiting == r.queued {
 				return true
@@ -173,7 +179,7 @@ func (e *Engine) placeOpportunistic(r *Request) bool {
 		for length := 0; length < e.cfg.Cluster.OpportunisticQueue && len(eligible) > 0; length++ {
 			for _, n := range eligible {
 				if n.queueLength() == length {
-					o := e.opportunisticOn(n)
+					o := s.on(n)
 					o.queue = append(o.queue, r)
 					r.queued++
 					if r.waiting == r.queued {

@@ -12,7 +12,7 @@ func (e internals) AddQueue(parent *Queue, spec cluster.Queue) *Queue {
 	if parent.jobs > 0 || e.Queue(parent.path+"."+spec.Name) != nil {
 		e.abortOnDecision(nil, "adds queue %q below %q, which has jobs or such a child already", spec.Name, parent.path)
 	}
-	q, err := e.newQueue(parent, &spec)
+	q, err := e.queues.add(parent, &spec)
 	if err != nil {
 		e.Abort(err)
 	}
@@ -20,33 +20,33 @@ func (e internals) AddQueue(parent *Queue, spec cluster.Queue) *Queue {
 }
 
 func (e internals) RemoveQueue(q *Queue) {
-	if q.jobs > 0 || len(q.children) > 0 || q == e.root ||
+	if q.jobs > 0 || len(q.children) > 0 || q == e.queues.root ||
 		slices.Index(q.parent.children, q) < len(q.parent.spec.Queues) {
 		e.abortOnDecision(nil, "removes queue %q, which is declared, is gone, or has jobs or children", q.path)
 	}
 	e.SetGuarantee(q, cluster.Resources{})
 	q.parent.children = without(q.parent.children, q)
-	delete(e.byPath, q.path)
+	delete(e.queues.byPath, q.path)
 	if q.account != nil && q.account.Queue == q.path {
-		e.closed[q.path] = q.account
+		e.queues.closed[q.path] = q.account
 	}
-	e.byName[q.Name()] = without(e.byName[q.Name()], q)
-	if len(e.byName[q.Name()]) == 0 {
-		delete(e.byName, q.Name())
+	e.queues.byName[q.Name()] = without(e.queues.byName[q.Name()], q)
+	if len(e.queues.byName[q.Name()]) == 0 {
+		delete(e.queues.byName, q.Name())
 	}
 }
 
 func (e internals) SetGuarantee(q *Queue, guarantee cluster.Resources) {
 	if change := guarantee.Minus(q.guarantee); !change.IsZero() {
 		q.guarantee = guarantee
-		e.usageToChange(q).Guaranteed.Add(&change, 1)
+		e.queues.usageToChange(q).Guaranteed.Add(&change, 1)
 	}
 }
 
 func (e internals) SetDefaultLabel(q *Queue, label string) {
 	if label != q.defaultLabel {
 		q.defaultLabel = label
-		clear(e.sizingCache[:])
+		clear(e.sizer.recent[:])
 	}
 }
 
@@ -67,7 +67,7 @@ func (e internals) Move(j *Job, to *Queue) {
 		queue *Queue
 		sign  int
 	}{{from, -1}, {to, 1}} {
-		usage := e.usageToChange(side.queue)
+		usage := e.queues.usageToChange(side.queue)
 		usage.Used.Add(&allocated, side.sign)
 		usage.Pending.Add(&pending, side.sign)
 		side.queue.jobs += side.sign

@@ -40,19 +40,19 @@ func newReplicator(nodes []*Node, replicas int, seed uint64) *replicator {
 // choicesPerKey is how many nodes the bits of one key can choose.
 const choicesPerKey = 3
 
-// draw returns the ids of a block's nodes in the given buffer: any node, then one in another rack, then another in
-// that rack. Further replicas, and those for which the racks leave no choice, go to any other node
+// appendDraw appends the ids of a block's nodes: any node, then one in another rack, then another in that rack. Further
+// replicas, and those for which the racks leave no choice, go to any other node
 // (Hadoop: BlockPlacementPolicyDefault.chooseTargetInOrder).
-func (d *replicator) draw(block stream.Key, buffer []int32) []int32 {
+func (d *replicator) appendDraw(ids []int32, block stream.Key) []int32 {
 	chance := uint64(block)
 	below := func(n int32) int32 {
 		choice, rest := bits.Mul64(chance, uint64(n))
 		chance = rest
 		return int32(choice)
 	}
-	all := int32(len(d.nodes))
+	all, from := int32(len(d.nodes)), len(ids)
 	first := d.nodes[below(all)]
-	ids := append(buffer[:0], first.id)
+	ids = append(ids, first.id)
 	if d.replicas > 1 && first.size < all {
 		at := passOver(below(all-first.size), first.from, first.size)
 		second := d.nodes[at]
@@ -61,11 +61,11 @@ func (d *replicator) draw(block stream.Key, buffer []int32) []int32 {
 			ids = append(ids, d.nodes[passOver(second.from+below(second.size-1), at, 1)].id)
 		}
 	}
-	for choices := len(ids); len(ids) < d.replicas; choices++ {
+	for choices := len(ids) - from; len(ids)-from < d.replicas; choices++ {
 		if choices >= choicesPerKey {
 			chance = uint64(block.At(uint64(choices)))
 		}
-		if id := d.nodes[below(all)].id; !slices.Contains(ids, id) {
+		if id := d.nodes[below(all)].id; !slices.Contains(ids[from:], id) {
 			ids = append(ids, id)
 		}
 	}

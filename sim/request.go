@@ -3,6 +3,7 @@ package sim
 import (
 	"iter"
 	"slices"
+	"strconv"
 
 	"github.com/planstep/planstep/cluster"
 	"github.com/planstep/planstep/workload"
@@ -13,35 +14,37 @@ type Request struct {
 	// Tag is the scheduler's to use.
 	Tag any
 
-	engine *Engine
-	job    *Job
-	stage  *workload.Stage
-	shape  *shape
-	places *places       // nil without preferences
-	family *family       // nil for a stage that neither follows nor precedes another
-	pool   *executorPool // nil unless it is for the executors
-	index  int
-	place  int // in its job's order of serving
-	gang   int
-	slots  Slots
+	engine    *Engine
+	job       *Job
+	stage     *workload.Stage
+	shape     *shape
+	places    *places       // nil without preferences
+	edges     *stageEdges   // nil for a stage that neither follows nor precedes another
+	pool      *executorPool // nil unless it is for the executors
+	index     int
+	place     int // in its job's order of serving
+	gang      int
+	slots     Slots
+	workLimit cluster.Time // the duration at which its tasks are cut; if it executes, planRun cuts them instead
 
 	waiting, running, finished int
 	queued                     int // of the waiting tasks, those in a node's queue
 	unasked                    int // tasks that it will ask for when the phase ends
-	fresh                      int // the first task that has never started
+	nextTask                   int // the first task that has never started
 	reruns                     []rerun
 	withheldFor                *Request    // it asks for nothing until that has been granted a container
-	life                       *lifetimes  // nil unless its stage has a lifetime
+	service                    *lifetimes  // nil unless its stage has a lifetime
 	shortGangs                 map[int]int // by gang, the size with which it last started, if tasks had finished before
 
 	history map[int]taskHistory // by task, for those that have one
 
 	state         stageState
 	opportunistic bool
+	executes      bool // the execution model decides how long its tasks take
 	awaited       bool // another request may be withheld for it
 	unseen        bool
 	reachedLimit  bool // under the execution model, a task of this attempt was cut at its limit
-	noticed       bool // it is in the engine's list of requests to settle
+	unsettled     bool // it is in the engine's list of requests to settle
 	ready         cluster.Time
 	estimate      cluster.Time // 0 until a policy asks
 	forecast      forecast
@@ -79,6 +82,18 @@ func (r *Request) spansJob() bool { return r.IsMaster() || r.pool != nil }
 
 // Name returns the stage's name, which may be empty.
 func (r *Request) Name() string { return r.stage.Name }
+
+func (r *Request) describe() string {
+	switch {
+	case r.IsMaster():
+		return "the master"
+	case r.pool != nil:
+		return "the request for executors"
+	case r.Name() == "":
+		return "stage " + strconv.Itoa(r.index)
+	}
+	return "stage " + strconv.Quote(r.Name())
+}
 
 // Priority returns the stage's priority within its job; smaller comes first.
 func (r *Request) Priority() int { return r.stage.Priority }
@@ -155,10 +170,10 @@ func (r *Request) Holds() []*Hold { return r.holds }
 
 // Parents returns the stages that must finish before this one works. The slice is the engine's.
 func (r *Request) Parents() []*Request {
-	if r.family == nil {
+	if r.edges == nil {
 		return nil
 	}
-	return r.family.parents
+	return r.edges.parents
 }
 
 // HasEstimate reports whether Estimate has an answer that the scenario means policies to know.
@@ -188,7 +203,8 @@ func (r *Request) Estimate() cluster.Time {
 		r.estimate = r.launchDelay() + r.stage.Estimate
 	default:
 		if !perfect {
-			r.engine.Warn("job %q has a stage without an estimate, so the policy was told its true duration; give estimates, or set workload.estimates to perfect", r.job.ID())
+			r.engine.Warn("job %q has a stage without an estimate, so the policy was told its true duration; "+
+				"give estimates, or set workload.estimates to perfect", r.job.ID())
 		}
 		r.estimate = r.launchDelay() + r.longestRun()
 	}

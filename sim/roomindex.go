@@ -25,7 +25,7 @@ type level struct {
 	nodes *nodeSet
 }
 
-// closed is what a node has free on every axis while it takes nothing, not even a request for nothing.
+// closed is what a node has free of every type while it takes nothing, not even a request for nothing.
 const closed = -1
 
 func (x *roomIndex) init(nodes, types int) {
@@ -44,26 +44,35 @@ func (x *roomIndex) addLevel(axis, place int, least int64) {
 // set records a node's room.
 func (x *roomIndex) set(n *Node) {
 	known := x.freeOn(n.id)
-	for axis, was := range known {
-		free := int64(closed)
-		if n.open && axis < x.types {
-			free = n.free[axis]
-		} else if n.open {
-			free = int64(n.freeSlots[axis-x.types])
+	for t, free := range n.free[:x.types] {
+		if !n.open {
+			free = closed
 		}
-		if free == was {
-			continue
-		} else if free > was {
-			x.gains++
+		if free != known[t] {
+			x.move(n.id, t, known[t], free)
+			known[t] = free
 		}
-		known[axis] = free
-		low, high := min(was, free), max(was, free)
-		for _, l := range x.levels[axis] {
-			if l.least > high {
-				break
-			} else if l.least > low {
-				l.nodes.flip(n.id)
-			}
+	}
+	for kind, slots := range n.freeSlots {
+		if axis, free := x.types+kind, int64(slots); free != known[axis] {
+			x.move(n.id, axis, known[axis], free)
+			known[axis] = free
+		}
+	}
+}
+
+// move puts a node into the levels that it has reached on an axis, or takes it out of those that it has left.
+func (x *roomIndex) move(id, axis int, was, free int64) {
+	if free > was {
+		x.gains++
+	}
+	low, high := min(was, free), max(was, free)
+	for _, l := range x.levels[axis] {
+		if l.least > high {
+			return
+		}
+		if l.least > low {
+			l.nodes.flip(id)
 		}
 	}
 }
@@ -73,16 +82,21 @@ func (x *roomIndex) set(n *Node) {
 // gets few.
 func (x *roomIndex) atLeast(axis int, amount int64) *nodeSet {
 	const few, many, nodesForOne = 8, 24, 4
-	levels, place, below := x.levels[axis], 0, level{}
-	for ; place < len(levels) && levels[place].least <= amount; place++ {
-		below = levels[place]
-	}
-	gap, count := amount-below.least, len(levels)
+	below, place := x.levelAt(axis, amount)
+	gap, count := amount-below.least, len(x.levels[axis])
 	if gap == 0 || count >= few && gap < amount/8 || count >= many && gap < amount/2 || count >= x.nodes/nodesForOne {
 		return below.nodes
 	}
 	x.addLevel(axis, place, amount)
 	return x.levels[axis][place].nodes
+}
+
+// levelAt returns the highest level that is not above an amount, which may be the zero level, and the place after it.
+func (x *roomIndex) levelAt(axis int, amount int64) (highest level, place int) {
+	for levels := x.levels[axis]; place < len(levels) && levels[place].least <= amount; place++ {
+		highest = levels[place]
+	}
+	return highest, place
 }
 
 // A probe searches the index for one need.

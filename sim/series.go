@@ -26,7 +26,7 @@ func (cfg *Config) allowsSeries() bool {
 }
 
 func (e internals) GrantSeries(r *Request, n *Node, count int) (granted int) {
-	if count == 1 || !e.keepsSeries || len(n.holds) > 0 || !r.startsAlike(count) {
+	if count == 1 || !e.containers.keepsSeries || len(n.holds) > 0 || !r.startsAlike(count) {
 		for ; granted < count && r.Gang() == 1; granted++ {
 			e.Grant(r, Spot{n, 1})
 		}
@@ -41,8 +41,8 @@ func (e internals) GrantSeries(r *Request, n *Node, count int) (granted int) {
 
 // startsAlike reports whether a grant of the next count tasks on one node is sure to make one Container.
 func (r *Request) startsAlike(count int) bool {
-	return r.gang == 1 && r.pool == nil && r.life == nil && r.places == nil && r.shape.share == 0 &&
-		len(r.reruns) == 0 && r.tasksAlike() && (!r.executes() || r.runAlike(r.fresh, count) == count)
+	return r.gang == 1 && r.pool == nil && r.service == nil && r.places == nil && r.shape.share == 0 &&
+		len(r.reruns) == 0 && r.tasksAlike() && (!r.executes || r.runAlike(r.nextTask, count) == count)
 }
 
 // splitAllSeries splits those of a request. It starts at the end of the list, since older ones have been split.
@@ -59,7 +59,7 @@ func (c *Container) splitSeries() {
 	}
 	c.endSeries()
 	for c.count > 1 {
-		last := c.request.engine.split(c, 1)
+		last := c.split(1)
 		last.order += int64(c.count)
 	}
 }

@@ -35,30 +35,29 @@ type shapeKey struct {
 	label string
 }
 
+// A shapeTable has each shape once.
 type shapeTable struct {
-	shapes      map[shapeKey]*shape
-	families    map[shapeKey]*shape // by their size without memory
-	byLabel     map[string]*nodeSet // the nodes that a label allows
-	sizingCache [8]sizing
-	sized       int
-	labels      labelDefaults
+	engine   *Engine
+	byKey    map[shapeKey]*shape
+	families map[shapeKey]*shape // by their size without memory
 }
 
-func (e *Engine) shapeOf(size cluster.Resources, label string) *shape {
+func (table *shapeTable) of(size cluster.Resources, label string) *shape {
+	e := table.engine
 	if e.rules.IgnoreLabels {
 		label = ""
 	}
-	s := e.shapes[shapeKey{size, label}]
+	s := table.byKey[shapeKey{size, label}]
 	if s == nil {
-		s = &shape{size: size, need: e.enforcedPart(size), id: len(e.shapes), label: label}
+		s = &shape{size: size, need: e.fleet.enforcedPart(size), id: len(table.byKey), label: label}
 		s.fitting.version, s.fitting.gainsAtCeiling = -1, -1
 		labels := strings.Split(label, "|")
-		for _, p := range e.partitions {
+		for _, p := range e.fleet.partitions {
 			if label == "*" || slices.Contains(labels, p.label) {
 				s.partitions = append(s.partitions, p)
 			}
 		}
-		if t := e.deviceType; t >= 0 && size[t] < wholeDevice {
+		if t := e.fleet.deviceType; t >= 0 && size[t] < wholeDevice {
 			s.share = size[t]
 		}
 		for t, amount := range s.need {
@@ -66,34 +65,30 @@ func (e *Engine) shapeOf(size cluster.Resources, label string) *shape {
 				s.types = append(s.types, t)
 			}
 		}
-		if e.shapes == nil {
-			e.shapes, e.byLabel = map[shapeKey]*shape{}, map[string]*nodeSet{}
-			e.families = map[shapeKey]*shape{}
-		}
-		s.family = e.familyOf(s)
-		e.shapes[shapeKey{size, label}] = s
+		s.family = table.familyOf(s)
+		table.byKey[shapeKey{size, label}] = s
 	}
 	return s
 }
 
 // familyOf returns the family of a new shape. One that may use several partitions is alone in its own, since a
 // scheduler may choose among them by size.
-func (e *Engine) familyOf(s *shape) *shape {
+func (table *shapeTable) familyOf(s *shape) *shape {
 	if len(s.partitions) != 1 {
 		return s
 	}
 	key := shapeKey{s.size, s.label}
 	key.size[cluster.Memory] = 0
-	if e.families[key] == nil {
-		e.families[key] = s
+	if table.families[key] == nil {
+		table.families[key] = s
 	}
-	return e.families[key]
+	return table.families[key]
 }
 
 // onAnyNode returns the shape of the same size that may use every node.
-func (e *Engine) onAnyNode(s *shape) *shape {
+func (table *shapeTable) onAnyNode(s *shape) *shape {
 	if s.anywhere == nil {
-		s.anywhere = e.shapeOf(s.size, "*")
+		s.anywhere = table.of(s.size, "*")
 		s.labelled = &Reason{Cause: WrongLabel, Setting: "label", Value: s.label}
 	}
 	return s.anywhere

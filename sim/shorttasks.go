@@ -13,43 +13,39 @@ type shortTasks struct {
 	most     bool // of some type they have freed more than is still in use
 }
 
-type shortTaskTable struct {
-	short      []shortTasks // by partition; nil until needed
-	shortEnded []*Partition // in this instant
-}
-
 // noteShortTasks follows the end of some.
-func (e *Engine) noteShortTasks(c *Container) {
+func (l *waitLedger) noteShortTasks(c *Container) {
+	e := l.engine
 	p, nextStep := c.node.partition, e.now.Up(e.cfg.Step)
 	if nextStep == e.now || c.request.opportunistic {
 		return
 	}
-	if e.short == nil {
-		e.short = make([]shortTasks, len(e.partitions))
+	if l.short == nil {
+		l.short = make([]shortTasks, len(e.fleet.partitions))
 	}
-	short := &e.short[p.id]
+	short := &l.short[p.id]
 	if short.nextStep != nextStep {
 		*short = shortTasks{nextStep: nextStep}
 	}
 	short.freed.Add(&c.request.shape.need, c.Count())
 	if !short.endedNow {
 		short.endedNow = true
-		e.shortEnded = append(e.shortEnded, p)
+		l.shortEnded = append(l.shortEnded, p)
 	}
 }
 
 // judgeAfterShortTasks ends an instant. It finds the causes of waiting anew when short tasks have come to free most of
 // what a partition used, and when they were the last at work there.
-func (e *Engine) judgeAfterShortTasks() {
+func (l *waitLedger) judgeAfterShortTasks() {
 	idle := false
-	for _, p := range e.shortEnded {
-		short := &e.short[p.id]
+	for _, p := range l.shortEnded {
+		short := &l.short[p.id]
 		most := !short.freed.Fits(p.total.Minus(p.free))
 		idle = idle || most && !short.most || !p.Working()
 		short.endedNow, short.most = false, short.most || most
 	}
-	e.shortEnded = e.shortEnded[:0]
+	l.shortEnded = l.shortEnded[:0]
 	if idle {
-		e.judgeAllClasses()
+		l.judgeAllClasses()
 	}
 }

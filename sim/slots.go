@@ -27,7 +27,7 @@ func (s Slots) count(need Slots) int {
 // SetFreeSlots states what a node has free from now on.
 func (e *Engine) SetFreeSlots(n *Node, free Slots) {
 	n.freeSlots = free
-	e.touchNode(n)
+	e.room.touch(n)
 }
 
 // FreeSlots returns what the scheduler has stated, or none.
@@ -48,5 +48,5 @@ func (r *Request) countInSlots(n *Node) int {
 			return 0
 		}
 	}
-	return max(0, min(n.count(r.shape), n.freeSlots.count(r.slots)-r.engine.placedOn(n)))
+	return max(0, min(n.count(r.shape), n.freeSlots.count(r.slots)-r.engine.placement.placedOn(n)))
 }

@@ -18,21 +18,18 @@ type spanKey struct {
 // that its label allows were up and empty.
 func (r *Request) Fewest() Span {
 	e, key := r.engine, spanKey{r.shape, r.gang}
-	if span, known := e.spanCache[key]; known {
+	if span, known := e.execution.spanCache[key]; known {
 		return span
 	}
-	byNode, byRack := make([]int, len(e.nodes)), make([]int, len(e.racks))
-	for _, n := range e.nodes {
+	byNode, byRack := make([]int, len(e.fleet.nodes)), make([]int, len(e.fleet.racks))
+	for _, n := range e.fleet.nodes {
 		if r.shape.mayUse(n.partition) {
-			byNode[n.id] = e.countOnEmpty(r.shape, &n.spec.Capacity)
+			byNode[n.id] = e.fleet.countOnEmpty(r.shape, &n.spec.Capacity)
 			byRack[n.rack.id] += byNode[n.id]
 		}
 	}
-	if e.spanCache == nil {
-		e.spanCache = map[spanKey]Span{}
-	}
-	e.spanCache[key] = Span{fewestToReach(r.gang, byNode), fewestToReach(r.gang, byRack)}
-	return e.spanCache[key]
+	e.execution.spanCache[key] = Span{fewestToReach(r.gang, byNode), fewestToReach(r.gang, byRack)}
+	return e.execution.spanCache[key]
 }
 
 // fewestToReach returns how many of the counts, the largest first, add up to the total.
@@ -44,10 +41,11 @@ func fewestToReach(total int, counts []int) (taken int) {
 	return taken
 }
 
-// paceGangs ends a grant: each of its gangs works at the pace of its slowest member, and slower still if it is spread.
-func (e *Engine) paceGangs(r *Request) {
+// slowGangs ends a grant: each of its gangs works at the pace of its slowest member, and slower still if it is spread.
+func (r *Request) slowGangs() {
+	e := r.engine
 	gangOf := func(c *Container) int { return int(c.task) / r.gang }
-	rest := e.gangMembers
+	rest := e.execution.gangMembers
 	slices.SortStableFunc(rest, func(a, b *Container) int {
 		return cmp.Or(gangOf(a)-gangOf(b), a.node.rack.id-b.node.rack.id, a.node.id-b.node.id)
 	})
@@ -56,14 +54,14 @@ func (e *Engine) paceGangs(r *Request) {
 		for size < len(rest) && gangOf(rest[size]) == gangOf(rest[0]) {
 			size++
 		}
-		e.paceGang(r, rest[:size])
+		r.slowGang(rest[:size])
 		rest = rest[size:]
 	}
-	e.gangMembers = e.gangMembers[:0]
+	e.execution.gangMembers = e.execution.gangMembers[:0]
 }
 
-// paceGang takes the members in order of rack and node.
-func (e *Engine) paceGang(r *Request, members []*Container) {
+// slowGang takes the members in order of rack and node.
+func (r *Request) slowGang(members []*Container) {
 	var span Span
 	slowdown := 0.0
 	for i, c := range members {
@@ -75,17 +73,17 @@ func (e *Engine) paceGang(r *Request, members []*Container) {
 			span.Racks++
 		}
 	}
-	slowdown *= e.spreadFactor(r, span)
+	slowdown *= r.spreadFactor(span)
 	for _, c := range members {
 		if c.Slowdown() != slowdown {
-			c.work = r.planRun(&c.pace.run, int(c.task), slowdown)
-			e.setPace(c, 0)
+			c.work = r.planRun(&c.timing.run, int(c.task), slowdown)
+			c.planEnd(0)
 		}
 	}
 }
 
-func (e *Engine) spreadFactor(r *Request, span Span) float64 {
-	spread, factor := e.cfg.Execution.Spread, 1.0
+func (r *Request) spreadFactor(span Span) float64 {
+	spread, factor := r.engine.cfg.Execution.Spread, 1.0
 	if spread.Nodes > 0 && span.Nodes > r.Fewest().Nodes {
 		factor = spread.Nodes
 	}

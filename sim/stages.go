@@ -7,8 +7,8 @@ import (
 	"github.com/planstep/planstep/cluster"
 )
 
-// A family is a stage's place in its job's graph.
-type family struct {
+// stageEdges are a stage's place in its job's graph.
+type stageEdges struct {
 	parents, children []*Request
 	parentsLeft       int // unfinished
 	slowStart         *float64
@@ -16,30 +16,30 @@ type family struct {
 	chains            [timeSources]cluster.Time // a cache of [Request.chain], which never changes; 0 until asked
 }
 
-func (e *Engine) linkStages(j *Job) {
+func (j *Job) linkStages() {
 	parents, _ := j.spec.Parents() // the job has been checked
 	if parents == nil {
 		return
 	}
 	reduces := func(i int) bool { return j.requests[i].stage.Reduces() }
-	families := make([]family, len(parents))
-	for i := range families {
-		r, f := &j.requests[i], &families[i]
-		r.family, f.parentsLeft, f.slowStart = f, len(parents[i]), r.stage.SlowStart
-		if f.slowStart == nil && r.stage.Reduces() && r.life == nil && j.pool == nil && len(parents[i]) > 0 &&
+	all := make([]stageEdges, len(parents))
+	for i := range all {
+		r, edges := &j.requests[i], &all[i]
+		r.edges, edges.parentsLeft, edges.slowStart = edges, len(parents[i]), r.stage.SlowStart
+		if edges.slowStart == nil && r.stage.Reduces() && r.service == nil && j.pool == nil && len(parents[i]) > 0 &&
 			!slices.ContainsFunc(parents[i], reduces) {
-			f.slowStart = e.rules.SlowStart
+			edges.slowStart = j.engine.rules.SlowStart
 		}
 		for _, p := range parents[i] {
-			f.parents = append(f.parents, &j.requests[p])
-			families[p].children = append(families[p].children, r)
-			families[p].earlyChildren = families[p].earlyChildren || f.slowStart != nil
+			edges.parents = append(edges.parents, &j.requests[p])
+			all[p].children = append(all[p].children, r)
+			all[p].earlyChildren = all[p].earlyChildren || edges.slowStart != nil
 		}
 	}
 }
 
 // Blocked reports whether the stage has unfinished parents, so that a container granted now would idle.
-func (r *Request) Blocked() bool { return r.family != nil && r.family.parentsLeft > 0 }
+func (r *Request) Blocked() bool { return r.edges != nil && r.edges.parentsLeft > 0 }
 
 // A timeSource says from where a stage's expected time is taken.
 type timeSource uint8
@@ -63,126 +63,127 @@ func (r *Request) expected(by timeSource) cluster.Time {
 
 // chain returns the expected time of the longest chain of stages that ends with this one.
 func (r *Request) chain(by timeSource) cluster.Time {
-	if r.family == nil {
+	if r.edges == nil {
 		return r.Delay() + r.inWaves(r.expected(by))
 	}
-	if r.family.chains[by] == 0 {
+	if r.edges.chains[by] == 0 {
 		var before cluster.Time
-		for _, parent := range r.family.parents {
+		for _, parent := range r.edges.parents {
 			before = max(before, parent.chain(by))
 		}
-		r.family.chains[by] = before + r.Delay() + r.inWaves(r.expected(by))
+		r.edges.chains[by] = before + r.Delay() + r.inWaves(r.expected(by))
 	}
-	return r.family.chains[by]
+	return r.edges.chains[by]
 }
 
 // reset readies a request that has nothing left for its job's next attempt.
 func (r *Request) reset() {
-	r.state, r.ready, r.finished, r.fresh, r.reruns, r.keptMS = unopened, cluster.Never, 0, 0, nil, 0
+	r.state, r.ready, r.finished, r.nextTask, r.reruns, r.keptMS = unopened, cluster.Never, 0, 0, nil, 0
 	clear(r.shortGangs)
 	r.forgetCheckpoints()
 	if t := r.byTask(); t != nil {
 		t.index = nil
 	}
-	if r.life != nil {
+	if r.service != nil {
 		r.resumeService()
 	}
-	if r.family != nil {
-		r.family.parentsLeft = len(r.family.parents)
+	if r.edges != nil {
+		r.edges.parentsLeft = len(r.edges.parents)
 	}
 }
 
-func (e *Engine) openFirstStages(j *Job) {
+func (j *Job) openFirstStages() {
 	if j.pool != nil {
 		j.pool.begin()
 	}
 	for i := range j.stages() {
 		if r := &j.requests[i]; !r.Blocked() {
-			e.openWhenDue(r)
+			r.openWhenDue()
 		}
 	}
 	if j.stagesLeft == 0 {
-		e.tasksDone(j)
+		j.tasksDone()
 	}
 }
 
 // openWhenDue opens a stage, after its delay, if enough of its parents' tasks have finished.
-func (e *Engine) openWhenDue(r *Request) {
+func (r *Request) openWhenDue() {
 	switch {
-	case r.state != unopened || r.Blocked() && !r.family.startsEarly():
+	case r.state != unopened || r.Blocked() && !r.edges.startsEarly():
 	case r.Delay() > 0:
 		r.state = delayed
-		e.setTimer(r.Delay(), r.job, r)
+		r.engine.timers.set(r.Delay(), r.job, r)
 	default:
-		e.open(r)
+		r.open()
 	}
 }
 
-func (f *family) startsEarly() bool {
-	if f.slowStart == nil {
+func (edges *stageEdges) startsEarly() bool {
+	if edges.slowStart == nil {
 		return false
 	}
 	tasks, finished := 0, 0
-	for _, parent := range f.parents {
+	for _, parent := range edges.parents {
 		if parent.state != opened {
 			return false
 		}
 		tasks, finished = tasks+parent.Count(), finished+parent.finished
 	}
 	const slack = 1e-9 // 0.05 of 60 is 3, not a little more
-	return float64(finished) >= math.Ceil(*f.slowStart*float64(tasks)-slack)
+	return float64(finished) >= math.Ceil(*edges.slowStart*float64(tasks)-slack)
 }
 
-func (e *Engine) open(r *Request) {
-	r.state, r.ready = opened, e.now
+func (r *Request) open() {
+	r.state, r.ready = opened, r.engine.now
 	if r.inExecutors() {
 		r.job.pool.addWaiting(r, r.Count())
 		return
 	}
-	e.askLater(r, r.Count())
-	e.openEarlyChildren(r)
+	r.askLater(r.Count())
+	r.openEarlyChildren()
 }
 
-func (e *Engine) openEarlyChildren(r *Request) {
-	if r.family != nil && r.family.earlyChildren {
-		for _, child := range r.family.children {
-			e.openWhenDue(child)
+func (r *Request) openEarlyChildren() {
+	if r.edges != nil && r.edges.earlyChildren {
+		for _, child := range r.edges.children {
+			child.openWhenDue()
 		}
 	}
 }
 
 // tasksFinished books finished tasks, and opens or unblocks the stages that waited for them.
-func (e *Engine) tasksFinished(r *Request, count int) {
+func (r *Request) tasksFinished(count int) {
+	e := r.engine
 	j := r.job
 	r.finished += count
 	j.ledger.finished += count
 	if j.ledger.finished > j.ledger.mostFinished {
 		j.ledger.mostFinished = j.ledger.finished
-		e.noteJobProgress(j)
+		e.stall.noteJobProgress(j)
 	}
 	if r.finished < r.Count() {
-		e.openEarlyChildren(r)
+		r.openEarlyChildren()
 		return
 	}
 	if e.cfg.Estimator != nil {
-		e.stageFinished(r)
+		e.estimation.stageFinished(r)
 	}
 	if r.awaited {
-		e.endWithholding(r)
+		r.endWithholding()
 	}
-	if r.family != nil {
-		for _, child := range r.family.children {
-			child.family.parentsLeft--
+	if r.edges != nil {
+		for _, child := range r.edges.children {
+			child.edges.parentsLeft--
 			if !child.Blocked() {
 				for c := range child.containers.all(byRequest) {
-					e.setPace(c, 0)
+					c.planEnd(0)
 				}
 			}
-			e.openWhenDue(child)
+			child.openWhenDue()
 		}
 	}
 	j.stagesLeft--
 	if j.stagesLeft == 0 {
-		e.tasksDone(j)
+		j.tasksDone()
 	}
 }

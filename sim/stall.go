@@ -10,49 +10,54 @@ import (
 // stallWatch ends a run that can make no more progress. Progress is an arrival, or work on a task, unless its job has
 // been cut short many times since it last finished more tasks than ever before.
 type stallWatch struct {
+	engine       *Engine
 	lastProgress cluster.Time
-	lastStated   cluster.Time // of the node changes and timers that are known ahead
+	lastExpected cluster.Time // see expect
 	nextCheck    cluster.Time
 }
 
 // manyCuts is how often a job must have been cut short without progress before its work counts for nothing.
 const manyCuts = 20
 
-func (e *Engine) noteProgress() { e.lastProgress = e.now }
+func (w *stallWatch) noteProgress() { w.lastProgress = w.engine.now }
 
-func (e *Engine) noteWork(j *Job) {
+// expect tells of something that is known to happen at a time, so that the time until then is no stall.
+func (w *stallWatch) expect(at cluster.Time) { w.lastExpected = max(w.lastExpected, at) }
+
+func (w *stallWatch) noteWork(j *Job) {
 	if !j.oftenCut() {
-		e.noteProgress()
+		w.noteProgress()
 	}
 }
 
-func (e *Engine) noteJobProgress(j *Job) {
-	e.noteProgress()
+func (w *stallWatch) noteJobProgress(j *Job) {
+	w.noteProgress()
 	if j.ledger.cuts != nil {
 		j.ledger.cuts.sinceProgress = 0
 	}
 }
 
-// stalled says why the run should end now and not go on to the next instant, if it should.
-func (e *Engine) stalled(next cluster.Time) string {
+// check says why the run should end now and not go on to the next instant, if it should.
+func (w *stallWatch) check(next cluster.Time) string {
+	e := w.engine
 	if next >= cluster.Never {
 		return "stuck"
 	}
-	quietSince := max(e.lastProgress, e.lastStated, e.horizon())
-	if e.upcoming != nil || e.now < max(quietSince+e.cfg.StallLimit, e.nextCheck) {
+	quietSince := max(w.lastProgress, w.lastExpected, e.horizon())
+	if e.upcoming != nil || e.now < max(quietSince+e.cfg.StallLimit, w.nextCheck) {
 		return ""
 	}
-	e.nextCheck = e.now + e.cfg.StallLimit/16
+	w.nextCheck = e.now + e.cfg.StallLimit/16
 	longRepair := func(n *Node) bool { return n.life.present && !n.up && n.life.since <= quietSince+e.cfg.StallLimit }
-	if slices.ContainsFunc(e.nodes, longRepair) {
+	if slices.ContainsFunc(e.fleet.nodes, longRepair) {
 		return ""
 	}
-	for _, t := range e.timers.Heap {
+	for _, t := range e.timers.events.Heap {
 		if t.Item.isCurrent() && t.Item.set <= e.now-e.cfg.StallLimit { // a long delay that has outlived the cuts
 			return ""
 		}
 	}
-	for j := e.firstJob; j != nil; j = j.next {
+	for j := e.jobs.first; j != nil; j = j.next {
 		startedBy := e.now
 		if j.oftenCut() { // only a task that has outlived the cuts counts
 			startedBy -= e.cfg.StallLimit
@@ -79,7 +84,7 @@ func (j *Job) working(startedBy cluster.Time) bool {
 }
 
 // describeStuck adds to the reason for the run's end what kept this job from finishing.
-func (e *Engine) describeStuck(j *Job, stopped string) string {
+func (j *Job) describeStuck(stopped string) string {
 	if j.oftenCut() {
 		return fmt.Sprintf("%s: its work was preempted or lost, and restarted, %d times", stopped,
 			j.ledger.cuts.sinceProgress)
@@ -92,7 +97,7 @@ func (e *Engine) describeStuck(j *Job, stopped string) string {
 		return stopped
 	}
 	cause := j.waiting.class.reason().Cause
-	e.leaveClass(j)
+	j.engine.waits.leave(j)
 	waits := j.waiting.waits()
 	if (cause == PlanStep || cause == Heartbeat) && len(waits) > 0 { // those pass, and explain no stall
 		cause = waits[0].Reason.Cause
@@ -107,6 +112,6 @@ func (e *Engine) describeStuck(j *Job, stopped string) string {
 				stopped, idle.describe(), r.describe(), cause)
 		}
 	}
-	return fmt.Sprintf("%s: %s waits for %s with the cause %s", stopped, r.describe(), e.types.Format(r.shape.size),
+	return fmt.Sprintf("%s: %s waits for %s with the cause %s", stopped, r.describe(), j.engine.types.Format(r.shape.size),
 		cause)
 }

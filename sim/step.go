@@ -11,23 +11,23 @@ func (e *Engine) runInstant() {
 		}
 		e.lastStep += gap
 	}
-	if e.nodeEvents.next() == e.now {
-		e.changeNodes()
+	if e.fleet.events.next() == e.now {
+		e.fleet.change()
 	}
-	if min(e.ends.next(), e.timers.next(), e.executorEvents.next()) <= e.now {
+	if min(e.containers.ends.next(), e.timers.next(), e.executorEvents.next()) <= e.now {
 		e.endContainers()
 	}
 	e.takeArrivals()
 	e.nextStep = step
 	if step == e.now {
-		e.spare.Recycle()
-		e.spareJobs.Recycle() // none is taken before the next instant, by when Schedule has seen the last of them
+		e.containers.spare.Recycle()
+		e.jobs.spare.Recycle() // none is taken before the next instant, by when Schedule has seen the last of them
 		e.runStep()
 	}
-	e.tellEstimator()
-	e.judgeWaits(step == e.now)
-	e.judgeAfterShortTasks()
-	e.reportUsage()
+	e.estimation.tellEstimator()
+	e.waits.update(step == e.now)
+	e.waits.judgeAfterShortTasks()
+	e.queues.reportUsage()
 }
 
 func (e *Engine) runStep() {
@@ -52,15 +52,15 @@ func (e *Engine) schedule() {
 	for {
 		e.deciding = e.cfg.Scheduler
 		e.cfg.Scheduler.Schedule()
-		e.seeRequests()
-		if e.suspendedCount > 0 && !e.rules.Resumes {
+		e.waits.seeRequests()
+		if e.containers.suspended > 0 && !e.rules.Resumes {
 			internals{e}.resumeLeftovers()
 		}
 		e.deciding = nil
-		if len(e.opportunisticNodes)+len(e.opportunisticRequests) > 0 {
-			e.runOpportunistic()
+		if len(e.opportunistic.nodes)+len(e.opportunistic.requests) > 0 {
+			e.opportunistic.schedule()
 		}
-		if e.ends.next() > e.now {
+		if e.containers.ends.next() > e.now {
 			break
 		}
 		e.endContainers()
@@ -75,7 +75,7 @@ func (e *Engine) schedule() {
 func (e *Engine) planNextStep() {
 	wake := cluster.Never
 	e.nextStep = cluster.Never
-	if len(e.newMasters) > 0 {
+	if len(e.deferred.newMasters) > 0 {
 		e.startMasters()
 		wake = e.now
 	}

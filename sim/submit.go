@@ -3,25 +3,67 @@ package sim
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"io"
 	"slices"
-	"strconv"
 
 	"github.com/planstep/planstep/cluster"
 	"github.com/planstep/planstep/internal/fault"
 	"github.com/planstep/planstep/workload"
 )
 
+func (e *Engine) readJob() {
+	job, err := e.cfg.Jobs.Next()
+	switch {
+	case errors.Is(err, io.EOF):
+		job = nil
+	case err != nil:
+		panic(abort{err})
+	case job.Submit < 0 || e.upcoming != nil && job.Submit < e.upcoming.Submit:
+		panic(abort{fmt.Errorf("job %q is submitted at %v, before the job ahead of it; a source must be in order",
+			job.ID, job.Submit)})
+	}
+	e.upcoming = job
+}
+
+// takeArrivals submits the jobs that are due, in the order of the workload.
+func (e *Engine) takeArrivals() {
+	for {
+		switch {
+		case e.dependencies.releases.next() <= e.now:
+			e.dependencies.submit(e.dependencies.releases.Pop())
+		case e.upcoming == nil || e.upcoming.Submit != e.now:
+			return
+		default:
+			e.receive(e.upcoming)
+			e.readJob()
+		}
+	}
+}
+
+func (e *Engine) receive(spec *workload.Job) {
+	sequence := e.received
+	e.received++
+	if len(spec.After) > 0 {
+		e.dependencies.add(spec, sequence)
+		return
+	}
+	j := e.newJob(spec)
+	j.sequence = sequence
+	e.arrive(j)
+}
+
 // arrive takes a job to the gate or into its queue, or rejects it.
 func (e *Engine) arrive(j *Job) {
-	e.noteProgress()
-	if refusal := e.prepare(j); refusal != "" {
+	e.stall.noteProgress()
+	if refusal := j.prepare(); refusal != "" {
 		e.retire(j, JobRejected, refusal)
 		return
 	}
 	j.phase = gated
 	if e.cfg.Estimator != nil {
-		e.predictStages(j)
+		e.estimation.predictStages(j)
 	}
 	if e.cfg.Gate == nil || !e.cfg.Gate.Receive(j) {
 		e.Enter(j, j.queue)
@@ -32,75 +74,43 @@ func (e *Engine) arrive(j *Job) {
 // screen records the jobs that would be rejected if each came alone.
 func (e *Engine) screen() error {
 	for ; e.upcoming != nil && e.ctx.Err() == nil; e.readJob() {
-		for e.nodeEvents.next() <= e.upcoming.Submit {
-			e.now = e.nodeEvents.next()
-			e.changeNodes()
+		for e.fleet.events.next() <= e.upcoming.Submit {
+			e.now = e.fleet.events.next()
+			e.fleet.change()
 		}
 		e.now = e.upcoming.Submit
 		j := e.newJob(e.upcoming)
-		refusal := e.prepare(j)
+		refusal := j.prepare()
 		if refusal == "" && len(j.queue.children) == 0 {
 			refusal = e.cfg.Scheduler.Refuse(j)
 		}
 		if refusal != "" {
 			e.retire(j, JobRejected, refusal)
 		} else {
-			e.removeLiveJob(j)
+			e.jobs.remove(j)
 		}
-		e.spareJobs.Recycle()
+		e.jobs.spare.Recycle()
 	}
 	return context.Cause(e.ctx)
 }
 
 // newJob makes a live job with its requests, which have no size yet.
 func (e *Engine) newJob(spec *workload.Job) *Job {
-	j := e.spareJobs.Take()
+	j := e.jobs.spare.Take()
 	booked, requests, served := j.waiting.booked[:0], j.requests, j.served
 	*j = Job{}
-	j.waiting.booked = booked
-	j.spec, j.number, j.ledger.start, j.ledger.firstTask = spec, e.arrived, cluster.Never, cluster.Never
-	j.sequence = j.number
+	j.engine, j.spec, j.number, j.sequence = e, spec, e.jobs.arrived, e.jobs.arrived
+	j.waiting.booked, j.ledger.start, j.ledger.firstTask = booked, cluster.Never, cluster.Never
 	if err := spec.Check(); err != nil || spec.Program != nil {
-		e.abortOnJob(j, cmp.Or(err, fault.Key("program", "a program must be turned into stages before it runs")))
+		j.abort(cmp.Or(err, fault.Key("program", "a program must be turned into stages before it runs")))
 	}
-	e.addLiveJob(j)
+	e.jobs.add(j)
 	if e.rules.CutsOff {
 		spec.Stages = withoutCuts(spec.Stages)
 	}
-	count := len(spec.Stages)
-	if spec.Executors != nil {
-		count++
-	}
-	if spec.Master != nil && !e.rules.NoMasters {
-		count++
-	}
-	switch {
-	case count <= 1:
-		j.requests, j.served = j.oneRequest[:count], j.oneServed[:0]
-	case count <= cap(requests) && cap(requests) <= 2*count: // the last job's memory fits
-		j.requests, j.served = requests[:count], served[:0]
-		clear(requests)
-	default:
-		j.requests, j.served = make([]Request, count), make([]*Request, 0, count)
-	}
+	j.allocateRequests(requests, served)
 	for i := range j.requests {
-		r := &j.requests[i]
-		r.engine, r.job, r.stage, r.index, r.ready = e, j, &masterStage, -1, cluster.Never
-		switch {
-		case i < len(spec.Stages):
-			r.stage, r.index = &spec.Stages[i], i
-		case i == len(spec.Stages) && spec.Executors != nil:
-			j.pool = newExecutorPool(r)
-		default:
-			j.master = r
-		}
-		r.gang, r.opportunistic = r.stage.GangSize(), r.stage.Opportunistic && e.allowsOpportunistic(j)
-		if r.stage.Lifetime != "" {
-			r.life = &lifetimes{}
-		}
-		if !r.opportunistic && (spec.Executors == nil || r.spansJob()) {
-			j.served = append(j.served, r)
-		}
+		j.makeRequest(i)
 	}
 	if len(j.served) > 1 {
 		slices.SortFunc(j.served, servingOrder)
@@ -108,8 +118,52 @@ func (e *Engine) newJob(spec *workload.Job) *Job {
 			r.place = i
 		}
 	}
-	e.linkStages(j)
+	j.linkStages()
 	return j
+}
+
+// allocateRequests gives the job zeroed requests, in the memory of an earlier job's if that fits.
+func (j *Job) allocateRequests(requests []Request, served []*Request) {
+	count := len(j.spec.Stages)
+	if j.spec.Executors != nil {
+		count++
+	}
+	if j.spec.Master != nil && !j.engine.rules.NoMasters {
+		count++
+	}
+	switch {
+	case count <= 1:
+		j.requests, j.served = j.oneRequest[:count], j.oneServed[:0]
+	case count <= cap(requests) && cap(requests) <= 2*count:
+		j.requests, j.served = requests[:count], served[:0]
+		clear(requests)
+	default:
+		j.requests, j.served = make([]Request, count), make([]*Request, 0, count)
+	}
+}
+
+func (j *Job) makeRequest(i int) {
+	e, spec, r := j.engine, j.spec, &j.requests[i]
+	r.engine, r.job, r.stage, r.index, r.ready = e, j, &masterStage, -1, cluster.Never
+	switch {
+	case i < len(spec.Stages):
+		r.stage, r.index = &spec.Stages[i], i
+	case i == len(spec.Stages) && spec.Executors != nil:
+		j.pool = newExecutorPool(r)
+	default:
+		j.master = r
+	}
+	r.gang, r.opportunistic = r.stage.GangSize(), r.stage.Opportunistic && e.opportunistic.allows(j)
+	if r.stage.Lifetime != "" {
+		r.service = &lifetimes{}
+	}
+	r.executes, r.workLimit = e.execution.applies && r.service == nil && !r.spansJob(), r.stage.Limit()
+	if r.executes {
+		r.workLimit = cluster.MaxTime
+	}
+	if !r.opportunistic && (spec.Executors == nil || r.spansJob()) {
+		j.served = append(j.served, r)
+	}
 }
 
 func servingOrder(a, b *Request) int {
@@ -119,12 +173,13 @@ func servingOrder(a, b *Request) int {
 	return cmp.Compare(a.Priority(), b.Priority())
 }
 
-func (e *Engine) abortOnJob(j *Job, err error) {
-	e.Abort(fault.New("job %q: %v", j.ID(), err))
+func (j *Job) abort(err error) {
+	j.engine.Abort(fault.New("job %q: %v", j.ID(), err))
 }
 
 // prepare finds the job's queue and fixes the sizes of its containers. It returns the reason if that rejects the job.
-func (e *Engine) prepare(j *Job) (refusal string) {
+func (j *Job) prepare() (refusal string) {
+	e := j.engine
 	j.queue, refusal = e.cfg.Scheduler.Route(j)
 	if refusal != "" {
 		return refusal
@@ -135,14 +190,14 @@ func (e *Engine) prepare(j *Job) (refusal string) {
 	if j.queue == nil {
 		return fmt.Sprintf("queue %q is unknown, or several have that name", j.NamedQueue())
 	}
-	if j.queue == e.root || len(j.queue.children) > 0 && !j.queue.spec.Reservable {
+	if j.queue == e.queues.root || len(j.queue.children) > 0 && !j.queue.spec.Reservable {
 		return fmt.Sprintf("queue %q is not a leaf", j.queue.path)
 	}
 	if sizing := j.spec.Sizing; sizing != nil && sizing.Refusal != "" {
 		return sizing.Refusal
 	}
 	for i := range j.requests {
-		if problem := e.fixSize(&j.requests[i]); refusal == "" && problem != "" {
+		if problem := e.sizer.fixSize(&j.requests[i]); refusal == "" && problem != "" {
 			refusal = j.requests[i].describe() + " " + problem
 		}
 	}
@@ -150,23 +205,11 @@ func (e *Engine) prepare(j *Job) (refusal string) {
 		return refusal
 	}
 	for i := range len(j.requests) - 1 { // the master is the last
-		if problem := e.describeMisfitBesideMaster(&j.requests[i]); problem != "" {
+		if problem := j.requests[i].describeMisfitBesideMaster(); problem != "" {
 			return j.requests[i].describe() + " " + problem
 		}
 	}
 	return ""
-}
-
-func (r *Request) describe() string {
-	switch {
-	case r.IsMaster():
-		return "the master"
-	case r.pool != nil:
-		return "the request for executors"
-	case r.Name() == "":
-		return "stage " + strconv.Itoa(r.index)
-	}
-	return "stage " + strconv.Quote(r.Name())
 }
 
 // Enter puts a job that the gate has kept into a leaf, unless the scheduler refuses it.
@@ -179,6 +222,6 @@ func (e *Engine) Enter(j *Job, leaf *Queue) {
 		e.retire(j, JobRejected, refusal)
 		return
 	}
-	e.beginAttempt(j)
+	j.beginAttempt()
 	e.settle()
 }

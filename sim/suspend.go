@@ -9,7 +9,8 @@ import (
 
 // suspendStep returns the most that moves at a time: the action's vcores with their part of the memory. Other types
 // move whole.
-func (e *Engine) suspendStep(c *Container) cluster.Resources {
+func (c *Container) suspendStep() cluster.Resources {
+	e := c.request.engine
 	size := c.request.shape.size
 	vcores := int64(e.cfg.Action.SuspendStep) * e.types[cluster.Vcores].Scale()
 	if vcores == 0 || vcores >= size[cluster.Vcores] {
@@ -29,11 +30,11 @@ func (e *Engine) YieldOf(c *Container, wanted cluster.Resources) cluster.Resourc
 	if !wanted.IsZero() {
 		allocated = allocated.Min(wanted.Max(cluster.Resources{}))
 	}
-	return allocated.Min(e.suspendStep(c))
+	return allocated.Min(c.suspendStep())
 }
 
-func (e *Engine) suspend(c *Container, wanted cluster.Resources) {
-	amount := e.YieldOf(c, wanted)
+func (c *Container) suspend(wanted cluster.Resources) {
+	amount := c.request.engine.YieldOf(c, wanted)
 	if amount.IsZero() {
 		return
 	}
@@ -42,18 +43,18 @@ func (e *Engine) suspend(c *Container, wanted cluster.Resources) {
 	if c.taken() == nil {
 		ledger.preempted += c.Count()
 	}
-	e.resize(c, amount.Times(-1), Suspended)
+	c.resize(amount.Times(-1), Suspended)
 }
 
 func (e internals) ResumeStep(c *Container) (step cluster.Resources) {
 	if c.taken() != nil {
-		step = c.taken().Min(e.suspendStep(c))
+		step = c.taken().Min(c.suspendStep())
 	}
 	return step
 }
 
 func (e internals) CanResume(c *Container) bool {
-	return c.taken() != nil && e.enforcedPart(e.ResumeStep(c)).Times(c.Count()).Fits(c.node.free)
+	return c.taken() != nil && e.fleet.enforcedPart(e.ResumeStep(c)).Times(c.Count()).Fits(c.node.free)
 }
 
 func (e internals) Resume(c *Container) {
@@ -62,12 +63,13 @@ func (e internals) Resume(c *Container) {
 		e.abortOnDecision(c.Job(), "resumes a container on node %s that is not suspended, or has no room",
 			c.node.Name())
 	}
-	e.resize(c, e.ResumeStep(c), Resumed)
+	c.resize(e.ResumeStep(c), Resumed)
 }
 
 // resize ends a container's row in the tables and starts another with a larger or smaller allocation.
-func (e *Engine) resize(c *Container, change cluster.Resources, outcome Outcome) {
-	j, p := c.Job(), c.paced()
+func (c *Container) resize(change cluster.Resources, outcome Outcome) {
+	e := c.request.engine
+	j, p := c.Job(), c.timingToChange()
 	p.done = e.progress(c)
 	if p.since < e.now {
 		e.recordContainer(c, outcome, p.done, 0)
@@ -76,38 +78,38 @@ func (e *Engine) resize(c *Container, change cluster.Resources, outcome Outcome)
 	if c.taken() == nil {
 		p.taken = new(cluster.Resources)
 		c.node.suspended = append(c.node.suspended, c)
-		e.suspendedCount++
+		e.containers.suspended++
 	}
 	c.taken().Add(&change, -1)
 	j.cuts().suspended.Add(&change, -c.Count())
 	if c.taken().IsZero() {
-		e.forgetSuspension(c)
+		c.forgetSuspension()
 		p.taken = nil
 	}
-	need := e.enforcedPart(change)
-	e.addRoom(c.node, &need, -c.Count())
+	need := e.fleet.enforcedPart(change)
+	e.room.add(c.node, &need, -c.Count())
 	j.used.Add(&change, c.Count())
-	e.usageToChange(j.queue).Used.Add(&change, c.Count())
+	e.queues.usageToChange(j.queue).Used.Add(&change, c.Count())
 	var swap cluster.Time
 	if rate := e.cfg.Action.SwapRate; rate > 0 {
 		ms := math.Abs(float64(change[cluster.Memory])) / rate * float64(cluster.Second)
 		swap = cluster.Time(min(math.Ceil(ms), float64(cluster.MaxTime)))
 	}
-	e.setPace(c, swap)
+	c.planEnd(swap)
 	for _, policy := range e.policies {
 		policy.Resized(c, change)
 	}
 }
 
-func (e *Engine) forgetSuspension(c *Container) {
+func (c *Container) forgetSuspension() {
 	c.Job().cuts().suspended.Add(c.taken(), -c.Count())
 	c.node.suspended = without(c.node.suspended, c)
-	e.suspendedCount--
+	c.request.engine.containers.suspended--
 }
 
 // resumeLeftovers gives suspended containers the room that a scheduler without a rule for them has left.
 func (e internals) resumeLeftovers() {
-	for _, n := range e.nodes {
+	for _, n := range e.fleet.nodes {
 		for _, c := range slices.Clone(n.suspended) {
 			for e.CanResume(c) {
 				e.Resume(c)

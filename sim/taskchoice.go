@@ -64,7 +64,7 @@ func (t *taskPlaces) takeOne(n *Node) (task int, locality Locality) {
 // the tasks of a [Container] to have consecutive numbers.
 func (t *taskPlaces) runAlike() bool {
 	r := t.request
-	return t.stated == nil && r.tasksAlike() && len(r.reruns)+len(t.matched) == 0 && r.gang == 1 && !r.executes()
+	return t.stated == nil && r.tasksAlike() && len(r.reruns)+len(t.matched) == 0 && r.gang == 1 && !r.executes
 }
 
 // takeFollowers joins to a task up to most others that have the same locality on a node, and returns their number.
@@ -124,7 +124,8 @@ func (t *taskPlaces) askAgain() {
 
 func (t *taskPlaces) putBack(task int) {
 	if x := t.indexed(); !x.waiting.Has(task) {
-		x.putBack(task, t.request.engine.indexer.placesOf(t, task))
+		var buffer [8]int32
+		x.putBack(task, t.request.engine.locality.indexer.appendPlaces(buffer[:0], t, task))
 	}
 }
 

@@ -26,7 +26,7 @@ func placeOf(n *Node, locality Locality) int {
 	if locality == NodeLocal {
 		return n.id
 	}
-	return len(n.engine.nodes) + n.rack.id
+	return len(n.engine.fleet.nodes) + n.rack.id
 }
 
 // A taskList is the span of the tasks that prefer one place. None before head waits.
@@ -39,45 +39,44 @@ type indexer struct {
 	entries    []int32 // the places of one task after another
 	ends       []int32 // by task, where its entries end
 	everyPlace []int32 // in order; indexes share it
-	places     []int32
 }
 
-// placesOf returns a task's nodes and racks, each once. The slice is good until the next call.
-func (b *indexer) placesOf(t *taskPlaces, task int) []int32 {
-	b.places = t.nodesOf(task, b.places)
-	for _, node := range b.places {
-		if rack := b.rackOf[node]; !slices.Contains(b.places, rack) {
-			b.places = append(b.places, rack)
+// appendPlaces appends a task's nodes and racks, each once.
+func (b *indexer) appendPlaces(places []int32, t *taskPlaces, task int) []int32 {
+	from := len(places)
+	places = t.appendNodes(places, task)
+	racksFrom := len(places)
+	for _, node := range places[from:] {
+		if rack := b.rackOf[node]; !slices.Contains(places[racksFrom:], rack) {
+			places = append(places, rack)
 		}
 	}
-	return b.places
+	return places
 }
 
-func (e *Engine) readyIndexer() *indexer {
-	if e.indexer == nil {
-		e.indexer = &indexer{counts: make([]int32, len(e.nodes)+len(e.racks))}
-		for place := range e.indexer.counts {
-			e.indexer.everyPlace = append(e.indexer.everyPlace, int32(place))
-		}
-		for _, n := range e.nodes {
-			e.indexer.rackOf = append(e.indexer.rackOf, int32(placeOf(n, RackLocal)))
-		}
+func newIndexer(f *fleet) *indexer {
+	b := &indexer{counts: make([]int32, len(f.nodes)+len(f.racks))}
+	for place := range b.counts {
+		b.everyPlace = append(b.everyPlace, int32(place))
 	}
-	return e.indexer
+	for _, n := range f.nodes {
+		b.rackOf = append(b.rackOf, int32(placeOf(n, RackLocal)))
+	}
+	return b
 }
 
-// newTaskIndex sorts a stage's tasks by place, by counting. All of them wait.
-func newTaskIndex(t *taskPlaces) *taskIndex {
-	b, count := t.request.engine.readyIndexer(), t.request.Count()
+// index sorts a stage's tasks by place, by counting. All of them wait.
+func (b *indexer) index(t *taskPlaces) *taskIndex {
+	count := t.request.Count()
 	x := &taskIndex{waiting: bitset.New(count)}
 	x.waiting.Fill(count)
 	entries, ends, counts := b.entries[:0], b.ends[:0], b.counts
 	for task := range count {
-		for _, place := range b.placesOf(t, task) {
-			counts[place]++
-			entries = append(entries, place)
-		}
+		entries = b.appendPlaces(entries, t, task)
 		ends = append(ends, int32(len(entries)))
+	}
+	for _, place := range entries {
+		counts[place]++
 	}
 	b.entries, b.ends = entries, ends
 	x.makeLists(b)
@@ -140,7 +139,7 @@ func (x *taskIndex) find(place int) (i int, found bool) {
 // nextWanted returns the first place from the given one on at which a task may be waiting, or math.MaxInt.
 func (x *taskIndex) nextWanted(place int) int {
 	from, _ := x.find(place)
-	if i := bitset.NextInEither(x.unspent, x.unspent, from); i >= 0 {
+	if i := x.unspent.Next(from); i >= 0 {
 		return int(x.places[i])
 	}
 	return math.MaxInt
@@ -148,7 +147,7 @@ func (x *taskIndex) nextWanted(place int) int {
 
 // first returns the lowest-numbered waiting task, or -1.
 func (x *taskIndex) first() int {
-	task := bitset.NextInEither(x.waiting, x.waiting, x.lowest)
+	task := x.waiting.Next(x.lowest)
 	x.lowest = max(x.lowest, task)
 	return task
 }

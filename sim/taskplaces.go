@@ -20,13 +20,19 @@ type taskPlaces struct {
 	follower []int32  // by task, the next in its [Container]; nil while each has had its own
 }
 
+// localityTables are what the stages with places by task share. Each is made when first needed.
+type localityTables struct {
+	replicator *replicator
+	indexer    *indexer
+}
+
 // statedPlaces looks up the places of each task. It returns nil if the cluster has none of them.
-func (e *Engine) statedPlaces(r *Request) *taskPlaces {
+func (r *Request) statedPlaces() *taskPlaces {
 	stated, known := make([][]int32, r.Count()), false
 	for task, names := range r.stage.Places {
 		for _, name := range names {
-			if n := e.nodeNamed(name); n == nil {
-				e.Warn(unknownPlace, r.job.ID(), "node", name)
+			if n := r.engine.fleet.named(name); n == nil {
+				r.engine.Warn(unknownPlace, r.job.ID(), "node", name)
 			} else {
 				stated[task], known = append(stated[task], int32(n.id)), true
 			}
@@ -41,26 +47,35 @@ func (e *Engine) statedPlaces(r *Request) *taskPlaces {
 }
 
 // drawnPlaces depend only on the seed and the task, so they are the same under every policy and in every attempt.
-func (e *Engine) drawnPlaces(r *Request) *taskPlaces {
-	if e.replicator == nil {
-		e.replicator = newReplicator(e.nodes, e.cfg.Replicas, e.cfg.Seed)
+func (r *Request) drawnPlaces() *taskPlaces {
+	e := r.engine
+	if e.locality.replicator == nil {
+		e.locality.replicator = newReplicator(e.fleet.nodes, e.cfg.Replicas, e.cfg.Seed)
 	}
-	return &taskPlaces{request: r, key: e.replicator.key.At(uint64(r.job.sequence)).At(uint64(r.index))}
+	return &taskPlaces{request: r, key: e.locality.replicator.key.At(uint64(r.job.sequence)).At(uint64(r.index))}
 }
 
-// nodesOf returns the ids of a task's nodes in the given buffer.
-func (t *taskPlaces) nodesOf(task int, buffer []int32) []int32 {
+// appendNodes appends the ids of a task's nodes.
+func (t *taskPlaces) appendNodes(ids []int32, task int) []int32 {
 	if t.stated != nil {
-		return append(buffer[:0], t.stated[task]...)
+		return append(ids, t.stated[task]...)
 	}
-	return t.request.engine.replicator.draw(t.key.At(uint64(task)), buffer)
+	return t.request.engine.locality.replicator.appendDraw(ids, t.key.At(uint64(task)))
 }
 
 func (t *taskPlaces) indexed() *taskIndex {
 	if t.index == nil {
-		t.index = newTaskIndex(t)
+		t.makeIndex()
 	}
 	return t.index
+}
+
+func (t *taskPlaces) makeIndex() {
+	e := t.request.engine
+	if e.locality.indexer == nil {
+		e.locality.indexer = newIndexer(&e.fleet)
+	}
+	t.index = e.locality.indexer.index(t)
 }
 
 // PlacesByTask reports whether each of the request's tasks has preferred nodes of its own.
@@ -78,8 +93,8 @@ func (r *Request) Places(task int) iter.Seq[*Node] {
 	return func(yield func(*Node) bool) {
 		if t := r.byTask(); t != nil {
 			var buffer [4]int32
-			for _, id := range t.nodesOf(task, buffer[:]) {
-				if !yield(r.engine.nodes[id]) {
+			for _, id := range t.appendNodes(buffer[:0], task) {
+				if !yield(r.engine.fleet.nodes[id]) {
 					return
 				}
 			}

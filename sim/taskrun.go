@@ -37,20 +37,21 @@ func stretch(work cluster.Time, slowdown float64) cluster.Time {
 // Slowdown returns how many times its duration the container's work takes where it runs. For the members of a gang that
 // is settled when [Engine.Grant] returns.
 func (c *Container) Slowdown() float64 {
-	if c.pace == nil || c.pace.run.slowdown == 0 {
+	if c.timing == nil || c.timing.run.slowdown == 0 {
 		return 1
 	}
-	return c.pace.run.slowdown
+	return c.timing.run.slowdown
 }
 
 // beginRun applies the execution model to a new container, whose work is what is left of its task's duration.
-func (e *Engine) beginRun(c *Container) {
-	p := c.paced()
+func (c *Container) beginRun() {
+	e := c.request.engine
+	p := c.timingToChange()
 	p.workFrom += e.cfg.Execution.LaunchDelay
 	p.run.left = c.work
 	c.work = c.request.planRun(&p.run, int(c.task), e.cfg.Execution.slowdownOn(c.node, c.locality, c.prefers))
 	if c.request.gang > 1 {
-		e.gangMembers = append(e.gangMembers, c)
+		e.execution.gangMembers = append(e.execution.gangMembers, c)
 	}
 }
 

@@ -20,7 +20,7 @@ func (r *Request) statedDuration(task int) cluster.Time {
 	case len(d.List) > 0:
 		return d.List[task%len(d.List)]
 	case d.Draw != nil:
-		key := r.engine.durationKey.At(uint64(r.job.sequence)).At(uint64(r.index)<<32 | uint64(task))
+		key := r.engine.execution.durationKey.At(uint64(r.job.sequence)).At(uint64(r.index)<<32 | uint64(task))
 		return cluster.Time(math.Round(min(d.Draw.Quantile(key.Uniform()), float64(cluster.MaxTime))))
 	default:
 		return d.Each
@@ -29,11 +29,30 @@ func (r *Request) statedDuration(task int) cluster.Time {
 
 // duration returns how long a task works, which is no longer than its stage's limit.
 func (r *Request) duration(task int) cluster.Time {
-	return min(r.statedDuration(task), r.workLimit())
+	return min(r.statedDuration(task), r.workLimit)
 }
 
 func (r *Request) tasksAlike() bool {
 	return len(r.stage.Duration.List) <= 1 && r.stage.Duration.Draw == nil
+}
+
+// takeTasksFor removes the waiting task that a container on a node runs, and up to most-1 more that are alike.
+func (r *Request) takeTasksFor(n *Node, most int) (first rerun, count int, locality Locality) {
+	if r.shape.share > 0 {
+		most = 1 // each has a device of its own choosing
+	}
+	locality = Anywhere
+	if r.places != nil {
+		if t := r.places.byTask; t != nil {
+			return t.take(n, most)
+		}
+		locality = r.Locality(n)
+	}
+	first, count = r.takeTasks(most)
+	if r.service != nil {
+		first = r.startService(first, count)
+	}
+	return first, count, locality
 }
 
 // takeTasks removes the lowest-numbered waiting task, and up to most-1 after it that are alike and in the same gang.
@@ -49,17 +68,17 @@ func (r *Request) takeTasks(most int) (first rerun, count int) {
 		r.reruns = r.reruns[:last+1-count]
 		return first, count
 	}
-	first = rerun{task: r.fresh, work: r.duration(r.fresh)}
+	first = rerun{task: r.nextTask, work: r.duration(r.nextTask)}
 	count = r.withinGang(first.task, most)
 	if r.stage.Duration.Draw != nil {
 		count = 1
 	} else if !r.tasksAlike() {
 		most, count = count, 1
-		for count < most && r.duration(r.fresh+count) == first.work {
+		for count < most && r.duration(r.nextTask+count) == first.work {
 			count++
 		}
 	}
-	r.fresh += count
+	r.nextTask += count
 	return first, count
 }
 
@@ -76,7 +95,7 @@ func (r *Request) totalWork() (total workTotal) {
 	}
 	for task := range tasks {
 		stated := r.statedDuration(task)
-		work := min(stated, r.workLimit())
+		work := min(stated, r.workLimit)
 		total.sum = min(total.sum+work*cluster.Time(times), cluster.Never)
 		total.longest = max(total.longest, work)
 		total.limited = total.limited || work < stated

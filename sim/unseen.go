@@ -7,17 +7,17 @@ func (r *Request) Unseen() bool { return r.unseen }
 func (e internals) SetUnseen(r *Request) {
 	if !r.unseen {
 		r.unseen = true
-		e.unseen = append(e.unseen, r)
+		e.waits.unseen = append(e.waits.unseen, r)
 	}
 	e.Regroup(r.job)
 }
 
 // seeRequests follows each Schedule.
-func (e *Engine) seeRequests() {
-	for _, r := range e.unseen {
+func (l *waitLedger) seeRequests() {
+	for _, r := range l.unseen {
 		r.unseen = false
-		e.Regroup(r.job)
+		l.engine.Regroup(r.job)
 	}
-	clear(e.unseen)
-	e.unseen = e.unseen[:0]
+	clear(l.unseen)
+	l.unseen = l.unseen[:0]
 }

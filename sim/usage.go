@@ -22,20 +22,6 @@ func (q *Queue) PastUsage() PastUsage {
 	return b.read(b.queues[q])
 }
 
-// Engine returns the run that the queue is part of.
-func (q *Queue) Engine() *Engine { return q.engine }
-
-// Pending returns what the jobs in and below the queue wait for. Below a reservable queue it is that queue's.
-func (q *Queue) Pending() (pending cluster.Resources) {
-	if q.account != nil {
-		return q.account.Pending
-	}
-	for _, child := range q.children {
-		pending = pending.Plus(child.Pending())
-	}
-	return pending
-}
-
 func (e *Engine) usageBooks() *usageBooks {
 	if e.pastUsage == nil {
 		e.Abort(fault.New("a policy reads past usage, which this run does not keep; set usage_half_life, as in 7d"))

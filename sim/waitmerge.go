@@ -1,60 +1,44 @@
 package sim
 
-import (
-	"github.com/planstep/planstep/cluster"
-	"github.com/planstep/planstep/internal/pool"
-)
-
-// A waitJudge finds the reasons of the wait classes. Those that a [WaitGroupMerger] merges are kept in trees by size,
-// where a few are judged for all.
-type waitJudge struct {
-	treeByKey   map[classKey]*sizeTree
-	allTrees    []*sizeTree
-	spareTrees  pool.Pool[sizeTree]
-	spareMerged pool.Pool[mergedClass]
-	unmerged    mergedClass // the classes that are judged one by one; it is in no tree, and its clock never runs
-
-	changed []*waitClass // since the last step; some may have ended
-	judged  cluster.Time // when all classes last were
-	seen    int          // how many of those have been given a reason
-}
+import "github.com/planstep/planstep/cluster"
 
 // noteChanged follows the making of a class, and whatever may change how it is merged, such as another first job.
-func (e *Engine) noteChanged(class *waitClass) {
+func (l *waitLedger) noteChanged(class *waitClass) {
 	if !class.changed && class.shape != nil {
 		class.changed = true
-		e.changed = append(e.changed, class)
+		l.changed = append(l.changed, class)
 	}
 }
 
 // judgeNewClasses ends an instant between steps.
-func (e *Engine) judgeNewClasses() {
-	for _, class := range e.changed[e.seen:] {
+func (l *waitLedger) judgeNewClasses() {
+	for _, class := range l.changed[l.seen:] {
 		if class.first != nil && class.reason() == nil {
-			class.clock.set(e.reasonFor(class), e.now)
+			class.clock.set(l.reasonFor(class), l.engine.now)
 		}
 	}
-	e.seen = len(e.changed)
+	l.seen = len(l.changed)
 }
 
 // judgeAllClasses ends a step.
-func (e *Engine) judgeAllClasses() {
-	for _, class := range e.changed {
+func (l *waitLedger) judgeAllClasses() {
+	e := l.engine
+	for _, class := range l.changed {
 		if class.first != nil && class.changed {
 			class.changed = false
-			e.merge(class)
+			l.merge(class)
 		}
 	}
-	e.changed, e.seen = e.changed[:0], 0
-	e.judged = e.now
-	for _, class := range e.unmerged.classes {
-		class.clock.set(e.reasonFor(class), e.now)
+	l.changed, l.seen = l.changed[:0], 0
+	l.judged = e.now
+	for _, class := range l.unmerged.classes {
+		class.clock.set(l.reasonFor(class), e.now)
 	}
-	for _, tree := range e.allTrees {
+	for _, tree := range l.allTrees {
 		if root := tree.root; root.isLeaf() {
-			root.clock.set(e.reasonFor(root.classes[0]), e.now)
+			root.clock.set(l.reasonFor(root.classes[0]), e.now)
 		} else {
-			e.judgeRange(root, e.verdictAt(root, 0), e.verdictAt(root, 1))
+			l.judgeRange(root, l.verdictAt(root, 0), l.verdictAt(root, 1))
 		}
 	}
 }
@@ -67,33 +51,34 @@ type verdict struct {
 }
 
 // verdictAt judges the classes at one end of a merged class.
-func (e *Engine) verdictAt(m *mergedClass, side int) verdict {
+func (l *waitLedger) verdictAt(m *mergedClass, side int) verdict {
 	class := m.end(side).classes[0]
-	reason := e.reasonFor(class)
+	reason := l.reasonFor(class)
 	return verdict{reason, reason == &fragmentation && class.shape.fitting.byTotals >= class.gang}
 }
 
 // judgeRange sets the reasons of a merged class, given the verdicts at its ends.
-func (e *Engine) judgeRange(m *mergedClass, least, most verdict) {
+func (l *waitLedger) judgeRange(m *mergedClass, least, most verdict) {
 	if least == most {
-		m.setReason(least.reason, e.now)
+		m.setReason(least.reason, l.engine.now)
 		return
 	}
-	m.split(e.now)
+	m.split(l.engine.now)
 	lower, upper := m.halves[0], m.halves[1]
 	lowerMost, upperLeast := least, most
 	if !lower.isLeaf() {
-		lowerMost = e.verdictAt(lower, 1)
+		lowerMost = l.verdictAt(lower, 1)
 	}
 	if !upper.isLeaf() {
-		upperLeast = e.verdictAt(upper, 0)
+		upperLeast = l.verdictAt(upper, 0)
 	}
-	e.judgeRange(lower, least, lowerMost)
-	e.judgeRange(upper, upperLeast, most)
+	l.judgeRange(lower, least, lowerMost)
+	l.judgeRange(upper, upperLeast, most)
 }
 
 // merge puts a class with those that the scheduler now judges alike. It must be judged before time passes.
-func (e *Engine) merge(class *waitClass) {
+func (l *waitLedger) merge(class *waitClass) {
+	e := l.engine
 	key := classKey{class.shape.family, class.gang, nil}
 	merger, merges := e.cfg.Scheduler.(WaitGroupMerger)
 	if r := class.first.waiting.request; merges && !e.cfg.EveryStep && !r.Strict() {
@@ -104,11 +89,11 @@ func (e *Engine) merge(class *waitClass) {
 			return
 		}
 		class.clock.totals = old.addClocksTo(class.clock.totals, e.now, 1)
-		e.unmerge(class)
+		l.unmerge(class)
 	}
-	merged := &e.unmerged
+	merged := &l.unmerged
 	if key.group != nil {
-		merged = e.treeOf(key).leafFor(class.shape.size[cluster.Memory], &e.spareMerged)
+		merged = l.treeOf(key).leafFor(class.shape.size[cluster.Memory], &l.spareMerged)
 		class.clock.set(nil, e.now)
 		class.clock.totals = merged.addClocksTo(class.clock.totals, e.now, -1)
 	}
@@ -124,22 +109,19 @@ func (m *mergedClass) group() any {
 	return m.tree.group
 }
 
-func (e *Engine) treeOf(key classKey) *sizeTree {
-	tree := e.treeByKey[key]
+func (l *waitLedger) treeOf(key classKey) *sizeTree {
+	tree := l.treeByKey[key]
 	if tree == nil {
-		e.spareTrees.Recycle()
-		tree = e.spareTrees.Take()
-		*tree = sizeTree{classKey: key, index: len(e.allTrees)}
-		if e.treeByKey == nil {
-			e.treeByKey = map[classKey]*sizeTree{}
-		}
-		e.treeByKey[key] = tree
-		e.allTrees = append(e.allTrees, tree)
+		l.spareTrees.Recycle()
+		tree = l.spareTrees.Take()
+		*tree = sizeTree{classKey: key, index: len(l.allTrees)}
+		l.treeByKey[key] = tree
+		l.allTrees = append(l.allTrees, tree)
 	}
 	return tree
 }
 
-func (e *Engine) unmerge(class *waitClass) {
+func (l *waitLedger) unmerge(class *waitClass) {
 	merged := class.merged
 	if merged == nil {
 		return
@@ -149,17 +131,17 @@ func (e *Engine) unmerge(class *waitClass) {
 	merged.classes = merged.classes[:len(merged.classes)-1]
 	class.merged = nil
 	if tree := merged.tree; tree != nil && len(merged.classes) == 0 {
-		tree.remove(merged, e.now, &e.spareMerged)
+		tree.remove(merged, l.engine.now, &l.spareMerged)
 		if tree.root == nil {
-			e.dropTree(tree)
+			l.dropTree(tree)
 		}
 	}
 }
 
-func (e *Engine) dropTree(tree *sizeTree) {
-	last := e.allTrees[len(e.allTrees)-1]
-	e.allTrees[tree.index], last.index = last, tree.index
-	e.allTrees = e.allTrees[:len(e.allTrees)-1]
-	delete(e.treeByKey, tree.classKey)
-	e.spareTrees.Give(tree)
+func (l *waitLedger) dropTree(tree *sizeTree) {
+	last := l.allTrees[len(l.allTrees)-1]
+	l.allTrees[tree.index], last.index = last, tree.index
+	l.allTrees = l.allTrees[:len(l.allTrees)-1]
+	delete(l.treeByKey, tree.classKey)
+	l.spareTrees.Give(tree)
 }

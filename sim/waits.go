@@ -15,13 +15,26 @@ import (
 // class, since it may serve only one of its jobs; a job that the next step serves has the time since the last release
 // booked to the plan step instead. [shortTasks] are the exception.
 type waitLedger struct {
+	engine       *Engine
 	classByKey   map[classKey]*waitClass
 	spareClasses pool.Pool[waitClass]
 	regrouped    []*Job
 	unseen       []*Request
 	released     cluster.Time // when room was last freed, or a node opened
-	waitJudge
-	shortTaskTable
+
+	// The classes that a [WaitGroupMerger] merges are kept in trees by size, where a few are judged for all.
+	treeByKey   map[classKey]*sizeTree
+	allTrees    []*sizeTree
+	spareTrees  pool.Pool[sizeTree]
+	spareMerged pool.Pool[mergedClass]
+	unmerged    mergedClass // the classes that are judged one by one; it is in no tree, and its clock never runs
+
+	changed []*waitClass // since the last step; some may have ended
+	judged  cluster.Time // when all classes last were
+	seen    int          // how many of those have been given a reason
+
+	short      []shortTasks // by partition; nil until needed
+	shortEnded []*Partition // in this instant
 }
 
 type classKey struct {
@@ -69,12 +82,12 @@ func (w *jobWait) waits() []Wait {
 func (e *Engine) Regroup(j *Job) {
 	if !j.waiting.regrouped {
 		j.waiting.regrouped = true
-		e.regrouped = append(e.regrouped, j)
+		e.waits.regrouped = append(e.waits.regrouped, j)
 	}
 }
 
 // classKeyOf returns the class that a job belongs in, and the request for which; the key is zero if it does not wait.
-func (e *Engine) classKeyOf(j *Job) (classKey, *Request) {
+func (l *waitLedger) classKeyOf(j *Job) (classKey, *Request) {
 	switch j.phase {
 	case gated:
 		return classKey{group: &reservationWindow}, nil
@@ -84,7 +97,7 @@ func (e *Engine) classKeyOf(j *Job) (classKey, *Request) {
 	if r := j.FirstWaiting(); r != nil && r.Strict() {
 		return classKey{r.shape, r.Gang(), r}, r
 	} else if r != nil {
-		return classKey{r.shape, r.Gang(), e.cfg.Scheduler.WaitGroup(r)}, r
+		return classKey{r.shape, r.Gang(), l.engine.cfg.Scheduler.WaitGroup(r)}, r
 	}
 	for i := 0; len(j.served) < len(j.requests) && i < len(j.requests); i++ {
 		if j.requests[i].waiting > 0 {
@@ -94,59 +107,58 @@ func (e *Engine) classKeyOf(j *Job) (classKey, *Request) {
 	return classKey{}, nil
 }
 
-// judgeWaits ends an instant: it moves the jobs that changed to their classes, and finds the classes' reasons.
-func (e *Engine) judgeWaits(afterStep bool) {
-	for i, j := range e.regrouped {
-		j.waiting.regrouped, e.regrouped[i] = false, nil
-		key, request := e.classKeyOf(j)
+// update ends an instant: it moves the jobs that changed to their classes, and finds the classes' reasons.
+func (l *waitLedger) update(afterStep bool) {
+	for i, j := range l.regrouped {
+		j.waiting.regrouped, l.regrouped[i] = false, nil
+		key, request := l.classKeyOf(j)
 		j.waiting.request = request
 		if class := j.waiting.class; class != nil && class.classKey == key {
-			e.noteChanged(class)
+			l.noteChanged(class)
 			continue
 		}
-		if afterStep && j.waiting.class != nil && j.waiting.served == e.now {
-			e.blameStep(j)
+		if afterStep && j.waiting.class != nil && j.waiting.served == l.engine.now {
+			l.blameStep(j)
 		}
-		e.leaveClass(j)
+		l.leave(j)
 		if key.shape != nil || key.group != nil {
-			e.joinClass(j, key)
+			l.join(j, key)
 		}
 	}
-	e.regrouped = e.regrouped[:0]
+	l.regrouped = l.regrouped[:0]
 	if afterStep {
-		e.judgeAllClasses()
+		l.judgeAllClasses()
 	} else {
-		e.judgeNewClasses()
+		l.judgeNewClasses()
 	}
 }
 
 // blameStep books to the plan step the time for which a job that was just served has had its room.
-func (e *Engine) blameStep(j *Job) {
+func (l *waitLedger) blameStep(j *Job) {
+	e := l.engine
 	w, reason := &j.waiting, j.waiting.class.reason()
-	since, lastStep := max(e.released, w.joined), e.now-e.cfg.Step
+	since, lastStep := max(l.released, w.joined), e.now-e.cfg.Step
 	if reason.Cause == AnotherJobsTurn && w.joined > lastStep { // no step has passed it over
-		since = max(w.joined, e.judged) // it may have had another cause before that
+		since = max(w.joined, l.judged) // it may have had another cause before that
 	}
 	if lastStep < since && since < e.now && reason.Cause.endsWithRelease() {
 		w.booked = addWait(addWait(w.booked, reason, since-e.now), &planStep, e.now-since)
 	}
 }
 
-func (e *Engine) joinClass(j *Job, key classKey) {
-	class := e.classByKey[key]
+func (l *waitLedger) join(j *Job, key classKey) {
+	e := l.engine
+	class := l.classByKey[key]
 	if class == nil {
-		e.spareClasses.Recycle()
-		class = e.spareClasses.Take()
+		l.spareClasses.Recycle()
+		class = l.spareClasses.Take()
 		*class = waitClass{classKey: key, clock: class.clock.cleared()}
-		if e.classByKey == nil {
-			e.classByKey = map[classKey]*waitClass{}
-		}
-		e.classByKey[key] = class
+		l.classByKey[key] = class
 		if key.shape == nil {
 			class.clock.set(key.group.(*Reason), e.now)
 		}
 	}
-	e.noteChanged(class)
+	l.noteChanged(class)
 	w := &j.waiting
 	w.class, w.next, class.first = class, class.first, j
 	if w.next != nil {
@@ -161,12 +173,12 @@ func (w *jobWait) readClocks(now, sign cluster.Time) {
 	w.booked = w.class.merged.addClocksTo(w.booked, now, sign)
 }
 
-func (e *Engine) leaveClass(j *Job) {
+func (l *waitLedger) leave(j *Job) {
 	w, class := &j.waiting, j.waiting.class
 	if class == nil {
 		return
 	}
-	w.readClocks(e.now, 1)
+	w.readClocks(l.engine.now, 1)
 	if w.next != nil {
 		w.next.waiting.prev = w.prev
 	}
@@ -174,12 +186,12 @@ func (e *Engine) leaveClass(j *Job) {
 		w.prev.waiting.next = w.next
 	} else {
 		class.first = w.next
-		e.noteChanged(class)
+		l.noteChanged(class)
 	}
 	w.class, w.prev, w.next = nil, nil, nil
 	if class.first == nil {
-		e.unmerge(class)
-		e.spareClasses.Give(class)
-		delete(e.classByKey, class.classKey)
+		l.unmerge(class)
+		l.spareClasses.Give(class)
+		delete(l.classByKey, class.classKey)
 	}
 }

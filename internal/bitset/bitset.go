@@ -18,6 +18,15 @@ func (s Set) Remove(i int) { s[uint(i)/64] &^= 1 << (uint(i) % 64) }
 // Flip adds a number that is not in the set, and removes one that is.
 func (s Set) Flip(i int) { s[uint(i)/64] ^= 1 << (uint(i) % 64) }
 
+// Put adds a number or removes it.
+func (s Set) Put(i int, in bool) {
+	if in {
+		s.Add(i)
+	} else {
+		s.Remove(i)
+	}
+}
+
 // Has reports whether a number is in the set.
 func (s Set) Has(i int) bool { return s[uint(i)/64]&(1<<(uint(i)%64)) != 0 }
 
@@ -28,11 +37,11 @@ func (s Set) Fill(size int) {
 	}
 }
 
-// NextInEither returns the lowest number from one on that is in either of two sets of one size, or -1.
-func NextInEither(a, b Set, from int) int {
+// Next returns the lowest number of the set from one on, or -1.
+func (s Set) Next(from int) int {
 	wanted := ^uint64(0) << (uint(from) % 64)
-	for w := from / 64; w < len(a); w++ {
-		if word := (a[w] | b[w]) & wanted; word != 0 {
+	for w := from / 64; w < len(s); w++ {
+		if word := s[w] & wanted; word != 0 {
 			return w*64 + bits.TrailingZeros64(word)
 		}
 		wanted = ^uint64(0)

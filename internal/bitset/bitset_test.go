@@ -11,7 +11,7 @@ import (
 func TestAgreesWithASliceOfBools(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 1))
 	for _, size := range []int{1, 63, 64, 65, 200} {
-		set, empty, plain := bitset.New(size), bitset.New(size), make([]bool, size)
+		set, plain := bitset.New(size), make([]bool, size)
 		for range 2000 {
 			i := r.IntN(size)
 			switch action := r.IntN(500); {
@@ -33,7 +33,7 @@ func TestAgreesWithASliceOfBools(t *testing.T) {
 			if want >= 0 {
 				want += from
 			}
-			if got := bitset.NextInEither(empty, set, from); got != want || set.Has(i) != plain[i] {
+			if got := set.Next(from); got != want || set.Has(i) != plain[i] {
 				t.Fatalf("size %d: the next from %d is %d, want %d; Has(%d) is %t", size, from, got, want, i, set.Has(i))
 			}
 		}

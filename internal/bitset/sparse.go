@@ -36,12 +36,3 @@ func (s Set) HoldsSparse(other Sparse) bool {
 	}
 	return true
 }
-
-// Put adds a number or removes it.
-func (s Set) Put(i int, in bool) {
-	if in {
-		s.Add(i)
-	} else {
-		s.Remove(i)
-	}
-}

@@ -140,7 +140,7 @@ func (s *Scheduler) addPartition(options PartitionOptions, nodes *pool) {
 	if options.DefaultTime != nil {
 		p.DefaultTime = minutes(*options.DefaultTime)
 	}
-	if first := bitset.NextInEither(p.nodes, p.nodes, 0); first >= 0 {
+	if first := p.nodes.Next(0); first >= 0 {
 		p.allCPUs = s.nodes[first].cpus()
 		if s.quirks.allMemory {
 			p.allMemory = s.nodes[first].realMemory()

@@ -6,9 +6,6 @@ import (
 	"github.com/planstep/planstep/cluster"
 )
 
-// Engine returns the run that the job is part of.
-func (j *Job) Engine() *Engine { return j.requests[0].engine }
-
 // Attained returns how long the job has run, in all its attempts: the longest chain of its stages, each counting the
 // mean time for which its tasks have had their whole allocation.
 func (j *Job) Attained() cluster.Time { return j.longestChain((*Request).attainedMS) }
@@ -20,7 +17,7 @@ func (j *Job) Remaining() cluster.Time { return j.longestChain((*Request).remain
 // AttainedService returns what the job's containers have been allocated of a resource type so far, times the seconds:
 // GPU-seconds, for example. The type is a place in [cluster.Types].
 func (j *Job) AttainedService(typ int) float64 {
-	e, ms := j.Engine(), 0.0
+	e, ms := j.engine, 0.0
 	if j.ledger.cuts != nil {
 		ms = j.ledger.cuts.shrunkMS[typ]
 	}
@@ -44,23 +41,14 @@ func (j *Job) RemainingService(typ int) float64 {
 			ms += r.remainingMS() * float64(j.pool.request.shape.size[typ]) / float64(j.pool.cores)
 		}
 	}
-	return ms / float64(j.Engine().types[typ].Scale()) / 1000
-}
-
-// Progress returns how long the container has worked since its grant, which is what a kill would lose. For an
-// executor that is the work of its running tasks, over its cores.
-func (c *Container) Progress() cluster.Time {
-	if pool := c.request.pool; pool != nil {
-		return pool.progress(c)
-	}
-	return c.request.engine.progress(c)
+	return ms / float64(j.engine.types[typ].Scale()) / 1000
 }
 
 // unrecordedMS is the time of all of c's containers since their allocation last changed.
 func (c *Container) unrecordedMS() float64 {
 	since := c.start
-	if c.pace != nil {
-		since = c.pace.since
+	if c.timing != nil {
+		since = c.timing.since
 	}
 	return float64(c.request.engine.now-since) * float64(c.count)
 }
@@ -94,8 +82,8 @@ func (r *Request) remainingMS() float64 {
 	}
 	for c := range r.Containers() {
 		toDo := c.work - c.Progress()
-		if r.executes() {
-			toDo = c.pace.run.left - cluster.Time(math.Round(float64(c.Progress())/c.Slowdown()))
+		if r.executes {
+			toDo = c.timing.run.left - cluster.Time(math.Round(float64(c.Progress())/c.Slowdown()))
 		}
 		ms += beyond(int(c.task), toDo) * float64(c.count)
 	}
@@ -118,7 +106,7 @@ func (j *Job) longestChain(totalMS func(*Request) float64) cluster.Time {
 			ms = max(ms, through(parent))
 		}
 		ms += totalMS(r) / float64(max(r.stage.Count, 1)) * float64(r.inWaves(1))
-		if r.family != nil {
+		if r.edges != nil {
 			if known == nil {
 				known = map[*Request]float64{}
 			}
@@ -132,6 +120,3 @@ func (j *Job) longestChain(totalMS func(*Request) float64) cluster.Time {
 	}
 	return cluster.Time(math.Round(min(longest, lastInstant)))
 }
-
-// Engine returns the run that the node is part of.
-func (n *Node) Engine() *Engine { return n.engine }

@@ -6,9 +6,9 @@ import (
 	"github.com/planstep/planstep/cluster"
 )
 
-// A pace is the history of a container that has been restored, blocked or suspended, or that runs under the execution
+// A timing is the progress of a container that has been restored, blocked or suspended, or that runs under the execution
 // model. Keeping it apart keeps a Container to two cache lines, which is what a large run waits for.
-type pace struct {
+type timing struct {
 	overhead  cluster.Time // of restoring a checkpoint
 	since     cluster.Time // when its allocation last changed
 	doneSince cluster.Time // what was done at since
@@ -19,28 +19,28 @@ type pace struct {
 	run       taskRun
 }
 
-// paced returns the container's pace for a change.
-func (c *Container) paced() *pace {
-	if c.pace == nil {
-		c.pace = &pace{since: c.start, workFrom: c.start}
+// timingToChange returns the container's timing, and makes it if there is none.
+func (c *Container) timingToChange() *timing {
+	if c.timing == nil {
+		c.timing = &timing{since: c.start, workFrom: c.start}
 	}
-	return c.pace
+	return c.timing
 }
 
 // taken returns what a suspension has taken, or nil.
 func (c *Container) taken() *cluster.Resources {
-	if c.pace == nil {
+	if c.timing == nil {
 		return nil
 	}
-	return c.pace.taken
+	return c.timing.taken
 }
 
 // ending returns what happens when the container has done its work.
 func (c *Container) ending() ending {
-	if c.pace == nil {
+	if c.timing == nil {
 		return completes
 	}
-	return c.pace.run.ending
+	return c.timing.run.ending
 }
 
 // end returns when the container will have done its work, or Never.
@@ -52,13 +52,13 @@ func (c *Container) end() cluster.Time {
 }
 
 func (e *Engine) setEnd(c *Container, end cluster.Time) {
-	e.ends.add(c, end)
+	e.containers.ends.add(c, end)
 	c.countWorking(1)
 }
 
 func (e *Engine) clearEnd(c *Container) {
 	if c.bucket != nil {
-		e.ends.remove(c)
+		e.containers.ends.remove(c)
 		c.countWorking(-1)
 	}
 }
@@ -84,7 +84,7 @@ func (c *Container) speed() float64 {
 
 // progress returns how much of its work a container has done.
 func (e *Engine) progress(c *Container) cluster.Time {
-	if c.end() <= e.now && c.request.life == nil {
+	if c.end() <= e.now && c.request.service == nil {
 		return c.work
 	}
 	return c.progressBy(e.now)
@@ -92,8 +92,8 @@ func (e *Engine) progress(c *Container) cluster.Time {
 
 func (c *Container) progressBy(now cluster.Time) cluster.Time {
 	done, from := cluster.Time(0), c.start
-	if c.pace != nil {
-		done, from = c.pace.done, c.pace.workFrom
+	if c.timing != nil {
+		done, from = c.timing.done, c.timing.workFrom
 	}
 	if c.bucket == nil || now <= from {
 		return done
@@ -101,17 +101,18 @@ func (c *Container) progressBy(now cluster.Time) cluster.Time {
 	return min(c.work, done+cluster.Time(float64(now-from)*c.speed()))
 }
 
-// setPace works out a container's end anew, once what it has done is up to date. It does nothing for the time of the
+// planEnd works out a container's end anew, once what it has done is up to date. It does nothing for the time of the
 // pause.
-func (e *Engine) setPace(c *Container, pause cluster.Time) {
+func (c *Container) planEnd(pause cluster.Time) {
+	e := c.request.engine
 	if pool := c.request.pool; pool != nil {
 		pool.resized(c, pause)
 		return
 	}
 	e.clearEnd(c)
-	p := c.paced()
+	p := c.timingToChange()
 	p.workFrom = max(p.workFrom, e.now) + pause
-	if c.request.life != nil {
+	if c.request.service != nil {
 		e.setEnd(c, max(e.now, c.request.endOf(int(c.task))))
 	} else if speed := c.speed(); speed > 0 && !c.request.Blocked() {
 		e.setEnd(c, p.workFrom+cluster.Time(min(math.Ceil(float64(c.work-p.done)/speed), lastInstant)))

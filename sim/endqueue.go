@@ -4,26 +4,13 @@ import (
 	"slices"
 
 	"github.com/planstep/planstep/cluster"
-	"github.com/planstep/planstep/internal/minheap"
 	"github.com/planstep/planstep/internal/pool"
 )
 
-// An agenda holds things to come, by time and then by rank.
-type agenda[T any] struct{ minheap.Heap[cluster.Time, T] }
-
-func (a *agenda[T]) next() cluster.Time {
-	if len(a.Heap) == 0 {
-		return cluster.Never
-	}
-	return a.Heap[0].Key
-}
-
-func (a *agenda[T]) peek() T { return a.Heap[0].Item }
-
 // An endQueue orders containers by their end, and then by when that was set. Containers that end together share one
-// entry of the agenda, which keeps it small.
+// entry of the heap, which keeps it small.
 type endQueue struct {
-	agenda[*endBucket]
+	eventQueue[*endBucket]
 	// recent caches the last bucket of a chain, by a hash of its time. A miss only costs a second entry for that time.
 	recent [1 << recentBits]*endBucket
 	spare  pool.Pool[endBucket]
