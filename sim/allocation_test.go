@@ -37,9 +37,10 @@ func TestGrantsDoNotAllocate(t *testing.T) {
 			s := simtest.Load(t, fmt.Sprintf(twoQueues, tasks), choice)
 			return testing.AllocsPerRun(1, func() { simtest.Run(t, s, discarding) })
 		}
-		const slack = 100 // for slices that grow a little further, and holds, which are allocated in batches
-		if few, many := allocations(400), allocations(8000); many > few+slack {
-			t.Errorf("%s: 24,000 containers take %v allocations, and 1,200 take %v", choice, many, few)
+		// The shorter run must be long enough to need all that is allocated once, as for the first preemption.
+		const slack = 50 // for slices that grow a little further, and holds, which are allocated in batches
+		if few, many := allocations(4000), allocations(12000); many > few+slack {
+			t.Errorf("%s: 36,000 containers take %v allocations, and 12,000 take %v", choice, many, few)
 		}
 	}
 }
