@@ -3,11 +3,11 @@ package cluster
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/planstep/planstep/internal/fault"
+	"github.com/planstep/planstep/internal/lazy"
 )
 
 // Time is a span, or an instant counted from the start of the run, in milliseconds.
@@ -57,7 +57,7 @@ func (t Time) MarshalText() ([]byte, error) { return []byte(t.String()), nil }
 var (
 	timeUnits = map[string]Time{"ms": Millisecond, "s": Second, "m": Minute, "min": Minute, "h": Hour, "d": Day,
 		"w": 7 * Day}
-	timePart = regexp.MustCompile(`^\s*(\d+\.?\d*|\.\d+)\s*(ms|min|[smhdw])`)
+	timePart = lazy.Regexp(`^\s*(\d+\.?\d*|\.\d+)\s*(ms|min|[smhdw])`)
 )
 
 // UnmarshalText reads a number of seconds, or parts with units such as 1h30m. It rounds to the millisecond.
@@ -68,7 +68,7 @@ func (t *Time) UnmarshalText(text []byte) error {
 	if err != nil {
 		ms = 0
 		for first := true; first || rest != ""; first = false {
-			part := timePart.FindStringSubmatch(rest)
+			part := timePart().FindStringSubmatch(rest)
 			if part == nil {
 				return fmt.Errorf("%s is not a time; write seconds, or use ms, s, m, h, d or w, as in 90s or 1h30m",
 					fault.Quote(string(text)))
