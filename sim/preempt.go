@@ -60,7 +60,7 @@ func (e *Engine) Preempt(victims []Victim) {
 			c.cut(Killed, false)
 		case c.request.IsMaster():
 			c.cut(Preempted, false)
-		case action.Suspends() && (e.fleet.deviceType < 0 || c.request.shape.size[e.fleet.deviceType] == 0):
+		case c.isSuspendable():
 			c.suspend(v.Wanted)
 		default:
 			c.cut(Preempted, action.Kind == Checkpoint || action.Suspends())

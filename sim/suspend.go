@@ -7,6 +7,14 @@ import (
 	"github.com/planstep/planstep/cluster"
 )
 
+// isSuspendable reports whether the run's action suspends the container. Masters and the users of devices end instead.
+func (c *Container) isSuspendable() bool {
+	e, r := c.request.engine, c.request
+	return e.cfg.Action.Suspends() && !r.IsMaster() && (e.fleet.deviceType < 0 || r.shape.size[e.fleet.deviceType] == 0)
+}
+
+func (internals) Suspends(c *Container) bool { return c.isSuspendable() }
+
 // suspendStep returns the most that moves at a time: the action's vcores with their part of the memory. Other types
 // move whole.
 func (c *Container) suspendStep() cluster.Resources {
@@ -24,7 +32,7 @@ func (c *Container) suspendStep() cluster.Resources {
 // YieldOf returns what the run's action would free of each container of a victim. Wanted is as in [Victim].
 func (e *Engine) YieldOf(c *Container, wanted cluster.Resources) cluster.Resources {
 	allocated := c.Allocation()
-	if !e.cfg.Action.Suspends() || e.cfg.Action.SuspendStep == 0 || c.request.IsMaster() {
+	if e.cfg.Action.SuspendStep == 0 || !c.isSuspendable() {
 		return allocated
 	}
 	if !wanted.IsZero() {

@@ -109,6 +109,9 @@ type Internals interface {
 	// CutOff ends a stage's running tasks now, as finished at their time limit.
 	CutOff(r *sim.Request)
 
+	// Suspends reports whether a container stays on its node if it becomes a victim. Otherwise it ends, with its gang:
+	// so do masters, and containers that have a device, even if the action is to suspend.
+	Suspends(c *sim.Container) bool
 	// ResumeStep returns what each container of a suspended group would get back next.
 	ResumeStep(c *sim.Container) cluster.Resources
 	// CanResume reports whether c is suspended and its node has room for the next step. A draining node lets it resume.
