@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/planstep/planstep/internal/fault"
+	"github.com/planstep/planstep/reports"
 )
 
 // findBaselines gives each variant the one that it is compared with. That is the design's baseline, but with the
@@ -49,18 +50,13 @@ func (e *Experiment) findBaselines() (err error) {
 
 // namedBaseline finds the design's baseline by its name, which need not include the keys under Within.
 func (e *Experiment) namedBaseline() (int, error) {
-	var names, shortNames []string
-	for _, v := range e.variants {
-		var parts []string
-		for _, c := range v.choices {
-			if len(c.settings) != 1 || !slices.Contains(e.design.Within, c.settings[0].Key) {
-				parts = append(parts, c.name)
-			}
-		}
-		names, shortNames = append(names, v.name), append(shortNames, strings.Join(parts, " "))
-	}
 	if e.design.Baseline == "" {
 		return 0, nil
+	}
+	var names, shortNames []string
+	for _, v := range e.variants {
+		described := reports.Variant{Name: v.name, Settings: v.values()}
+		names, shortNames = append(names, v.name), append(shortNames, described.LabelWithout(e.design.Within...))
 	}
 	if i := slices.Index(slices.Concat(names, shortNames), e.design.Baseline); i >= 0 {
 		return i % len(names), nil
@@ -78,14 +74,17 @@ func (e *Experiment) splitValues(v *variant) (within, others string) {
 	return fmt.Sprintf("%q", inside), fmt.Sprintf("%q", values)
 }
 
+// variedKeys returns the keys that some variant sets, in order of appearance.
 func (e *Experiment) variedKeys() []string {
-	keys := map[string]bool{}
+	keys := []string{}
 	for _, v := range e.variants {
 		for _, setting := range v.settings {
-			keys[setting.Key] = true
+			if !slices.Contains(keys, setting.Key) {
+				keys = append(keys, setting.Key)
+			}
 		}
 	}
-	return slices.Sorted(maps.Keys(keys))
+	return keys
 }
 
 // withinNotes point out differences that mix a change of policy with one of the work or of the cluster.

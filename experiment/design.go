@@ -39,7 +39,6 @@ type Design struct {
 // A variant is one point of the cross product.
 type variant struct {
 	name     string
-	choices  []choice // one for each axis
 	settings []scenario.Setting
 	siblings []scenario.Setting // follow from those; see rescaleSiblings
 	baseline int                // the index of the variant that it is compared with
@@ -113,10 +112,7 @@ func axisOf(settings []scenario.Setting, several bool) axis {
 
 // with returns the variant with one more choice made.
 func (v *variant) with(c choice) variant {
-	return variant{
-		name:    strings.TrimSpace(v.name + " " + c.name),
-		choices: append(slices.Clip(v.choices), c), settings: slices.Concat(v.settings, c.settings),
-	}
+	return variant{name: strings.TrimSpace(v.name + " " + c.name), settings: slices.Concat(v.settings, c.settings)}
 }
 
 // expand returns the variants. The last --vary changes fastest.

@@ -90,9 +90,12 @@ func blank(design Design, files *scenario.Files) *Experiment {
 
 // CheckVariants checks a scenario's named variants, if it has any, and returns their warnings. It reads through files.
 func CheckVariants(ctx context.Context, in scenario.Inputs, files *scenario.Files) ([]string, error) {
+	if named, err := namedVariants(in); named == nil {
+		return nil, err
+	}
 	e := blank(Design{Inputs: in}, files)
 	variants, err := e.design.expand()
-	if err != nil || variants[0].choices == nil {
+	if err != nil {
 		return nil, err
 	}
 	err = e.validate(ctx, variants)

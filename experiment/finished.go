@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/planstep/planstep/internal/conf"
 	"github.com/planstep/planstep/internal/fault"
@@ -46,7 +45,7 @@ func OpenFinished(design Design, dirs []string) (*Experiment, error) {
 
 func finishedIn(dir string, several bool) (variants []variant, err error) {
 	if _, err := os.Stat(filepath.Join(dir, folder.ExperimentFile)); err != nil {
-		tree, err := scenarioOf(dir)
+		_, tree, err := readRun(dir)
 		if err != nil {
 			return nil, err
 		}
@@ -79,11 +78,14 @@ func finishedIn(dir string, several bool) (variants []variant, err error) {
 	return variants, nil
 }
 
-func scenarioOf(dir string) (*conf.Node, error) {
-	if _, err := reports.ReadSummary(dir); err != nil {
-		return nil, err
+// readRun returns the summary and the scenario of a run's result.
+func readRun(dir string) (*reports.Summary, *conf.Node, error) {
+	summary, err := reports.ReadSummary(dir)
+	if err != nil {
+		return nil, nil, err
 	}
-	return scenario.Settings(scenario.Inputs{File: filepath.Join(dir, folder.ScenarioFile)})
+	tree, err := scenario.Settings(scenario.Inputs{File: filepath.Join(dir, folder.ScenarioFile)})
+	return summary, tree, err
 }
 
 // pairSeeds keeps the seeds that every variant has.
@@ -113,11 +115,10 @@ func (e *Experiment) findSettings() error {
 	for _, v := range e.variants {
 		dir := v.finished[e.seeds[0]]
 		e.inputs[filepath.Join(dir, folder.SummaryFile)] = true
-		tree, err := scenarioOf(dir)
+		summary, tree, err := readRun(dir)
 		if err != nil {
 			return err
 		}
-		summary, _ := reports.ReadSummary(dir) // scenarioOf has read it
 		versions[summary.Version] = true
 		trees = append(trees, tree)
 		keys = append(keys, conf.Differences(trees[0], tree)...)
@@ -189,7 +190,7 @@ func digestsIn(dir string) (map[string]reports.Digest, error) {
 		for i, state := range b.Texts("state") {
 			if state == "finished" {
 				job := reports.DigestOf(ids[i], reasons[i] == sim.CutAtLimit)
-				digests[strings.Clone(queues[i])] = digests[queues[i]].Plus(job) // the text lies in the batch
+				digests[queues[i]] = digests[queues[i]].Plus(job)
 			}
 		}
 		return nil

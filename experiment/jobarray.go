@@ -14,13 +14,13 @@ import (
 	"github.com/planstep/planstep/internal/lazy"
 )
 
-// usualShards keeps an array within the number of jobs that most sites let one user submit.
-const usualShards = 100
+// defaultShards keeps an array within the number of jobs that most sites let one user submit.
+const defaultShards = 100
 
 // A JobArray says how Slurm is to run an experiment's shards.
 type JobArray struct {
 	Options  []string // of sbatch
-	Shards   int      // at most; 0 is usualShards
+	Shards   int      // at most; 0 is defaultShards
 	Throttle int      // how many may run at once; 0 is all
 }
 
@@ -36,7 +36,7 @@ func (a JobArray) Fit(ctx context.Context) (JobArray, error) {
 		}
 		a.Shards, a.Throttle = cmp.Or(a.Shards, tasks), cmp.Or(a.Throttle, throttle)
 	}
-	a.Shards = cmp.Or(a.Shards, usualShards)
+	a.Shards = cmp.Or(a.Shards, defaultShards)
 	clusters, _ := cutOption(a.Options, "-M", "--cluster", "--clusters")
 	clusters = cmp.Or(clusters, os.Getenv("SBATCH_CLUSTERS"), os.Getenv("SLURM_CLUSTERS"))
 	if clusters == "all" { // scontrol asks only one, so this one stands for them

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/planstep/planstep/internal/folder"
 	"github.com/planstep/planstep/internal/version"
@@ -82,7 +84,7 @@ func (e *Experiment) merge(ctx context.Context, runs []run) (*reports.Comparison
 func (e *Experiment) outline(runs []run) *reports.Comparison {
 	c := &reports.Comparison{
 		Version: version.String(), Command: e.design.Command,
-		Baseline: e.variants[e.baseline].name, Varied: []string{}, Within: e.design.Within,
+		Baseline: e.variants[e.baseline].name, Varied: e.variedKeys(), Within: e.design.Within,
 	}
 	for _, v := range e.variants {
 		c.Variants = append(c.Variants, reports.Variant{
@@ -91,11 +93,6 @@ func (e *Experiment) outline(runs []run) *reports.Comparison {
 		})
 		if len(c.Within) > 0 {
 			c.Variants[len(c.Variants)-1].Baseline = e.variants[v.baseline].name
-		}
-		for _, setting := range v.settings {
-			if !slices.Contains(c.Varied, setting.Key) {
-				c.Varied = append(c.Varied, setting.Key)
-			}
 		}
 	}
 	for i, r := range runs {
@@ -150,13 +147,15 @@ func (e *Experiment) summaryOf(r *run) (*reports.Summary, error) {
 
 // valuesOf returns the named metrics, which are NaN without a summary.
 func valuesOf(summary *reports.Summary, names []string) []float64 {
-	var metrics reports.Metrics
-	if summary != nil {
-		metrics = summary.Metrics
+	values := slices.Repeat([]float64{math.NaN()}, len(names))
+	if summary == nil {
+		return values
 	}
-	values := make([]float64, len(names))
 	for i, name := range names {
-		values[i], _ = lookUp(metrics, name)
+		// A cause that a run does not list took no time in it.
+		if value, listed := summary.Metrics[name]; listed || strings.Contains(name, causesPrefix) {
+			values[i] = value
+		}
 	}
 	return values
 }
@@ -166,7 +165,7 @@ func (e *Experiment) saveComparison(c *reports.Comparison) error {
 	if err != nil {
 		return err
 	}
-	if base, missing := scenario.Portable(e.design.Inputs.File); missing == nil {
+	if base, noFile := scenario.Portable(e.design.Inputs.File); noFile == nil {
 		err = e.draft.Save(folder.ScenarioFile, base)
 	}
 	err = cmp.Or(err, e.draft.Save(markdownFile, e.document(tabulate.Markdown, c)),

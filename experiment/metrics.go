@@ -2,14 +2,15 @@ package experiment
 
 import (
 	"cmp"
+	"iter"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 
 	"github.com/planstep/planstep/internal/fault"
 	"github.com/planstep/planstep/policies/external"
 	"github.com/planstep/planstep/reports"
+	"github.com/planstep/planstep/reports/explain"
 )
 
 const (
@@ -17,29 +18,44 @@ const (
 	causesPrefix = "pending_by_cause_s."
 )
 
-// metricsOf returns the metrics of a whole run, with those of its queues that the design names.
+// metricsOf returns the metrics of a whole run, with those of its queues and those of causes that the design names.
 func (e *Experiment) metricsOf(summary *reports.Summary) reports.Metrics {
-	metrics := summary.Metrics
 	for _, name := range e.design.Metrics {
-		rest, ofQueue := strings.CutPrefix(name, queuesPrefix)
-		for dot, c := range rest {
-			if queue := summary.Queues[rest[:dot]]; ofQueue && c == '.' && queue != nil {
-				if value, known := lookUp(queue, rest[dot+1:]); known {
-					metrics[name] = value
-				}
+		for queue, metric := range readings(name) {
+			from := summary.Metrics
+			if queue != "" {
+				from = summary.Queues[queue]
+			}
+			if value, listed := from[metric]; listed || from != nil && isOfCause(metric) {
+				summary.Metrics[name] = value
 			}
 		}
 	}
-	return metrics
+	return summary.Metrics
 }
 
-// lookUp returns a metric, or NaN. A cause that a run does not list took no time in it.
-func lookUp(metrics reports.Metrics, name string) (value float64, known bool) {
-	value, known = metrics[name]
-	if known || metrics != nil && strings.HasPrefix(name, causesPrefix) {
-		return value, true
+// readings yields each queue and metric that a name may stand for, since a queue's path may end at any dot. The queue
+// is empty for a metric of the whole run.
+func readings(name string) iter.Seq2[string, string] {
+	return func(yield func(queue, metric string) bool) {
+		path, ofQueue := strings.CutPrefix(name, queuesPrefix)
+		if !ofQueue {
+			yield("", name)
+			return
+		}
+		for dot, c := range path {
+			if c == '.' && dot > 0 && !yield(path[:dot], path[dot+1:]) {
+				return
+			}
+		}
 	}
-	return math.NaN(), false
+}
+
+// isOfCause reports whether a metric is the time pending for one of the engine's causes. A summary leaves out those
+// that took no time.
+func isOfCause(metric string) bool {
+	cause, found := strings.CutPrefix(metric, causesPrefix)
+	return found && explain.Wait{Cause: cause}.Meaning() != ""
 }
 
 // metricNames lists the metrics that some run has.
@@ -73,13 +89,10 @@ var uncertainFamilies = []string{causesPrefix, "reservations.", "plan.", "predic
 // mayCome reports whether a run could have a metric. Only runs can tell of causes, plans, predictions, queues and a
 // policy's own figures.
 func (e *Experiment) mayCome(name string) bool {
-	for rest, more := name, true; more; _, rest, more = strings.Cut(rest, ".") { // a queue's path may end at any dot
-		family, _, _ := strings.Cut(rest, ".")
-		if e.certain[rest] || e.families[family] || slices.Contains(uncertainFamilies, family+".") {
+	for _, metric := range readings(name) {
+		family, _, _ := strings.Cut(metric, ".")
+		if e.certain[metric] || e.families[family] || slices.Contains(uncertainFamilies, family+".") {
 			return true
-		}
-		if !strings.HasPrefix(name, queuesPrefix) {
-			break
 		}
 	}
 	return false
@@ -88,16 +101,13 @@ func (e *Experiment) mayCome(name string) bool {
 // coversDifferentJobs reports whether a metric depends on which jobs finished, and those are not the same in two runs.
 // A queue's metric depends on that queue's jobs alone.
 func coversDifferentJobs(name string, a, b *reports.Summary) bool {
-	for _, metric := range reports.FinishedJobMetrics {
-		if strings.HasPrefix(name, metric) {
+	for queue, metric := range readings(name) {
+		switch {
+		case !reports.OfFinishedJobs(metric):
+		case queue == "":
 			return finishedDigest(a) != finishedDigest(b)
-		}
-		path, ofQueue := strings.CutPrefix(name, queuesPrefix)
-		if !ofQueue {
-			continue
-		}
-		if end := strings.LastIndex(path, "."+metric); end >= 0 {
-			return a.FinishedDigests[path[:end]] != b.FinishedDigests[path[:end]]
+		case a.FinishedDigests[queue] != b.FinishedDigests[queue]:
+			return true
 		}
 	}
 	return false

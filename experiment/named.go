@@ -44,10 +44,10 @@ func namedVariants(in scenario.Inputs) (choices []choice, err error) {
 // name and a distribution with its kind stay whole, since the options of the old one mean nothing to the new.
 func leaves(base *conf.Node, key string, value *conf.Node) (settings []scenario.Setting) {
 	old, isPolicy := base.Find(key), slices.Contains(registry.Seams, registry.Seam(key))
-	// and not short for a name
-	plain := old != nil && old.Kind == conf.Scalar && !isPolicy && !strings.HasSuffix(key, "."+old.Text)
-	if value.Kind != conf.Map || isPolicy && value.Get("name") != nil || value.Get("dist") != nil || plain ||
-		old == nil && len(value.Keys) == 0 {
+	namesItsKind := isPolicy && value.Get("name") != nil || value.Get("dist") != nil
+	// A scalar has no keys to keep, unless it is short for a policy or a list's item of that name.
+	replacesScalar := old != nil && old.Kind == conf.Scalar && !isPolicy && !strings.HasSuffix(key, "."+old.Text)
+	if value.Kind != conf.Map || namesItsKind || replacesScalar || old == nil && len(value.Keys) == 0 {
 		return []scenario.Setting{{Key: key, Value: value}}
 	}
 	for i, name := range value.Keys {

@@ -96,7 +96,8 @@ func (s *Search) check(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if len(doubled.Cluster.Nodes) > len(nodes) && totalVcores(doubled) == totalVcores(own) && totalVcores(own) > 0 {
+	vcores := own.Capacity()[cluster.Vcores]
+	if len(doubled.Cluster.Nodes) > len(nodes) && vcores > 0 && doubled.Capacity()[cluster.Vcores] == vcores {
 		return fault.New("more nodes would only share the trace's pool of processors; " +
 			"give their size, as in --node-size vcores=16")
 	}
@@ -105,13 +106,6 @@ func (s *Search) check(ctx context.Context) error {
 		s.largest /= 2
 	}
 	return s.validate(ctx, []variant{sized(s.largest)})
-}
-
-func totalVcores(s *scenario.Scenario) (total int64) {
-	for _, node := range s.Cluster.Nodes {
-		total += node.Capacity[cluster.Vcores]
-	}
-	return total
 }
 
 func (s *Search) try(ctx context.Context, sizes ...int) error {

@@ -16,8 +16,8 @@ import (
 
 // The command's defaults for [Aim.Runs] and for the seeds.
 const (
-	UsualRuns      = 200
-	UsualTuneSeeds = 5
+	DefaultRuns      = 200
+	DefaultTuneSeeds = 5
 )
 
 // asGiven names the scenario without any change, which is the baseline and the reference of a tuning.

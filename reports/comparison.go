@@ -3,6 +3,7 @@ package reports
 import (
 	"cmp"
 	"encoding/json"
+	"maps"
 	"math"
 	"os"
 	"path/filepath"
@@ -31,12 +32,15 @@ type Comparison struct {
 	Split *Split `json:"split,omitempty"` // only in what a command prints with --by
 }
 
+// Index returns the place of the variant with that name, or -1.
+func (c *Comparison) Index(variant string) int {
+	return slices.IndexFunc(c.Variants, func(v Variant) bool { return v.Name == variant })
+}
+
 // Label returns the [Variant.Label] of the variant with that name.
 func (c *Comparison) Label(variant string) string {
-	for i := range c.Variants {
-		if c.Variants[i].Name == variant {
-			return c.Variants[i].Label()
-		}
+	if i := c.Index(variant); i >= 0 {
+		return c.Variants[i].Label()
 	}
 	return variant
 }
@@ -46,7 +50,7 @@ func (c *Comparison) IsBaseline(v *Variant) bool { return v.Name == cmp.Or(v.Bas
 
 // BaselineLabel says what differences are taken from.
 func (c *Comparison) BaselineLabel() string {
-	base := slices.IndexFunc(c.Variants, func(v Variant) bool { return v.Name == c.Baseline })
+	base := c.Index(c.Baseline)
 	if len(c.Within) == 0 || base < 0 {
 		return c.Label(c.Baseline)
 	}
@@ -95,17 +99,33 @@ func (v *Variant) Label() string {
 	return v.Name
 }
 
-// LabelWithout returns the label less what it says of some varied keys: their values, with or without the key.
+// LabelWithout returns the label less what it says of some varied keys: their values, with or without the key. A name
+// that stands for such a value without stating it gives way to the variant's other settings.
 func (v *Variant) LabelWithout(keys ...string) string {
-	label := " " + v.Label() + " "
+	name, suffix := " "+v.Name+" ", strings.TrimPrefix(v.Label(), v.Name)
 	for _, key := range keys {
-		if keyed := " " + key + "=" + v.Settings[key] + " "; strings.Contains(label, keyed) {
-			label = strings.Replace(label, keyed, " ", 1)
-		} else {
-			label = strings.Replace(label, " "+v.Settings[key]+" ", " ", 1)
+		value, set := v.Settings[key]
+		switch keyed, bare := " "+key+"="+value+" ", " "+value+" "; {
+		case !set:
+		case strings.Contains(name, keyed):
+			name = strings.Replace(name, keyed, " ", 1)
+		case strings.Contains(name, bare):
+			name = strings.Replace(name, bare, " ", 1)
+		default:
+			return strings.TrimSpace(v.settingsWithout(keys) + suffix)
 		}
 	}
-	return strings.TrimSpace(label)
+	return strings.TrimSpace(strings.TrimSpace(name) + suffix)
+}
+
+func (v *Variant) settingsWithout(keys []string) string {
+	var others []string
+	for _, key := range slices.Sorted(maps.Keys(v.Settings)) {
+		if !slices.Contains(keys, key) {
+			others = append(others, key+"="+v.Settings[key])
+		}
+	}
+	return strings.Join(others, ", ")
 }
 
 // An Estimate is a mean over seeds with its 95% confidence interval. There is no interval where the values do not vary,

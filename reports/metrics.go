@@ -74,15 +74,15 @@ func (m Metrics) LostWork(family string) []string {
 	return nil
 }
 
-// FinishedJobMetrics start the names of the metrics that depend on which jobs finished.
-var FinishedJobMetrics = []string{
+// finishedJobMetrics start the names of those for which [OfFinishedJobs] holds.
+var finishedJobMetrics = []string{
 	"wait_s.", "pending_s.", "turnaround_s.", "bounded_slowdown.", "makespan_s", "fairness.", "log.",
 	"reservations.best_effort_wait_s.",
 }
 
-// OfFinishedJobs reports whether a metric is one of those.
+// OfFinishedJobs reports whether a metric depends on which jobs finished.
 func OfFinishedJobs(name string) bool {
-	return slices.ContainsFunc(FinishedJobMetrics, func(start string) bool { return strings.HasPrefix(name, start) })
+	return slices.ContainsFunc(finishedJobMetrics, func(start string) bool { return strings.HasPrefix(name, start) })
 }
 
 // Percents are those whose percentiles a distribution has.

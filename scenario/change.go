@@ -14,7 +14,7 @@ import (
 	"github.com/planstep/planstep/scenario/slurm"
 )
 
-// A Changed scenario is told in both of the forms that a user may need.
+// Changed is what some settings change in a scenario, in its own terms and in those of the real system.
 type Changed struct {
 	Keys   map[string]string // the new values, by scenario key
 	Native []string          // lines for the files of Hadoop or Slurm, if the scenario came from those
@@ -32,30 +32,31 @@ func Change(in Inputs, settings []Setting) (*Changed, error) {
 	if err != nil {
 		return nil, err
 	}
-	after, err := Parse(with(settings))
+	merged, err := Settings(with(settings))
 	if err != nil {
 		return nil, err
 	}
 	c := &Changed{Keys: map[string]string{}, Native: []string{}}
-	merged, _ := Settings(with(settings)) // Parse has done the same
 	for _, key := range conf.Differences(before, merged) {
 		c.Keys[key] = valueText(merged.Find(key))
 	}
 	for _, setting := range own {
 		c.Keys[setting.Key] = valueText(setting.Value)
 	}
-	if !after.translated() {
-		return c, nil
+	after, err := Parse(with(settings))
+	if err != nil || !after.translated() {
+		return c, err
 	}
 	files := slices.DeleteFunc(own, func(s Setting) bool { return !slices.Contains(confKeys, s.Key) })
 	base, err := Settings(with(files))
 	if err != nil {
 		return nil, err
 	}
-	for _, setting := range inNativeTerms(settings, base, func(settings []Setting) bool {
+	meanTheSame := func(settings []Setting) bool {
 		s, err := Parse(with(settings))
 		return err == nil && bytes.Equal(s.Text(), after.Text())
-	}) {
+	}
+	for _, setting := range inNativeTerms(settings, base, meanTheSame) {
 		c.Native = append(c.Native, nativeLine(setting))
 	}
 	return c, nil

@@ -19,17 +19,60 @@ type choice struct {
 	options any
 }
 
+// defaultPlacer is that of a scheduler which does not offer nodes in turn.
+const defaultPlacer = "first-fit"
+
+// choosePolicies chooses all but the planner. The scheduler comes first, since the others' defaults depend on it.
+func (s *Scenario) choosePolicies() error {
+	scheduler, err := s.chooseScheduler()
+	if err != nil {
+		return err
+	}
+	placer, estimator := defaultPlacer, "limit"
+	if s.Doc.Placer.Get("score") != nil {
+		placer = "formula"
+	} else if scheduler.Rules().OffersNodes {
+		placer = "heartbeat"
+	}
+	if s.Doc.Estimator.Get("prediction") != nil {
+		estimator = "formula"
+	}
+	if scheduler.Rules().Preempts {
+		s.preferCheckpoints()
+	}
+	return cmp.Or(
+		s.choose(registry.Placer, &s.Doc.Placer, placer, nil),
+		s.choose(registry.Estimator, &s.Doc.Estimator, estimator, &s.estimation),
+		s.choose(registry.Preemption, &s.Doc.Preemption, s.defaultPreemption(), &s.action),
+		s.choose(registry.AppPreemption, &s.Doc.AppPreemption, "none", nil),
+	)
+}
+
+func (s *Scenario) chooseScheduler() (sim.Scheduler, error) {
+	name := "fifo"
+	if s.Inputs.External != "" {
+		name = "external"
+	}
+	if err := s.choose(registry.Scheduler, &s.Doc.Scheduler, name, nil); err != nil {
+		return nil, err
+	}
+	if s.Inputs.External != "" && s.Doc.Scheduler.Name() != name && !s.Inputs.Compared && s.Doc.Variants == nil {
+		s.warn("--external is not used, as the scheduler is %s; give --scheduler external", s.Doc.Scheduler.Name())
+	}
+	return build[sim.Scheduler](s.choices[registry.Scheduler])
+}
+
 // choose reads the policy at *node, or else the one named otherwise, and leaves there its name with every option. The
 // keys of shared, a pointer to a struct or nil, stand beside the policy's own.
-func (s *Scenario) choose(seam registry.Seam, node **conf.Node, otherwise string, shared any) (choice, error) {
+func (s *Scenario) choose(seam registry.Seam, node **conf.Node, otherwise string, shared any) error {
 	given := cmp.Or((*node).Clone(), &conf.Node{})
 	given.Expand()
 	if given.Kind != conf.Map {
-		return choice{}, fault.Key(string(seam), "found a list; give one name, or {name: ..., option: ...}")
+		return fault.Key(string(seam), "found a list; give one name, or {name: ..., option: ...}")
 	}
 	entry, err := registry.Find(seam, cmp.Or(given.Name(), otherwise))
 	if err != nil {
-		return choice{}, fault.In(err, cmp.Or(given.Get("name"), given).At)
+		return fault.In(err, cmp.Or(given.Get("name"), given).At)
 	}
 	c := choice{seam, entry, reflect.New(entry.Options).Interface()}
 	targets := []any{&struct{ Name string }{}, c.options}
@@ -40,15 +83,15 @@ func (s *Scenario) choose(seam registry.Seam, node **conf.Node, otherwise string
 		s.dropForeignOptions(c, given)
 	}
 	if err := s.decoder.DecodeShared(given, targets...); err != nil {
-		return c, fault.Under(err, seam)
+		return fault.Under(err, seam)
 	}
 	resolved := &conf.Node{Kind: conf.Map, Keys: []string{"name"}, Items: []*conf.Node{conf.Encode(entry.Name)}}
 	for _, target := range targets[1:] {
 		part := conf.Encode(target)
 		resolved.Keys, resolved.Items = append(resolved.Keys, part.Keys...), append(resolved.Items, part.Items...)
 	}
-	*node = resolved
-	return c, nil
+	s.choices[seam], *node = c, resolved
+	return nil
 }
 
 // dropForeignOptions lets a flag switch to a policy that lacks some options of the one that the scenario was written

@@ -7,8 +7,6 @@ import (
 	"github.com/planstep/planstep/cluster"
 	"github.com/planstep/planstep/internal/fault"
 	"github.com/planstep/planstep/internal/human"
-	"github.com/planstep/planstep/traces"
-	"github.com/planstep/planstep/workload"
 )
 
 // fill makes the jobs and the nodes of a packing experiment, once s.Cluster is resolved.
@@ -40,27 +38,4 @@ func (s *Scenario) until() cluster.Time {
 		return cmp.Or(s.Doc.Until, jobs[len(jobs)-1].Submit+cluster.Second+3*s.Doc.Step)
 	}
 	return s.Doc.Until
-}
-
-// loadTypical reads the trace from which placers learn what is typical, if that is not the workload itself.
-func (s *Scenario) loadTypical(ctx context.Context) error {
-	w := &s.workload
-	paths, err := s.findFiles("workload.typical", &s.Doc.Workload.Typical)
-	if err != nil || paths == nil {
-		return err
-	}
-	options, settings := s.readOptions()
-	options.Untimed = true
-	w.typical, err = readOnce(w.files, &w.files.traces, paths, "typical "+settings, func() (*traces.Trace, error) {
-		return traces.LoadWith(ctx, paths, options)
-	})
-	return err
-}
-
-// typicalJobs returns those of workload.typical, or else the workload's own before any fill.
-func (s *Scenario) typicalJobs() workload.Source {
-	if s.workload.typical != nil {
-		return s.workload.typical.Source()
-	}
-	return s.reshapedJobs()
 }

@@ -118,13 +118,12 @@ func (s *Scenario) conformToHadoop() {
 
 // trustLoggedQueues turns off the strict names that Hadoop's files bring, if the jobs come from a log. Its reader has
 // taken "root." off the paths, so a bare name there is that of a child of the root.
-func (s *Scenario) trustLoggedQueues() (err error) {
+func (s *Scenario) trustLoggedQueues() error {
 	strict := s.Tree.Find("scheduler.strict_names")
 	if trace := s.Trace(); trace == nil || trace.Report.Format == "native" || strict == nil || stated(strict) ||
 		s.Doc.Scheduler.Get("strict_names") == nil {
 		return nil
 	}
 	s.Doc.Scheduler.Put("strict_names", conf.NewScalar("false", strict.At))
-	s.choices[registry.Scheduler], err = s.choose(registry.Scheduler, &s.Doc.Scheduler, "", nil)
-	return err
+	return s.choose(registry.Scheduler, &s.Doc.Scheduler, "", nil)
 }

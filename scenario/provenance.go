@@ -15,48 +15,53 @@ import (
 func (s *Scenario) InputFiles() []string {
 	words, _ := s.Inputs.Command() // Config refuses a command that cannot be split
 	paths := slices.Concat([]string{s.Inputs.File}, s.sources, words)
-	for _, report := range s.workload.reports {
-		for _, file := range report.Inputs {
-			paths = append(paths, file.Path)
-		}
+	for _, file := range s.workloadInputs() {
+		paths = append(paths, file.Path)
 	}
-	return slices.DeleteFunc(paths, func(path string) bool {
-		info, err := os.Stat(path)
-		return err != nil || !info.Mode().IsRegular()
-	})
+	return regularFiles(paths)
 }
 
 // Fingerprint returns a text that changes with the files that gave the settings.
 func (s *Scenario) Fingerprint() (string, error) {
-	var summary reports.Summary
-	err := s.describeFiles(&summary)
-	return fmt.Sprint(summary.Inputs), err
+	inputs, err := s.settingsInputs()
+	return fmt.Sprint(inputs), err
 }
 
 // WorkloadHashes returns the hashes of the traces and machine lists, which Text only names.
 func (s *Scenario) WorkloadHashes() (hashes []string) {
-	for _, report := range s.workload.reports {
-		for _, file := range report.Inputs {
-			hashes = append(hashes, file.SHA256)
-		}
+	for _, file := range s.workloadInputs() {
+		hashes = append(hashes, file.SHA256)
 	}
 	return hashes
 }
 
-// describeFiles puts the files that gave the settings ahead of the summary's other inputs.
-func (s *Scenario) describeFiles(summary *reports.Summary) error {
-	var inputs []reports.Input
-	for _, path := range append([]string{s.Inputs.File}, s.sources...) {
-		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-			continue // none was given, or it was a pipe
-		}
+// settingsInputs returns the files that gave the settings, with their hashes.
+func (s *Scenario) settingsInputs() (inputs []reports.Input, err error) {
+	for _, path := range regularFiles(append([]string{s.Inputs.File}, s.sources...)) {
 		data, err := os.ReadFile(path)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		sum := sha256.Sum256(data)
 		inputs = append(inputs, reports.Input{Path: path, SHA256: hex.EncodeToString(sum[:])})
 	}
-	summary.Inputs = append(inputs, summary.Inputs...)
-	return nil
+	return inputs, nil
+}
+
+// workloadInputs returns the files that gave the jobs, the machines and the users' groups, with their hashes.
+func (s *Scenario) workloadInputs() (inputs []reports.Input) {
+	for _, report := range s.workload.reports {
+		for _, file := range report.Inputs {
+			inputs = append(inputs, reports.Input(file))
+		}
+	}
+	return inputs
+}
+
+// regularFiles drops the paths that name nothing, or such a thing as a pipe.
+func regularFiles(paths []string) []string {
+	return slices.DeleteFunc(paths, func(path string) bool {
+		info, err := os.Stat(path)
+		return err != nil || !info.Mode().IsRegular()
+	})
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/planstep/planstep/internal/version"
 	"github.com/planstep/planstep/reports"
 	"github.com/planstep/planstep/reports/record"
+	"github.com/planstep/planstep/traces"
 )
 
 // A Recording says how to run a scenario into a result folder.
@@ -37,9 +38,11 @@ func (s *Scenario) Record(ctx context.Context, how Recording) (*reports.Summary,
 		summary.Version, summary.Command = version.String(), how.Command
 		summary.Warnings = slices.Concat(s.Warnings, summary.Warnings)
 		s.describeSettings(summary.Settings, resolved())
-		s.describeWorkload(summary)
-		summary.Setup = s.setup(&cfg)
-		return s.describeFiles(summary)
+		summary.Setup, summary.Cluster = s.setup(&cfg), cmp.Or(s.RuleCluster(), s.ClusterOrigin())
+		summary.Trace = s.describeTrace()
+		inputs, err := s.settingsInputs()
+		summary.Inputs = append(inputs, s.workloadInputs()...)
+		return err
 	}
 	summary, err := record.Record(ctx, cfg, out)
 	return summary, s.Locate(err)
@@ -72,27 +75,21 @@ func (s *Scenario) describeSettings(settings []reports.Setting, resolved *conf.N
 	}
 }
 
-// describeWorkload fills in the cluster's origin, the counts of the trace, and the files that the workload and the
-// cluster came from.
-func (s *Scenario) describeWorkload(summary *reports.Summary) {
-	summary.Cluster = cmp.Or(s.RuleCluster(), s.ClusterOrigin())
-	trace := &summary.Trace
-	trace.SkippedByReason, trace.RepairedByReason = map[string]int{}, map[string]int{}
-	for _, report := range s.workload.reports {
-		for _, file := range report.Inputs {
-			summary.Inputs = append(summary.Inputs, reports.Input(file))
-		}
+func (s *Scenario) describeTrace() reports.Trace {
+	var report traces.Report
+	if s.Trace() != nil {
+		report = s.Trace().Report
 	}
-	if s.Trace() == nil {
-		return
+	return reports.Trace{
+		Format: report.Format, Rows: report.Rows, Skipped: report.Skipped.Rows, Repaired: report.Repaired.Rows,
+		SkippedByReason: rowsByReason(report.Skipped), RepairedByReason: rowsByReason(report.Repaired),
 	}
-	report := s.Trace().Report
-	trace.Format = report.Format
-	trace.Rows, trace.Skipped, trace.Repaired = report.Rows, report.Skipped.Rows, report.Repaired.Rows
-	for _, reason := range report.Skipped.Reasons {
-		trace.SkippedByReason[reason.Text] = reason.Rows
+}
+
+func rowsByReason(tally traces.Tally) map[string]int {
+	rows := map[string]int{}
+	for _, reason := range tally.Reasons {
+		rows[reason.Text] = reason.Rows
 	}
-	for _, reason := range report.Repaired.Reasons {
-		trace.RepairedByReason[reason.Text] = reason.Rows
-	}
+	return rows
 }

@@ -15,10 +15,9 @@ import (
 )
 
 // resolveReservations chooses the planner, and reads the files of reservations. The run's start checks them.
-func (s *Scenario) resolveReservations(ctx context.Context) (err error) {
+func (s *Scenario) resolveReservations(ctx context.Context) error {
 	keys := &s.Doc.Workload
-	s.choices[registry.Planner], err = s.choose(registry.Planner, &s.Doc.Planner, "aligned", &s.planning)
-	if err != nil {
+	if err := s.choose(registry.Planner, &s.Doc.Planner, "aligned", &s.planning); err != nil {
 		return err
 	}
 	if len(keys.ReservationFiles) == 0 {
@@ -46,8 +45,8 @@ func (s *Scenario) resolveReservations(ctx context.Context) (err error) {
 	return fault.Under(s.decoder.Decode(all, &keys.Reservations), "workload", "reservations")
 }
 
-// usualPreemption returns the policy of a scenario that names none. A reservable queue needs its scheduler's own.
-func (s *Scenario) usualPreemption() string {
+// defaultPreemption returns the policy of a scenario that names none. A reservable queue needs its scheduler's own.
+func (s *Scenario) defaultPreemption() string {
 	own := map[string]string{"capacity": "fixpoint", "fair": "fair-timeout"}[s.Doc.Scheduler.Name()]
 	if own != "" && slices.ContainsFunc(s.Doc.Queues, hasReservable) {
 		return own

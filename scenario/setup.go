@@ -5,7 +5,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/planstep/planstep/cluster"
 	"github.com/planstep/planstep/internal/human"
 	"github.com/planstep/planstep/policies/registry"
 	"github.com/planstep/planstep/reports"
@@ -59,9 +58,5 @@ func (s *Scenario) policiesInWords(cfg *sim.Config) string {
 }
 
 func (s *Scenario) nodesInWords() string {
-	var total cluster.Resources
-	for i := range s.Cluster.Nodes {
-		total = total.Plus(s.Cluster.Nodes[i].Capacity)
-	}
-	return fmt.Sprintf("%s with %s in all", human.Counted(len(s.Cluster.Nodes), "node"), s.Cluster.Types.Format(total))
+	return human.Counted(len(s.Cluster.Nodes), "node") + " with " + s.Cluster.Types.Format(s.Capacity()) + " in all"
 }

@@ -53,3 +53,14 @@ func stated(n *conf.Node) bool {
 	return !slices.Contains([]string{"", hadoop.Default, slurm.Default}, n.At.File) ||
 		slices.ContainsFunc(n.Items, stated)
 }
+
+// translated reports whether a real system's files gave settings.
+func (s *Scenario) translated() bool { return len(s.Inputs.HadoopConf)+len(s.Inputs.SlurmConf) > 0 }
+
+// OriginalName returns what Hadoop or Slurm calls the setting at a scenario key, if it came from there.
+func (s *Scenario) OriginalName(key string) string {
+	if node := s.Tree.Find(key); node != nil {
+		return node.At.Name
+	}
+	return ""
+}

@@ -161,15 +161,6 @@ func (s *Scenario) checkWorkload(ctx context.Context) error {
 	return nil
 }
 
-// workloadQueues returns the queues that the jobs name.
-func (s *Scenario) workloadQueues() []string {
-	names := s.workload.survey.Queues.Names()
-	if deadlines := s.Doc.Workload.Deadlines; deadlines != nil && deadlines.Queue != "" {
-		names = append(names, deadlines.Queue)
-	}
-	return names
-}
-
 // checkProfiles refuses a profile that the jobs name and the cluster lacks.
 func (s *Scenario) checkProfiles(c *cluster.Cluster) error {
 	for _, name := range s.workload.survey.Profiles.Names() {

@@ -51,7 +51,7 @@ func (p *progress) book(r *row, gang int64, shrunk bool) {
 	p.bookWork(r)
 	p.lastStart = max(p.lastStart, r.start)
 	if r.outcome == "finished" {
-		p.finished = p.finished + r.count
+		p.finished += r.count
 		p.lastEnd = max(p.lastEnd, r.end)
 	}
 	p.interrupted = p.interrupted || shrunk || r.outcome != "finished" && r.outcome != "unfinished"
@@ -69,7 +69,7 @@ func (p *progress) bookMoves(r *row) {
 	p.moves[r.start] = first
 	last := p.moves[r.end]
 	switch {
-	case r.goesOn():
+	case goesOn(r.outcome):
 		last.started -= r.count // its next row is no new start
 	case r.outcome == "finished":
 		last.finished += r.count

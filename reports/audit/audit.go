@@ -31,12 +31,11 @@ const (
 	StageOrder Rule = "stage_order" // no task works before its stage's parents have finished
 	Masters    Rule = "masters"     // an attempt's tasks run while its one master does
 	Gangs      Rule = "gangs"       // a gang starts, and is cut, as one
-	// tasks do their stage's work, no more and no less, in the time that it takes
-	Work            Rule = "work"
+	Work       Rule = "work"        // tasks do their stage's work, no more and no less, in the time that it takes
+	Waits      Rule = "waits"       // a job's causes add up to its pending time, which its containers bear out
+	Plan       Rule = "plan"        // the plan books no more than the cluster has
+
 	ResourceSeconds Rule = "resource_seconds" // the jobs' and the queues' totals are those of the containers
-	// a job's causes add up to its pending time, which its containers bear out
-	Waits Rule = "waits"
-	Plan  Rule = "plan" // the plan books no more than the cluster has
 
 	Slowdowns    Rule = "slowdowns"    // a task's pace is that of its node, its locality and its gang
 	Launches     Rule = "launches"     // a container launches from its grant, and a master before it asks for any

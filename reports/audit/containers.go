@@ -41,8 +41,8 @@ func (r *row) String() string {
 	return fmt.Sprintf("%s row %d (job %q, stage %d, %d to %d ms)", name, r.number, r.job.id, r.stage, r.start, r.end)
 }
 
-// goesOn reports whether the same containers have another row after this one.
-func (r *row) goesOn() bool { return r.outcome == "suspended" || r.outcome == "resumed" }
+// goesOn reports whether containers have another row after one with that outcome.
+func goesOn(outcome string) bool { return outcome == "suspended" || outcome == "resumed" }
 
 func (r *row) hasLessThan(size vector) bool {
 	for t, amount := range r.allocation {
@@ -133,7 +133,7 @@ func (j *job) book(r *row) {
 	} else if j.pool == nil {
 		seen.firstTask = min(seen.firstTask, r.start)
 	}
-	if !r.goesOn() {
+	if !goesOn(r.outcome) {
 		seen.containers += r.count
 	}
 	if r.outcome == "preempted" {
@@ -197,10 +197,10 @@ func (a *auditor) checkTask(r *row, run *attempt) {
 func (a *auditor) checkPace(r *row, time int64, speed float64, interrupted bool) {
 	const rounding = 1
 	switch {
-	case r.work < 0 || r.work > time ||
-		speed < 1 && float64(r.work) > float64(time)*speed+rounding, r.work < time && !interrupted:
+	case r.work < 0, r.work > time, r.work < time && !interrupted,
+		speed < 1 && float64(r.work) > float64(time)*speed+rounding:
 		a.breach(Work, "%v does %d ms of work in %d ms", r, r.work, time)
-	case r.lost < 0 || r.lost > 0 && (r.outcome == "finished" || r.goesOn()):
+	case r.lost < 0 || r.lost > 0 && (r.outcome == "finished" || goesOn(r.outcome)):
 		a.breach(Work, "%v is %s, and loses %d ms of work", r, r.outcome, r.lost)
 	}
 }

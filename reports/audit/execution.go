@@ -110,7 +110,7 @@ func (a *auditor) bookRun(r *row, s *stage) {
 	}
 	g.nodes[r.node], g.racks[r.node.rack] = true, true
 	g.slowest = max(g.slowest, a.model.ownSlowdown(r))
-	if !r.goesOn() {
+	if !goesOn(r.outcome) {
 		g.members += r.count
 	}
 }

@@ -57,8 +57,8 @@ func (a *auditor) bookExecutor(r *row) {
 	if x == nil {
 		x = &executor{interval: interval{r.start, r.start}, attempt: r.attempt, node: r.node, outcome: "resumed"}
 	}
-	goesOn := (x.outcome == "suspended" || x.outcome == "resumed") && x.end == r.start && x.node == r.node
-	if r.stage != p.stage || r.executor == never || r.count != 1 || r.work != 0 || !goesOn {
+	follows := goesOn(x.outcome) && x.end == r.start && x.node == r.node
+	if r.stage != p.stage || r.executor == never || r.count != 1 || r.work != 0 || !follows {
 		a.breach(Executors, "%v is of a job with executors, and is no one executor in one place", r)
 		return
 	}
@@ -159,7 +159,7 @@ func (a *auditor) bookTasks() error {
 func (a *auditor) checkTasks() error {
 	return a.eachTask(func(r *row, _ []float64) {
 		x := r.job.pool.executors[r.executor]
-		endsAlone := r.outcome == "finished" || r.outcome == "failed" || r.goesOn()
+		endsAlone := r.outcome == "finished" || r.outcome == "failed" || goesOn(r.outcome)
 		switch {
 		case r.granted < x.start+r.job.pool.launch || r.end > x.end:
 			a.breach(Executors, "%v runs before its executor has launched, or after that has ended", r)

@@ -132,9 +132,9 @@ func (a *auditor) readStages() error {
 	})
 	for _, j := range a.jobs {
 		j.last.stages = make([]progress, len(j.stages))
+		isMissing := func(parent int) bool { return parent < 0 || parent >= len(j.stages) }
 		for i := range j.stages {
-			if s := &j.stages[i]; slices.ContainsFunc(s.after,
-				func(parent int) bool { return parent < 0 || parent >= len(j.stages) }) {
+			if s := &j.stages[i]; slices.ContainsFunc(s.after, isMissing) {
 				a.breach(Keys, "stage %d of job %q comes after %v, and not all of those exist", i, j.id, s.after)
 				s.after = nil
 			}

@@ -109,3 +109,18 @@ func (l ledger) waits(run *result.Run) []Wait {
 	})
 	return waits
 }
+
+// largestCause adds up the waits of each cause, whatever their queues and settings, and returns the largest sum. That
+// has no cause if there was no wait.
+func largestCause(waits []Wait) (largest Wait) {
+	sums := map[string]Wait{}
+	for _, wait := range waits {
+		sum := sums[wait.Cause]
+		sum.Cause, sum.Seconds, sum.Share = wait.Cause, sum.Seconds+wait.Seconds, sum.Share+wait.Share
+		sums[wait.Cause] = sum
+		if sum.Share > largest.Share {
+			largest = sum
+		}
+	}
+	return largest
+}

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/planstep/planstep/internal/folder"
 )
 
 const (
@@ -26,7 +28,7 @@ func futileRule(dir string) string {
 			SkipFutile *bool `yaml:"skip_futile"`
 		}
 	}
-	text, err := os.ReadFile(filepath.Join(dir, "scenario.yaml"))
+	text, err := os.ReadFile(filepath.Join(dir, folder.ScenarioFile))
 	if err != nil || yaml.Unmarshal(text, &scenario) != nil {
 		return ""
 	}

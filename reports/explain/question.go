@@ -56,8 +56,7 @@ func (q Question) ofComparison(ctx context.Context, dir string) (data any, text 
 			return nil, "", err
 		}
 		texts = append(texts, fmt.Sprintf("== %s, seed %d, in %s\n\n%s", human.Printable(c.Label(trial.Variant)),
-			trial.Seed,
-			c.Path(trial), text))
+			trial.Seed, c.Path(trial), text))
 	}
 	if len(texts) == 0 {
 		return nil, "", fault.At(fault.Place{File: dir},

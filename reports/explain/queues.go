@@ -25,6 +25,9 @@ type Overview struct {
 	NoContainers bool `json:"no_containers,omitempty"`
 }
 
+// LargestCause returns the waits of the cause that took the most time in the whole run, as one.
+func (o *Overview) LargestCause() Wait { return largestCause(o.Waits) }
+
 // A Queue is the waits of the jobs in one queue.
 type Queue struct {
 	Name    string  `json:"queue"`

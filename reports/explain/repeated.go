@@ -72,7 +72,7 @@ func (all preemptionsByStage) add(b *table.Batch) {
 			all[key] = s
 		}
 		if cluster.Time(start[i]) >= s.last && cluster.Time(end[i]) > s.last {
-			s.Rounds = s.Rounds + 1
+			s.Rounds++
 			s.last = cluster.Time(end[i])
 		}
 		s.Containers += count[i]

@@ -123,7 +123,7 @@ func (t *timeline) addContainers(b *table.Batch) {
 		if s.unit == executor && outcome[i] == "finished" && end < t.job.End {
 			s.addCut(cut{"released as idle", end, end, 1, 0})
 		} else if outcome[i] == "finished" {
-			s.finished = s.finished + count[i]
+			s.finished += count[i]
 			s.lastEnd = max(s.lastEnd, end)
 		} else {
 			s.addCut(cut{outcome[i], end, end, count[i], cluster.Time(count[i] * lost[i])})
@@ -162,8 +162,8 @@ func (t *timeline) tell(index int64, s *stage) {
 	t.add(s.firstStart, s.name+" starts", running, index)
 	if s.lastStart > s.firstStart {
 		again := " starts its last " + s.unit
-		if s.count == 1 && slices.ContainsFunc(s.cuts,
-			func(c cut) bool { return result.TakenBack(c.outcome) || c.outcome == "lost" || c.outcome == "failed" }) {
+		restarts := func(c cut) bool { return result.TakenBack(c.outcome) || c.outcome == "lost" || c.outcome == "failed" }
+		if s.count == 1 && slices.ContainsFunc(s.cuts, restarts) {
 			again = " starts for the last time"
 		}
 		t.add(s.lastStart, s.name+again, running, index)

@@ -114,21 +114,14 @@ func (o *Overview) printQueues(w io.Writer, most int) {
 }
 
 // MainCause names the cause of most of the job's wait, with its share.
-func (w Waiter) MainCause() string { return mainCause(w.Waits) }
+func (w Waiter) MainCause() string { return withShare(largestCause(w.Waits)) }
 
 // MainCause names the cause of most of the queue's wait, with its share.
-func (q Queue) MainCause() string { return mainCause(q.Waits) }
+func (q Queue) MainCause() string { return withShare(largestCause(q.Waits)) }
 
-func mainCause(waits []Wait) string {
-	shares, main := map[string]float64{}, ""
-	for _, wait := range waits {
-		shares[wait.Cause] += wait.Share
-		if shares[wait.Cause] > shares[main] {
-			main = wait.Cause
-		}
-	}
-	if main == "" {
+func withShare(w Wait) string {
+	if w.Cause == "" {
 		return human.None
 	}
-	return human.Printable(main) + " (" + human.Share(shares[main]) + ")"
+	return human.Printable(w.Cause) + " (" + human.Share(w.Share) + ")"
 }

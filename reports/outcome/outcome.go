@@ -4,7 +4,6 @@ package outcome
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/planstep/planstep/internal/human"
 	"github.com/planstep/planstep/sim"
@@ -44,9 +43,8 @@ func (t *Tally) Add(id, state, reason string) {
 		if t.index == nil {
 			t.index = map[fate]int{}
 		}
-		f := fate{strings.Clone(state), strings.Clone(reason)} // they may lie in a table's buffer
-		t.index[f] = len(t.groups)
-		t.groups = append(t.groups, group{f, strings.Clone(id), 1})
+		t.index[fate{state, reason}] = len(t.groups)
+		t.groups = append(t.groups, group{fate{state, reason}, id, 1})
 	}
 }
 

@@ -29,15 +29,14 @@ func runAnswer(s *reports.Summary, o *explain.Overview) string {
 		text += fmt.Sprintf(" They waited %s on average, and took %s in all.", human.Seconds(m["wait_s.mean"]),
 			human.Seconds(m["turnaround_s.mean"]))
 	}
-	if len(o.Waits) > 0 {
-		main := o.Waits[0]
-		text += fmt.Sprintf(" The largest cause of waiting, with %s of it, is %s: %s.", human.Share(main.Share),
-			main.Cause, strings.TrimSuffix(main.Meaning(), "."))
+	if main := o.LargestCause(); main.Cause != "" {
+		text += fmt.Sprintf(" The largest cause of waiting, with %s of it, is %s. %s", human.Share(main.Share),
+			main.Cause, main.Meaning())
 	}
-	return text
+	return strings.TrimSpace(text)
 }
 
-// comparisonAnswer is that of the search which made the comparison, or else says which variant does best by a metric.
+// comparisonAnswer is that of the search which made the comparison, or else says which variant differs most in a metric.
 func comparisonAnswer(c *result.Comparison, shown []string) string {
 	for _, name := range []string{folder.SizeFile, folder.TuneFile} {
 		var search struct{ Notes []string }

@@ -107,8 +107,8 @@ func (p *page) addCharts(set *charts.Set, selection charts.Selection) {
 	}
 	p.ChartNotes = set.Notes
 	if limits != nil {
-		p.ChartNotes = append(p.ChartNotes, "The charts and any groups are limited to "+strings.Join(limits,
-			" and ")+". The other tables cover everything.")
+		p.ChartNotes = append(p.ChartNotes, "The charts and any groups are limited to "+strings.Join(limits, " and ")+
+			". The other tables cover everything.")
 	}
 	if selection.From > 0 || selection.To > 0 {
 		p.ChartNotes = append(p.ChartNotes,

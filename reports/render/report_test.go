@@ -102,6 +102,25 @@ func contents(t *testing.T, dir string) map[string]string {
 
 var svgOnly = []figure.Format{figure.SVG}
 
+// Two queues wait 10 s each at their maxima, and a third 15 s for the full cluster.
+func TestTheLargestCauseIsSummedOverQueues(t *testing.T) {
+	dir := resulttest.Run(t, `
+cluster: {nodes: [{memory: 4Gi, vcores: 4}]}
+queues: [{name: a, capacity: 25, max_capacity: 25}, {name: b, capacity: 25, max_capacity: 25}, {name: c, capacity: 50}]
+scheduler: fair
+workload:
+  jobs:
+    - {queue: a, stages: [{count: 2, memory: 1Gi, vcores: 1, duration: 10s}]}
+    - {queue: b, stages: [{count: 2, memory: 1Gi, vcores: 1, duration: 10s}]}
+    - {queue: c, submit: 1m, stages: [{count: 2, memory: 4Gi, vcores: 4, duration: 15s}]}`).Dir
+	check(t, (&render.Options{Formats: svgOnly}).Write(t.Context(), dir))
+	page, err := os.ReadFile(filepath.Join(dir, folder.PageFile))
+	check(t, err)
+	if _, answer, _ := strings.Cut(string(page), "The largest cause"); !strings.Contains(answer, "57.1% of it, is queue_maximum.") {
+		t.Errorf("the page says: %.100s", answer)
+	}
+}
+
 func TestSameResultSameFiles(t *testing.T) {
 	var drawn [2]map[string]string
 	for i := range drawn {

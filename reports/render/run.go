@@ -210,7 +210,7 @@ func unfinishedJobs(run *result.Run) (*grid, error) {
 	counts, first := map[fate]int{}, map[fate]string{}
 	err := run.EachJob(func(job *result.Job) {
 		if f := (fate{job.State, job.Reason}); !job.Finished() {
-			counts[f] = counts[f] + 1
+			counts[f]++
 			first[f] = cmp.Or(first[f], job.ID)
 		}
 	})

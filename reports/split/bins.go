@@ -10,6 +10,7 @@ import (
 
 	"github.com/planstep/planstep/cluster"
 	"github.com/planstep/planstep/internal/fault"
+	"github.com/planstep/planstep/internal/lazy"
 )
 
 // mostChosen bounds the groups that numbers make where no bins are stated.
@@ -23,9 +24,10 @@ type bins struct {
 	of    string // the column or formula
 }
 
-func isTime(column string) bool {
-	return strings.HasSuffix(column, "_ms") && !strings.ContainsAny(column, " */")
-}
+var sumOfTimes = lazy.Regexp(`^\s*\w+_ms(\s*[-+]\s*\w+_ms)*\s*$`)
+
+// isTime reports whether a column or a formula is sure to give milliseconds.
+func isTime(of string) bool { return sumOfTimes().MatchString(of) }
 
 // formatIn writes a value of a column.
 func formatIn(column string, value float64) string {
@@ -66,11 +68,23 @@ func parseBins(texts []string, of string) (*bins, error) {
 	return b, nil
 }
 
+// An extent is what the choice of bins needs to know of any number of values: the least few that differ, and last the
+// greatest.
+type extent []float64
+
+func (e *extent) add(value float64) {
+	i, known := slices.BinarySearch(*e, value)
+	if known || math.IsInf(value, 0) {
+		return
+	}
+	*e = slices.Insert(*e, i, value)
+	if len(*e) > mostChosen+1 {
+		*e = slices.Delete(*e, mostChosen, mostChosen+1)
+	}
+}
+
 // chooseBins returns round edges that suit some values, or nil if those are few enough to be groups themselves.
-func chooseBins(values []float64, of string) *bins {
-	values = slices.DeleteFunc(values, func(v float64) bool { return math.IsInf(v, 0) })
-	slices.Sort(values)
-	values = slices.Compact(values)
+func chooseBins(values extent, of string) *bins {
 	if len(values) <= mostChosen {
 		return nil
 	}
@@ -95,7 +109,7 @@ func chooseBins(values []float64, of string) *bins {
 	return &bins{[]float64{low}, of} // the values differ only in their last digits
 }
 
-// powers spans a range with those of the least base of which few are needed.
+// powers spans a range with the powers of the least base that makes few enough bins.
 func powers(least, high float64) (edges []float64) {
 	base := 2.0
 	for _, next := range []float64{4, 10, 100, 1e4, 1e8, 1e100} {
@@ -109,7 +123,7 @@ func powers(least, high float64) (edges []float64) {
 	return edges
 }
 
-// multiples spans a range with those of 1, 2 or 5 times a power of ten.
+// multiples spans a range with the multiples of 1, 2 or 5 times a power of ten.
 func multiples(low, high float64) (edges []float64) {
 	step := math.Pow(10, math.Floor(math.Log10((high-low)/mostChosen)))
 	for _, factor := range []float64{2, 2.5, 2} {

@@ -3,6 +3,7 @@ package split
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"math"
 	"slices"
 	"strconv"
@@ -41,21 +42,37 @@ var noValue = Label{"(none)", math.Inf(1)}
 type Grouping struct {
 	by      string
 	keeps   func(queue string, submit cluster.Time) bool
-	numeric bool
+	numeric bool  // the groups are numbers or ranges of them, and have their order
 	bins    *bins // nil if each value is a group
 }
 
-// Fit checks the rule on some runs, and chooses bins for their values if it states none.
-func (r Rule) Fit(runs ...*result.Run) (g *Grouping, err error) {
+// identifier matches the attributes whose numbers are names, such as SWF's, so that ranges of them would mean nothing.
+var identifier = lazy.Regexp(`(?i)^(attributes\.)?(group|executable|partition|account|project|uid|gid|\w+_id)$`)
+
+// Labels returns the group of each row of a run's jobs.arrow. The jobs of one group share a pointer.
+func (r Rule) Labels(run *result.Run) ([]*Label, error) {
+	g, err := r.fit(func(yield func(*result.Run, error) bool) { yield(run, nil) })
+	if err != nil {
+		return nil, err
+	}
+	return g.Labels(run)
+}
+
+// fit checks the rule on some runs, and chooses bins for their values if it states none.
+func (r Rule) fit(runs iter.Seq2[*result.Run, error]) (g *Grouping, err error) {
 	g = &Grouping{by: cmp.Or(r.By, `"all"`), keeps: r.Keeps}
-	var numbers []float64
-	for _, run := range runs {
-		err := g.eachValue(run, func(value any) error {
-			if number, isNumber := value.(float64); isNumber {
-				g.numeric, numbers = true, append(numbers, number)
-			}
-			return nil
-		})
+	var numbers extent
+	note := func(value any) error {
+		if number, isNumber := value.(float64); isNumber {
+			g.numeric = true
+			numbers.add(number)
+		}
+		return nil
+	}
+	for run, err := range runs {
+		if err == nil {
+			err = g.eachValue(run, note)
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -66,16 +83,15 @@ func (r Rule) Fit(runs ...*result.Run) (g *Grouping, err error) {
 		err = fault.At(binsFlag, "%s gives no numbers to put into bins; leave the flag out", fault.Quote(r.By))
 	case len(r.Bins) > 0:
 		g.bins, err = parseBins(r.Bins, r.By)
+	case identifier().MatchString(r.By):
+		g.numeric = false
 	case g.numeric:
 		g.bins = chooseBins(numbers, r.By)
 	}
 	return g, err
 }
 
-// Ordered reports whether the groups have an order of their own.
-func (g *Grouping) Ordered() bool { return g.numeric }
-
-// Labels returns the group of each row of a run's jobs.arrow. The jobs of one group share a pointer.
+// Labels is [Rule.Labels] under the settled bins.
 func (g *Grouping) Labels(run *result.Run) (labels []*Label, err error) {
 	known := map[any]*Label{}
 	err = g.eachValue(run, func(value any) error {
@@ -102,6 +118,9 @@ func (g *Grouping) label(value any) Label {
 	case int:
 		return Label{g.bins.name(v), float64(v)}
 	case float64:
+		if !g.numeric {
+			return Label{Name: formatIn(g.by, v)}
+		}
 		return Label{formatIn(g.by, v), v}
 	}
 	return Label{Name: fmt.Sprint(value)}

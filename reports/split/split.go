@@ -32,15 +32,7 @@ func Of(ctx context.Context, dir string, rule Rule) (*reports.Split, error) {
 
 // OfComparison splits a comparison that is open.
 func OfComparison(c *result.Comparison, rule Rule) (*reports.Split, error) {
-	var firsts []*result.Run
-	for _, trial := range c.FirstRuns() {
-		run, err := c.Open(trial)
-		if err != nil {
-			return nil, err
-		}
-		firsts = append(firsts, run)
-	}
-	grouping, err := rule.Fit(firsts...)
+	grouping, err := rule.fit(c.AllRuns)
 	if err != nil {
 		return nil, err
 	}
@@ -52,7 +44,7 @@ func OfComparison(c *result.Comparison, rule Rule) (*reports.Split, error) {
 		}
 		t.add(runs)
 	}
-	return t.split(rule.By, grouping.Ordered()), nil
+	return t.split(rule.By, grouping.numeric), nil
 }
 
 func openAsComparison(ctx context.Context, dir string) (*result.Comparison, error) {
@@ -133,8 +125,7 @@ func (t *tally) addRun(contrasts *map[string]*interval.Contrast, own, baseline f
 }
 
 func (t *tally) baselineOf(variant int) int {
-	name := cmp.Or(t.of.Variants[variant].Baseline, t.of.Baseline)
-	return max(0, slices.IndexFunc(t.of.Variants, func(v reports.Variant) bool { return v.Name == name }))
+	return max(0, t.of.Index(cmp.Or(t.of.Variants[variant].Baseline, t.of.Baseline)))
 }
 
 func (t *tally) split(by string, ordered bool) *reports.Split {

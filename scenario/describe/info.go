@@ -118,10 +118,7 @@ func Workload(ctx context.Context, s *scenario.Scenario) (*Info, error) {
 }
 
 func (info *Info) describeCluster(s *scenario.Scenario, loads []float64) {
-	var total cluster.Resources
-	for _, node := range s.Cluster.Nodes {
-		total = total.Plus(node.Capacity)
-	}
+	total := s.Capacity()
 	info.Cluster, info.Nodes, info.Capacity = s.ClusterOrigin(), len(s.Cluster.Nodes), s.Cluster.Types.Format(total)
 	for t, load := range loads {
 		if total[t] > 0 {

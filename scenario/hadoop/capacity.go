@@ -37,7 +37,7 @@ func translateCapacity(f *Files, t *Translation) error {
 		offSwitch.Text = "1"
 	}
 	put(scheduler, unlessNegative(f.get(capacityPrefix+"global-queue-max-application")), "queue_max_jobs")
-	steps := []func(*Files, *Translation) error{
+	steps := []step{
 		translateAssignments, translateCalculator, translateUserLimits, translateMappings, translateCapacityQueues,
 		translateMonitors, translateMasterLabel, translateFixpoint,
 	}

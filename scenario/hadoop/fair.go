@@ -59,7 +59,7 @@ func (x *fairTranslator) ignore(e *element) {
 }
 
 func (x *fairTranslator) translateSite() {
-	for _, key := range [][3]string{
+	for _, option := range []struct{ ours, theirs, otherwise string }{
 		{"size_based_weight", fairPrefix + "sizebasedweight", "false"},
 		{"assign_multiple", fairPrefix + "assignmultiple", "false"},
 		{"dynamic_max_assign", fairPrefix + "dynamic.max.assign", "true"},
@@ -69,7 +69,7 @@ func (x *fairTranslator) translateSite() {
 		{"node_locality", fairPrefix + "locality.threshold.node", "-1"},
 		{"rack_locality", fairPrefix + "locality.threshold.rack", "-1"},
 	} {
-		put(x.t.Tree, x.or(key[2], key[1]), "scheduler", key[0])
+		put(x.t.Tree, x.or(option.otherwise, option.theirs), "scheduler", option.ours)
 	}
 	put(x.t.Tree, fixed("false", ""), "scheduler", "avoid_deadlock")
 	put(x.t.Tree, fixed("true", ""), "scheduler", "reservation_ends_heartbeat")
@@ -129,7 +129,7 @@ func (x *fairTranslator) translateAllocations(allocations *element) {
 		case "queueMaxAMShareDefault":
 			put(scheduler, x.masterLimit(e), "master_limit")
 		case "defaultQueueSchedulingPolicy", "defaultQueueSchedulingMode":
-			put(scheduler, x.policy(e), "queue_policy")
+			put(scheduler, fairPolicy(e), "queue_policy")
 		case "defaultMinSharePreemptionTimeout":
 			put(root, x.timeout(e), "min_share_timeout")
 		case "defaultFairSharePreemptionTimeout":

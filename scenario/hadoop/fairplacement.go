@@ -25,8 +25,8 @@ func newFairRule(name string, create *conf.Node) *conf.Node {
 // translatePlacement returns the rules of <queuePlacementPolicy> or, without one, those that two keys of yarn-site.xml
 // make (Hadoop: QueuePlacementPolicy).
 func (x *fairTranslator) translatePlacement(policy *element) *conf.Node {
-	create, byUser := x.or("true", fairPrefix+"allow-undeclared-pools"), x.or("true",
-		fairPrefix+"user-as-default-queue")
+	create := x.or("true", fairPrefix+"allow-undeclared-pools")
+	byUser := x.or("true", fairPrefix+"user-as-default-queue")
 	if policy == nil {
 		rules := &conf.Node{Kind: conf.List, At: byUser.At, Items: []*conf.Node{newFairRule("specified", create)}}
 		if isTrue(byUser) {

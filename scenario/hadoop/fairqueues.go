@@ -1,6 +1,7 @@
 package hadoop
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -105,7 +106,7 @@ func (x *fairTranslator) translateSetting(queue *conf.Node, e *element) {
 	case "maxAMShare":
 		put(queue, x.masterLimit(e), "master_limit")
 	case "schedulingPolicy", "schedulingMode":
-		put(queue, x.policy(e), "policy")
+		put(queue, fairPolicy(e), "policy")
 	case "minSharePreemptionTimeout":
 		put(queue, x.timeout(e), "min_share_timeout")
 	case "fairSharePreemptionTimeout":
@@ -123,15 +124,12 @@ func (x *fairTranslator) translateSetting(queue *conf.Node, e *element) {
 	}
 }
 
-// policy knows the three by their classes too.
-func (*fairTranslator) policy(e *element) *conf.Node {
+// fairPolicies has the short name of each scheduling policy, by its class.
+var fairPolicies = map[string]string{"FairSharePolicy": "fair", "DominantResourceFairnessPolicy": "drf", "FifoPolicy": "fifo"}
+
+func fairPolicy(e *element) *conf.Node {
 	name := e.value()
-	for short, class := range map[string]string{"fair": ".FairSharePolicy", "drf": ".DominantResourceFairnessPolicy",
-		"fifo": ".FifoPolicy"} {
-		if strings.HasSuffix(e.text, class) {
-			name.Text = short
-		}
-	}
+	name.Text = cmp.Or(fairPolicies[className(e.text)], name.Text)
 	return name
 }
 

@@ -1,6 +1,7 @@
 package hadoop
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -51,11 +52,10 @@ func translateFixpoint(f *Files, t *Translation) error {
 		put(t.Tree, value, "preemption", option.ours)
 	}
 	order := t.Tree.Find("preemption.within_order")
-	ours, known := map[string]string{"userlimit_first": "user",
-		"priority_first": "priority"}[strings.ToLower(order.Text)]
+	orders := map[string]string{"userlimit_first": "user", "priority_first": "priority"}
+	ours, known := orders[strings.ToLower(order.Text)]
 	if !known {
-		return fault.At(order.At, "%s",
-			fault.Unknown("order", order.Text, []string{"userlimit_first", "priority_first"}))
+		return fault.At(order.At, "%s", fault.Unknown("order", order.Text, slices.Sorted(maps.Keys(orders))))
 	}
 	order.Text = ours
 	return nil

@@ -100,7 +100,7 @@ func (p *planTranslator) translate(queue *conf.Node, path string) error {
 
 func (p *planTranslator) settingsOf(path string) (*conf.Node, error) {
 	settings, sharing := &conf.Node{Kind: conf.Map}, &conf.Node{Kind: conf.Map}
-	p.setting(path, "reservation-agent", "")
+	p.setting(path, "reservation-agent", "")           // it is modelled, even if the reservation system is off
 	p.setting(path, "show-reservations-as-queues", "") // it changes Hadoop's web page only
 	put(sharing, p.setting(path, "instantaneous-max-capacity", "100"), "instantaneous")
 	put(sharing, p.setting(path, "average-capacity", "100"), "average")
@@ -108,8 +108,8 @@ func (p *planTranslator) settingsOf(path string) (*conf.Node, error) {
 	put(settings, millis(p.setting(path, "reservation-enforcement-window", "3600000")), "enforcement_window")
 	put(settings, p.setting(path, "reservation-move-on-expiry", "true"), "move_on_expiry")
 	put(settings, millis(p.or("86400000", reservationSystem+"max-periodicity")), "max_period")
-	if replanner := p.setting(path, "reservation-planner",
-		"SimpleCapacityReplanner"); className(replanner.Text) != "SimpleCapacityReplanner" {
+	replanner := p.setting(path, "reservation-planner", "SimpleCapacityReplanner")
+	if className(replanner.Text) != "SimpleCapacityReplanner" {
 		return nil, fault.At(replanner.At,
 			"replanner %s is not modelled; use SimpleCapacityReplanner", fault.Quote(replanner.Text))
 	}
@@ -127,8 +127,8 @@ func (p *planTranslator) settingsOf(path string) (*conf.Node, error) {
 }
 
 func (p *planTranslator) setAgent(class *conf.Node) error {
-	name, known := map[string]string{"AlignedPlannerWithGreedy": "aligned",
-		"GreedyReservationAgent": "greedy"}[className(class.Text)]
+	agents := map[string]string{"AlignedPlannerWithGreedy": "aligned", "GreedyReservationAgent": "greedy"}
+	name, known := agents[className(class.Text)]
 	switch {
 	case !known:
 		return fault.At(class.At, "agent %s is not modelled; use AlignedPlannerWithGreedy or GreedyReservationAgent",

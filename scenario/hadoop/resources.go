@@ -69,8 +69,8 @@ func translateTypes(f *Files, t *Translation) []hadoopType {
 		item := &conf.Node{Kind: conf.Map, At: list.At}
 		put(item, conf.NewScalar(typeName(name), list.At), "name")
 		put(item, f.get("yarn.resource-types."+name+".units"), "unit")
-		types, t.Types, declared.Items = append(types, typ), append(t.Types, typeName(name)), append(declared.Items,
-			item)
+		declared.Items = append(declared.Items, item)
+		types, t.Types = append(types, typ), append(t.Types, typeName(name))
 	}
 	if len(declared.Items) > 0 {
 		put(t.Tree, declared, "cluster", "resources")

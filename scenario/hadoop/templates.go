@@ -69,9 +69,14 @@ func (c *capacityTree) flexibleParent(q capacityQueue) error {
 	return nil
 }
 
-func (c *capacityTree) depthBelow(prefix string) (int, error) {
+func (c *capacityTree) maxDepth(prefix string) *conf.Node {
 	const key = flexibleKey + "maximum-queue-depth"
-	stated := c.or("2", prefix+key, capacityPrefix+key)
+	return c.or("2", prefix+key, capacityPrefix+key)
+}
+
+// depthBelow returns how many levels of queues a parent may make.
+func (c *capacityTree) depthBelow(prefix string) (int, error) {
+	stated := c.maxDepth(prefix)
 	depth, err := decode[int](stated)
 	if err == nil && levelOf(prefix)+depth > cluster.MaxQueueDepth {
 		err = fault.At(stated.At, "with %d more levels the tree would be deeper than the %d that it may be; lower this",
@@ -122,8 +127,7 @@ func (c *capacityTree) templates(parent capacityQueue, levels int) error {
 // wildcards returns the start of a parent's keys, and then the same with ever more of its last names as *
 // (Hadoop: QueuePath.getWildcardedQueuePaths).
 func (c *capacityTree) wildcards(prefix string) (prefixes []string, err error) {
-	depth, err := decode[int](c.or("2", prefix+flexibleKey+"maximum-queue-depth",
-		capacityPrefix+flexibleKey+"maximum-queue-depth"))
+	depth, err := decode[int](c.maxDepth(prefix))
 	prefixes = []string{prefix}
 	names := strings.Split(strings.TrimSuffix(prefix, "."), ".")
 	for level := 1; level <= min(depth, levelOf(prefix)); level++ {

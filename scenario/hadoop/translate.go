@@ -22,18 +22,25 @@ type Translation struct {
 	HeartbeatFor func(nodes int) cluster.Time
 }
 
-// A translator writes one scheduler's keys: its options, its queues and its preemption. The scheduler's name, and under
-// YARN the cluster's bounds, are in t.Tree already.
+// A step writes some of the scenario keys. The scheduler's name, and what the steps before it wrote, are in t.Tree.
+type step func(f *Files, t *Translation) error
+
+// A translator writes the keys for one scheduler.
 type translator struct {
-	translate func(f *Files, t *Translation) error
-	prefixes  []string // of the keys that concern it alone; those it does not ask for are named in a warning
+	steps    []step
+	prefixes []string // of the keys that concern it alone; those it does not ask for are named in a warning
+}
+
+// underYARN puts the step for one of YARN's schedulers among those that both have.
+func underYARN(scheduler step) []step {
+	return []step{translateYARN, scheduler, translateGroups, translateReservations, translateSLS}
 }
 
 // translators has an entry for each of Hadoop's schedulers, by our name.
 var translators = map[string]translator{
-	"capacity": {translateCapacity, []string{capacityPrefix, "yarn.resourcemanager.monitor.capacity."}},
-	"fair":     {translateFair, []string{fairPrefix}},
-	"slots":    {translateSlots, slotsPrefixes},
+	"capacity": {underYARN(translateCapacity), []string{capacityPrefix, "yarn.resourcemanager.monitor.capacity."}},
+	"fair":     {underYARN(translateFair), []string{fairPrefix}},
+	"slots":    {[]step{translateSlots}, slotsPrefixes},
 }
 
 const schedulerClass = "yarn.resourcemanager.scheduler.class"
@@ -74,12 +81,7 @@ func (f *Files) Translate(wanted string) (*Translation, error) {
 	t := &Translation{Tree: &conf.Node{Kind: conf.Map}, NodeSize: &conf.Node{Kind: conf.Map},
 		Types: []string{"memory", "vcores"}}
 	put(t.Tree, conf.NewScalar(chosen, at), "scheduler", "name")
-	steps := []func(*Files, *Translation) error{translateYARN, scheduler.translate, translateGroups,
-		translateReservations, translateSLS}
-	if chosen == "slots" { // Hadoop 1 knows nothing of YARN's keys
-		steps = steps[1:2]
-	}
-	for _, step := range steps {
+	for _, step := range scheduler.steps {
 		if err := step(f, t); err != nil {
 			return nil, err
 		}
@@ -116,9 +118,10 @@ func schedulingPrefixes(chosen string) (prefixes, exceptions []string) {
 		nodemanagers.heartbeat resource-profiles. am.max-attempts am-scheduling. application-timeouts. application-tag-based-placement.`) {
 		prefixes = append(prefixes, "yarn.resourcemanager."+key)
 	}
-	exceptions = []string{"yarn.resourcemanager.scheduler.address", "yarn.resourcemanager.scheduler.client.",
-		"yarn.node-labels.fs-store.",
-		"yarn.scheduler.configuration.", "yarn.scheduler.fair.allocation.file"}
+	exceptions = []string{
+		"yarn.resourcemanager.scheduler.address", "yarn.resourcemanager.scheduler.client.",
+		"yarn.node-labels.fs-store.", "yarn.scheduler.configuration.", allocationFileKey,
+	}
 	for name, other := range translators {
 		if name != chosen {
 			exceptions = append(exceptions, other.prefixes...)

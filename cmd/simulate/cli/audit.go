@@ -12,7 +12,7 @@ import (
 var auditCommand = command{
 	name: "audit", args: "DIR", summary: "check a result again, from its tables alone",
 	examples: []string{"simulate audit result-1"},
-	setup: func(flags *pflag.FlagSet) func(context.Context, *console, []string) error {
+	setup: func(flags *pflag.FlagSet) action {
 		out := new(outputFlags)
 		out.addPrinting(flags)
 		return func(ctx context.Context, con *console, args []string) error {

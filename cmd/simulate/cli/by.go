@@ -18,7 +18,7 @@ type byFlags struct{ split.Rule }
 func addByFlags(flags *pflag.FlagSet) *byFlags {
 	f := new(byFlags)
 	flags.StringVar(&f.By, "by", "", "split the job metrics by a `COLUMN` of jobs.arrow, an attribute or a formula")
-	flags.StringSliceVar(&f.Bins, "bins", nil, "the `EDGES` between the groups of a number, as in 1,8,64 or 1m,1h; or none")
+	flags.StringSliceVar(&f.Bins, "bins", nil, "put the numbers of --by into bins with these upper `EDGES`, as in 1,8,64 or 1m,1h; none keeps each value apart")
 	return f
 }
 

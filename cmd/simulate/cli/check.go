@@ -14,12 +14,12 @@ import (
 )
 
 var checkCommand = command{
-	name: "check", args: "[SCENARIO]", summary: "validate a scenario and warn of traps, without running it",
+	name: "check", args: "[SCENARIO]", summary: "validate a scenario and warn of likely mistakes, without running it",
 	examples: []string{
 		"simulate check scenario.yaml",
 		"simulate check --trace jobs.jsonl --hadoop-conf /etc/hadoop/conf --nodes 100",
 	},
-	setup: func(flags *pflag.FlagSet) func(context.Context, *console, []string) error {
+	setup: func(flags *pflag.FlagSet) action {
 		given, out := addScenarioFlags(flags), new(outputFlags)
 		out.addPrinting(flags)
 		resolved := flags.Bool("print", false, "print the resolved scenario, with every default")

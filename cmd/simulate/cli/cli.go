@@ -36,9 +36,11 @@ type command struct {
 	args     string // as in "DIR [JOB]"
 	summary  string
 	examples []string
-	// setup declares the flags, and returns what to do once they are parsed.
-	setup func(flags *pflag.FlagSet) func(ctx context.Context, con *console, args []string) error
+	setup    func(flags *pflag.FlagSet) action // declares the flags
 }
+
+// An action is what a command does once its flags are parsed.
+type action func(ctx context.Context, con *console, args []string) error
 
 // commands are in the order of the help.
 var commands = []command{
@@ -143,7 +145,7 @@ func (c command) run(ctx context.Context, con *console, args []string) error {
 	flags := pflag.NewFlagSet(c.name, pflag.ContinueOnError)
 	flags.SortFlags = false
 	flags.SetOutput(io.Discard)
-	action := c.setup(flags)
+	act := c.setup(flags)
 	err := flags.Parse(args)
 	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
 		var names []string
@@ -161,5 +163,5 @@ func (c command) run(ctx context.Context, con *console, args []string) error {
 	case given < needed || given > len(words) && !strings.Contains(c.args, "..."):
 		return fault.New("found %d arguments; use: %s", given, c.usage())
 	}
-	return action(ctx, con, flags.Args())
+	return act(ctx, con, flags.Args())
 }

@@ -27,7 +27,7 @@ var compareCommand = command{
 		"simulate compare scenario.yaml --seeds 100 --out study --shard 3/8",
 		"simulate compare scenario.yaml --seeds 100 --out study --slurm --sbatch=--time=2:00:00 --wait",
 	},
-	setup: func(flags *pflag.FlagSet) func(context.Context, *console, []string) error {
+	setup: func(flags *pflag.FlagSet) action {
 		x := addExperimentFlags(flags, "comparison", 1)
 		flags.StringArrayVar(&x.design.Vary, "vary", nil, "try each value of a key, as in `KEY=A,B`; repeat it for the cross product")
 		flags.StringVar(&x.design.Baseline, "baseline", "", "the `VARIANT` that the others are compared with (default: the first)")

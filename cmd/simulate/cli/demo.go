@@ -30,7 +30,7 @@ YARN's Capacity Scheduler with fix-point preemption, and with reservations for t
 var demoCommand = command{
 	name: "demo", summary: "compare three ways of scheduling one built-in workload, and write a report",
 	examples: []string{"simulate demo"},
-	setup: func(flags *pflag.FlagSet) func(context.Context, *console, []string) error {
+	setup: func(flags *pflag.FlagSet) action {
 		out := addOutputFlags(flags, "demo")
 		return func(ctx context.Context, con *console, _ []string) error { return demo(ctx, con, out) }
 	},

@@ -12,7 +12,7 @@ var explainCommand = command{
 	name: "explain", args: "DIR [JOB]",
 	summary:  "tell why a job, or each queue, waited, and which setting is behind it",
 	examples: []string{"simulate explain result-1 job_0042", "simulate explain result-1"},
-	setup: func(flags *pflag.FlagSet) func(context.Context, *console, []string) error {
+	setup: func(flags *pflag.FlagSet) action {
 		var out outputFlags
 		flags.BoolVar(&out.json, "json", false, "print the explanation as JSON, with all queues")
 		queues := flags.Uint16("queues", 20, "list at most `N` queues")

@@ -14,7 +14,7 @@ import (
 var exportCommand = command{
 	name: "export", args: "DIR", summary: "write the tables of a result or a comparison as CSV or Parquet",
 	examples: []string{"simulate export result-1 --to csv", "simulate export study --to parquet --out tables"},
-	setup: func(flags *pflag.FlagSet) func(context.Context, *console, []string) error {
+	setup: func(flags *pflag.FlagSet) action {
 		to := flags.String("to", string(flat.CSV), "the `FORMAT`: csv or parquet")
 		out := flags.String("out", "", "write into this `DIR` (default: csv/ or parquet/ in the result's)")
 		quiet := flags.Bool("quiet", false, "print only errors")

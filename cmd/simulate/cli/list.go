@@ -15,7 +15,7 @@ var listCommand = command{
 	name: "list", args: "[WHAT]",
 	summary:  "list the policies and trace formats with their options, or the scenario keys",
 	examples: []string{"simulate list", "simulate list scheduler", "simulate list easy", "simulate list keys"},
-	setup: func(flags *pflag.FlagSet) func(context.Context, *console, []string) error {
+	setup: func(flags *pflag.FlagSet) action {
 		var out outputFlags
 		flags.BoolVar(&out.json, "json", false, "print the list as JSON")
 		return func(_ context.Context, con *console, args []string) error {

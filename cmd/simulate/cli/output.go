@@ -28,7 +28,7 @@ func addOutputFlags(flags *pflag.FlagSet, stem string) *outputFlags {
 }
 
 func (f *outputFlags) addPrinting(flags *pflag.FlagSet) {
-	flags.BoolVar(&f.json, "json", false, "print the summary as JSON")
+	flags.BoolVar(&f.json, "json", false, "print JSON in place of text")
 	flags.BoolVar(&f.quiet, "quiet", false, "print only warnings, errors, and what --json asks for")
 }
 

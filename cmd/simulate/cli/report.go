@@ -24,7 +24,7 @@ var reportCommand = command{
 		"simulate report result-1 --format pdf --width 8.5cm --out paper",
 		"simulate report study --chart metrics --metric wait_s.p95 --label easy=EASY --width 8.5cm --height 5cm",
 	},
-	setup: func(flags *pflag.FlagSet) func(context.Context, *console, []string) error {
+	setup: func(flags *pflag.FlagSet) action {
 		given, by := addReportFlags(flags), addByFlags(flags)
 		return func(ctx context.Context, con *console, args []string) error {
 			options, err := given.options()
@@ -62,7 +62,7 @@ func addReportFlags(flags *pflag.FlagSet) *reportFlags {
 	flags.BoolVar(&f.Percent, "percent", false, "draw utilization in percent of the capacity")
 	flags.StringArrayVar(&f.Labels, "label", nil, "replace words in the charts, as in `OLD=NEW`; repeatable")
 	flags.StringSliceVar(&f.formats, "format", []string{"png", "svg"}, "the charts' `FORMATS`: png, svg, pdf")
-	flags.StringVar(&f.width, "width", "7in", "the charts' width, a `LENGTH` in in, cm, mm or pt")
+	flags.StringVar(&f.width, "width", "7in", "the charts' width, a `LENGTH` such as 3.3in, 8.5cm or 240pt")
 	flags.StringVar(&f.height, "height", "",
 		"their height, a `LENGTH`; a chart that needs more takes it (default: each has its own)")
 	flags.StringVar(&f.Out, "out", "", "write into this `DIR` instead of the result's")

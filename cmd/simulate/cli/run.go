@@ -21,7 +21,7 @@ var runCommand = command{
 		"simulate run scenario.yaml --set queues.prod.capacity=80 --json",
 		"simulate run --trace jobs.jsonl --hadoop-conf /etc/hadoop/conf --nodes 100",
 	},
-	setup: func(flags *pflag.FlagSet) func(context.Context, *console, []string) error {
+	setup: func(flags *pflag.FlagSet) action {
 		given, out, by := addScenarioFlags(flags), addOutputFlags(flags, "result"), addByFlags(flags)
 		return func(ctx context.Context, con *console, args []string) error {
 			in, err := given.inputs(con, args)

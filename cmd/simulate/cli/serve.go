@@ -19,7 +19,7 @@ var serveCommand = command{
 	name: "serve", args: "[SCENARIO]",
 	summary:  "load a workload once, and run episodes of it for another program, over standard input and output",
 	examples: []string{`echo '{"episode": {"start": 100, "jobs": 256}}' | simulate serve --trace jobs.swf.gz`},
-	setup: func(flags *pflag.FlagSet) func(context.Context, *console, []string) error {
+	setup: func(flags *pflag.FlagSet) action {
 		given := addScenarioFlags(flags)
 		return func(ctx context.Context, con *console, args []string) error {
 			if con.caller != nil {
@@ -116,7 +116,7 @@ func (s *server) answer(ctx context.Context, r *request) (message, error) {
 // loadFromWords takes what would follow `simulate serve` on a command line.
 func (s *server) loadFromWords(ctx context.Context, words []string) (loaded message, err error) {
 	load := command{name: "serve", args: "[SCENARIO]"}
-	load.setup = func(flags *pflag.FlagSet) func(context.Context, *console, []string) error {
+	load.setup = func(flags *pflag.FlagSet) action {
 		given := addScenarioFlags(flags)
 		return func(ctx context.Context, _ *console, args []string) (err error) {
 			loaded, err = s.load(ctx, given, args)

@@ -19,12 +19,12 @@ var sizeCommand = command{
 		"simulate size --trace jobs.swf.gz --scheduler easy --node-size vcores=16 --target 'wait_s.mean<=1h' --max 64",
 		"simulate size scenario.yaml --target 'queues.prod.wait_s.p99<=1m' --target 'deadlines.met_share>=95%' --seeds 5",
 	},
-	setup: func(flags *pflag.FlagSet) func(context.Context, *console, []string) error {
+	setup: func(flags *pflag.FlagSet) action {
 		x, goal := addExperimentFlags(flags, "size", 1), experiment.Goal{}
 		flags.StringArrayVar(&goal.Targets, "target", nil, "a metric of the summary with a `BOUND`, as in 'wait_s.p95<=300'; repeatable")
-		flags.IntVar(&goal.Least, "min", 1, "try at least `N` nodes")
-		flags.IntVar(&goal.Most, "max", 0, "try at most `N` nodes (default: 16 times the scenario's, and at least 256)")
-		flags.IntVar(&goal.Tries, "tries", experiment.UsualTries, "after the bisection, try the sizes around its answer until `N` are tried")
+		flags.IntVar(&goal.Least, "min", 1, "try no fewer than `N` nodes")
+		flags.IntVar(&goal.Most, "max", 0, "try no more than `N` nodes (default: 16 times the scenario's, and at least 256)")
+		flags.IntVar(&goal.Tries, "tries", experiment.DefaultTries, "after the bisection, go on with the sizes around its answer until `N` have been tried")
 		return func(ctx context.Context, con *console, args []string) error {
 			if err := x.complete(con, args); err != nil {
 				return err

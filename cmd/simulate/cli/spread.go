@@ -48,7 +48,7 @@ func (f *spreadFlags) run(ctx context.Context, con *console, x *experimentFlags,
 	case err != nil:
 		return err
 	case f.submit:
-		return f.handOver(ctx, con, x, s)
+		return f.submitToSlurm(ctx, con, x, s)
 	case f.flags.Changed("shard"):
 		return x.runShard(ctx, con, s, f.shard)
 	}
@@ -93,7 +93,7 @@ func (f *spreadFlags) jobArgs(dir string) []string {
 	return args
 }
 
-func (f *spreadFlags) handOver(ctx context.Context, con *console, x *experimentFlags, s study) error {
+func (f *spreadFlags) submitToSlurm(ctx context.Context, con *console, x *experimentFlags, s study) error {
 	for _, text := range f.options {
 		words, err := shellquote.Split(text)
 		if err != nil {

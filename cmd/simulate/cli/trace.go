@@ -70,7 +70,7 @@ func (f *scenarioFlags) workloadInputs(con *console, args []string) (scenario.In
 	return f.inputs(con, scenarios)
 }
 
-func setupTraceInfo(flags *pflag.FlagSet) func(context.Context, *console, []string) error {
+func setupTraceInfo(flags *pflag.FlagSet) action {
 	var out outputFlags
 	flags.BoolVar(&out.json, "json", false, "print the description as JSON")
 	given := addScenarioFlags(flags)
@@ -92,7 +92,7 @@ func setupTraceInfo(flags *pflag.FlagSet) func(context.Context, *console, []stri
 	}
 }
 
-func setupTraceConvert(flags *pflag.FlagSet) func(context.Context, *console, []string) error {
+func setupTraceConvert(flags *pflag.FlagSet) action {
 	output, given := addTraceOutput(flags), addScenarioFlags(flags)
 	return func(ctx context.Context, con *console, args []string) error {
 		in, err := given.workloadInputs(con, args)
@@ -103,7 +103,7 @@ func setupTraceConvert(flags *pflag.FlagSet) func(context.Context, *console, []s
 	}
 }
 
-func setupTraceGenerate(flags *pflag.FlagSet) func(context.Context, *console, []string) error {
+func setupTraceGenerate(flags *pflag.FlagSet) action {
 	jobs := flags.String("jobs", "", "stop the first generator after `N` jobs")
 	output, given := addTraceOutput(flags), addScenarioFlags(flags)
 	return func(ctx context.Context, con *console, args []string) error {
@@ -141,9 +141,9 @@ type traceOutput struct {
 func addTraceOutput(flags *pflag.FlagSet) *traceOutput {
 	o := &traceOutput{}
 	flags.StringVar(&o.path, "out", "",
-		"the `FILE` to write, packed if its name ends in .gz or .zst (default: standard output)")
+		"the `FILE` to write, compressed if its name ends in .gz or .zst (default: standard output)")
 	flags.StringVar(&o.format, "to", "",
-		"the `FORMAT` to write, native, swf, or a flat table as csv or parquet (default: by the name, else native)")
+		"the `FORMAT` to write: native, swf, csv or parquet (default: by the file's name, else native)")
 	flags.BoolVar(&o.force, "force", false, "replace the file, if it is a trace that simulate wrote")
 	flags.BoolVar(&o.quiet, "quiet", false, "print no warnings")
 	return o

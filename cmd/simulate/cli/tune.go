@@ -18,13 +18,13 @@ var tuneCommand = command{
 		"simulate tune scenario.yaml --maximize deadlines.met_share --target 'wait_s.mean<=5m' --vary planner.margin=1s..10m",
 		"simulate tune scenario.yaml --minimize wait_s.mean --vary step=1s..1m --runs 2000 --out study --slurm --wait",
 	},
-	setup: func(flags *pflag.FlagSet) func(context.Context, *console, []string) error {
-		x, aim := addExperimentFlags(flags, "tune", experiment.UsualTuneSeeds), experiment.Aim{}
+	setup: func(flags *pflag.FlagSet) action {
+		x, aim := addExperimentFlags(flags, "tune", experiment.DefaultTuneSeeds), experiment.Aim{}
 		flags.StringArrayVar(&x.design.Vary, "vary", nil, "search a key's values, as in `KEY=A,B` or KEY=LOW..HIGH; repeatable")
 		flags.StringVar(&aim.Minimize, "minimize", "", "the `METRIC` to lower, such as wait_s.p95")
 		flags.StringVar(&aim.Maximize, "maximize", "", "the `METRIC` to raise, such as deadlines.met_share")
 		flags.StringArrayVar(&aim.Targets, "target", nil, "a metric with a `BOUND` to keep, as in 'wait_s.p99<=1h'; repeatable")
-		flags.IntVar(&aim.Runs, "runs", experiment.UsualRuns, "do at most `N` runs, with those that confirm the winner")
+		flags.IntVar(&aim.Runs, "runs", experiment.DefaultRuns, "do at most `N` runs, with those that confirm the winner")
 		spread := addSpreadFlags(flags)
 		return func(ctx context.Context, con *console, args []string) error {
 			if err := x.complete(con, args); err != nil {

@@ -93,17 +93,13 @@ func (s *runData) refineUse() error {
 	return s.readContainers()
 }
 
-func variantIndex(variants []reports.Variant, name string) int {
-	return max(0, slices.IndexFunc(variants, func(v reports.Variant) bool { return v.Name == name }))
-}
-
 // pooledFigures are of the jobs of each variant's first seeds.
 func pooledFigures(c *result.Comparison, firsts []reports.Trial, data []*runData) ([]*figure.Figure, error) {
 	var curves []curve
 	var labels []string
 	deadlines := make([]deadlineRow, len(firsts))
 	for i, first := range firsts {
-		pooled := curve{label: c.Label(first.Variant), style: lookOf(variantIndex(c.Variants, first.Variant)).line}
+		pooled := curve{label: c.Label(first.Variant), style: lookOf(c.Index(first.Variant)).line}
 		trials := c.Runs[first.Variant]
 		for _, trial := range trials[:min(mostPooled, len(trials))] {
 			run, err := c.Open(trial)

@@ -37,8 +37,6 @@ type spread struct {
 	slowdown   histogram
 }
 
-func newSpreads(n int) []spread { return make([]spread, n) }
-
 func (s *spread) add(job *result.Job) {
 	if job.Finished() {
 		s.jobs++

@@ -112,7 +112,7 @@ func packingOfVariants(c *result.Comparison, firsts []reports.Trial, data []*run
 		if err != nil {
 			return nil, err
 		}
-		style := lookOf(variantIndex(c.Variants, first.Variant)).line
+		style := lookOf(c.Index(first.Variant)).line
 		line := packingLine{Key: figure.Key{Label: c.Label(first.Variant), Line: style}}
 		for _, s := range runs {
 			line.curves = append(line.curves, s.packingCurve())

@@ -8,7 +8,7 @@ import (
 
 // figures reads the large tables once for all charts.
 func (s *runData) figures() (*Set, error) {
-	backlog, spread, causes := s.newBacklog(), newSpreads(len(s.groups.list)), s.newCauses()
+	backlog, spreads, causes := s.newBacklog(), make([]spread, len(s.groups.list)), s.newCauses()
 	gantt, queues := s.newGantt(), s.newQueueChart()
 	heat, err := s.newHeatMap()
 	if err != nil {
@@ -31,7 +31,7 @@ func (s *runData) figures() (*Set, error) {
 		backlog.add(job, group)
 		gantt.addJob(job)
 		if s.contains(job.Submit) {
-			spread[group].add(job)
+			spreads[group].add(job)
 			deadlines.add(job, group)
 			causes.groupOf.Set(job.Key, uint8(group+1))
 		}
@@ -55,7 +55,7 @@ func (s *runData) figures() (*Set, error) {
 			return nil, err
 		}
 	}
-	distributions, err := s.distributions(spread)
+	distributions, err := s.distributions(spreads)
 	if err != nil {
 		return nil, err
 	}

@@ -150,8 +150,8 @@ func (s *runData) chooseLead() error {
 		return nil
 	}
 	types := s.shownTypes()
-	if enforced := slices.DeleteFunc(slices.Clone(types),
-		func(t int) bool { return !s.Types[t].Enforced }); len(enforced) > 0 {
+	enforced := slices.DeleteFunc(slices.Clone(types), func(t int) bool { return !s.Types[t].Enforced })
+	if len(enforced) > 0 {
 		types = enforced
 	}
 	s.lead = slices.MaxFunc(types, func(a, b int) int {

@@ -75,11 +75,7 @@ func groupMetrics(names []string, variants []reports.Variant) (metrics []result.
 
 // groupCurves returns the distributions of the first groups of the selection's split.
 func (s *runData) groupCurves() ([]curve, error) {
-	grouping, err := s.By.Fit(s.Run)
-	if err != nil {
-		return nil, err
-	}
-	labels, err := grouping.Labels(s.Run)
+	labels, err := s.By.Labels(s.Run)
 	if err != nil {
 		return nil, err
 	}

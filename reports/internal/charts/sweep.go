@@ -44,7 +44,7 @@ func newSweep(c *estimates, key string) *sweep {
 		if !ok {
 			return nil
 		}
-		label := lineLabel(c, &v, key)
+		label := v.LabelWithout(key)
 		if s.lines[label] == nil {
 			s.labels = append(s.labels, label)
 		}
@@ -55,21 +55,6 @@ func newSweep(c *estimates, key string) *sweep {
 		return nil
 	}
 	return s
-}
-
-// lineLabel is a variant's name less the swept key. A name that does not state that key's value, but stands for it among
-// others, gives way to the other settings.
-func lineLabel(c *estimates, v *reports.Variant, key string) string {
-	if label := v.LabelWithout(key); label != v.Label() {
-		return label
-	}
-	var others []string
-	for _, other := range c.Varied {
-		if setting, set := v.Settings[other]; set && other != key {
-			others = append(others, other+"="+setting)
-		}
-	}
-	return strings.Join(others, ", ") + strings.TrimPrefix(v.Label(), v.Name)
 }
 
 // numberIn reads a plain number, a time in seconds, a percentage, or memory in MiB, as a scenario would.
@@ -139,7 +124,7 @@ func (s *sweep) figure(name string) *figure.Figure {
 		scale := newScale(metric, s.Variants)
 		panel := figure.Panel{Title: scale.Title, X: axis, Y: scale.axis}
 		for i, label := range labels {
-			// so that no interval hides another
+			// The lines are set apart, so that no interval hides another.
 			aside := (float64(i) - float64(len(labels)-1)/2) * (axis.Max - axis.Min) / 70
 			panel.Layers = append(panel.Layers,
 				s.line(label, scale, func(text string) float64 { return place(text) + aside })...)
@@ -164,7 +149,7 @@ func (s *sweep) line(label string, scale scale, place func(text string) float64)
 		at := func(value float64) figure.XY { return figure.XY{X: place(v.Settings[s.key]), Y: value} }
 		if len(s.labels) == 1 {
 			line.Style = solid
-			style = lookOf(variantIndex(s.Variants, v.Name))
+			style = lookOf(s.Index(v.Name))
 		}
 		if len(variants) > mostSymbols {
 			style.symbol = draw.GlyphStyle{Color: line.Style.Color, Radius: 0.9, Shape: draw.CircleGlyph{}}

@@ -59,7 +59,7 @@ func Multiples(low, high float64, most int, steps ...float64) []Tick {
 		}
 		ticks := make([]Tick, int(last-first+1))
 		for i := range ticks {
-			// 3 × 0.1 is 0.3
+			// Rounding makes 3 × 0.1 come out as 0.3.
 			value, _ := strconv.ParseFloat(strconv.FormatFloat((first+float64(i))*step+0, 'g', 12, 64), 64)
 			ticks[i] = Tick{value, humanize.Commaf(value)}
 		}

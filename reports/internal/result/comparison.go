@@ -81,3 +81,14 @@ func (c *Comparison) FirstRuns() (trials []reports.Trial) {
 	}
 	return trials
 }
+
+// AllRuns opens each run that did not fail, variant by variant.
+func (c *Comparison) AllRuns(yield func(*Run, error) bool) {
+	for _, variant := range c.Variants {
+		for _, trial := range c.Runs[variant.Name] {
+			if !yield(c.Open(trial)) {
+				return
+			}
+		}
+	}
+}

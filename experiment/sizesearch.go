@@ -9,8 +9,8 @@ import (
 	"github.com/planstep/planstep/internal/folder"
 )
 
-// UsualTries is the [Goal.Tries] of the command.
-const UsualTries = 128
+// DefaultTries is the command's default for [Goal.Tries].
+const DefaultTries = 128
 
 // sizesAtOnce is how many sizes a scan tries before it looks at the results. It is fixed, so that the answer does not
 // depend on the number of cores.

@@ -8,9 +8,40 @@ import (
 
 	"github.com/planstep/planstep/cluster"
 	"github.com/planstep/planstep/internal/conf"
+	"github.com/planstep/planstep/internal/fault"
 	"github.com/planstep/planstep/policies/registry"
 	"github.com/planstep/planstep/sim"
 )
+
+// resolveQueues makes the tree of the scenario's queues or, if it states none, of the workload's.
+func (s *Scenario) resolveQueues() (err error) {
+	if len(s.Doc.Queues) == 0 {
+		s.Doc.Queues = s.workloadQueues()
+	}
+	s.Queues, err = cluster.NewTree(s.Doc.Queues)
+	return fault.Under(err, "queues")
+}
+
+// workloadQueues returns the queues that the jobs name. A job whose queue cannot exist is rejected when it arrives.
+func (s *Scenario) workloadQueues() (queues []cluster.Queue) {
+	names := s.workload.survey.Queues.Names()
+	if deadlines := s.Doc.Workload.Deadlines; deadlines != nil && deadlines.Queue != "" {
+		names = append(names, deadlines.Queue)
+	}
+	seen := map[string]bool{"root": true}
+	for _, name := range names {
+		name = strings.TrimPrefix(name, "root.")
+		parts := strings.Split(name, ".")
+		if !seen[name] && !slices.Contains(parts, "") && len(parts) <= cluster.MaxQueueDepth {
+			seen[name] = true
+			queues = append(queues, cluster.Queue{Name: name})
+		}
+	}
+	if queues == nil {
+		return []cluster.Queue{{Name: "default"}}
+	}
+	return queues
+}
 
 // warnOfIgnoredKeys names the keys that the queues state and that nothing in a run reads.
 func (s *Scenario) warnOfIgnoredKeys() {
@@ -33,8 +64,8 @@ func (s *Scenario) warnOfIgnoredKeys() {
 	})
 	if len(ignored) > 0 {
 		s.warn("%v: scheduler %s, with preemption %s, ignores these keys of the queues: %s", first.At,
-			s.choices[registry.Scheduler].entry.Name, s.choices[registry.Preemption].entry.Name, strings.Join(ignored,
-				", "))
+			s.choices[registry.Scheduler].entry.Name, s.choices[registry.Preemption].entry.Name,
+			strings.Join(ignored, ", "))
 	}
 }
 

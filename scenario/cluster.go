@@ -27,6 +27,14 @@ type ClusterSize struct {
 // ClusterOrigin says where the cluster came from, as in "from the trace".
 func (s *Scenario) ClusterOrigin() string { return s.workload.origin }
 
+// Capacity returns what the nodes of a resolved scenario have in all.
+func (s *Scenario) Capacity() (total cluster.Resources) {
+	for i := range s.Cluster.Nodes {
+		total = total.Plus(s.Cluster.Nodes[i].Capacity)
+	}
+	return total
+}
+
 // completeCluster leaves in s.Doc.Cluster.Spec the whole cluster, with nothing more to read or work out.
 func (s *Scenario) completeCluster(ctx context.Context) error {
 	spec, size := &s.Doc.Cluster.Spec, s.Doc.Cluster.Size
@@ -36,13 +44,13 @@ func (s *Scenario) completeCluster(ctx context.Context) error {
 	}
 	origin := "from the scenario"
 	if machines != nil {
-		s.fillCluster(machines)
+		s.inheritCluster(machines)
 		origin = "from the machine list"
 		spec.Nodes = slices.Concat(spec.Nodes, machines.Nodes)
 	}
 	stated := len(spec.Nodes) > 0 || machines != nil
 	if trace := s.workload.trace; trace != nil && trace.Cluster != nil {
-		s.fillCluster(trace.Cluster)
+		s.inheritCluster(trace.Cluster)
 		if !stated {
 			origin, spec.Nodes = "from the trace", trace.Cluster.Nodes
 		}
@@ -72,8 +80,8 @@ func (s *Scenario) completeCluster(ctx context.Context) error {
 	return err
 }
 
-// fillCluster takes from another spec what the scenario leaves open, but for the nodes.
-func (s *Scenario) fillCluster(other *cluster.Spec) {
+// inheritCluster takes from another spec what the scenario leaves open, but for the nodes.
+func (s *Scenario) inheritCluster(other *cluster.Spec) {
 	spec := &s.Doc.Cluster.Spec
 	for _, t := range other.Resources {
 		s.declare(t)
@@ -160,18 +168,18 @@ func (s *Scenario) spreadPool(ctx context.Context) error {
 	}
 	switch each, _ := size.Node.Get("vcores"); {
 	case each.Value > 0:
-		spec.Nodes = []cluster.NodeGroup{group(cmp.Or(size.Nodes,
-			int(math.Ceil(float64(processors)/cluster.Type{}.Exact(each)))), 0)}
+		enough := int(math.Ceil(float64(processors) / cluster.Type{}.Exact(each)))
+		spec.Nodes = []cluster.NodeGroup{group(cmp.Or(size.Nodes, enough), 0)}
 	case nodes > processors && size.Nodes > 0:
 		return fault.Key("cluster.size.nodes",
 			"the trace's %d processors cannot be spread over %d nodes; give fewer, or their size with --node-size",
 			processors, nodes)
 	case nodes > 1 || size.Node != nil:
-		spec.Nodes = slices.DeleteFunc([]cluster.NodeGroup{
-			group(processors%nodes, processors/nodes+1),
-			group(nodes-processors%nodes, processors/nodes),
-		},
-			func(g cluster.NodeGroup) bool { return g.Count == 0 })
+		vcores, larger := processors/nodes, processors%nodes
+		spec.Nodes = []cluster.NodeGroup{group(nodes-larger, vcores)}
+		if larger > 0 {
+			spec.Nodes = slices.Insert(spec.Nodes, 0, group(larger, vcores+1))
+		}
 	}
 	if _, stated := size.Node.Get("memory"); stated || !s.mayAskMemory() {
 		return nil
@@ -213,4 +221,20 @@ func (s *Scenario) addMemory(ctx context.Context) error {
 	s.Doc.Cluster.Nodes = groups
 	s.warn("the trace's processors have no memory, which containers here need; each is given %.0f MiB", perVcore)
 	return nil
+}
+
+// warnOfBounds tells where a bound's own key overrules the profile of its name.
+func (s *Scenario) warnOfBounds() {
+	spec := s.Doc.Cluster.Spec
+	for _, bound := range []struct {
+		key, profile string
+		size         cluster.Size
+	}{{"min_allocation", "minimum", spec.MinAllocation}, {"max_allocation", "maximum", spec.MaxAllocation}} {
+		for _, amount := range spec.Profiles[bound.profile] {
+			if own, set := bound.size.Get(amount.Type); set && own != amount {
+				s.warn("profile %s has %s %v, but cluster.%s has %v, which wins",
+					bound.profile, amount.Type, amount, bound.key, own)
+			}
+		}
+	}
 }
