@@ -157,11 +157,14 @@ func withHeader(f *input.File, header []string, shape input.Shape, mend func(cel
 
 func arrowRows(f *input.File) input.Source {
 	return func(yield func(input.Row) bool) error {
-		rows, err := table.OpenRows(f, f.At(0))
+		copied, size, err := f.Copy()
 		if err != nil {
 			return err
 		}
-		defer rows.Close()
+		rows, err := table.OpenRows(copied, size, f.At(0))
+		if err != nil {
+			return err
+		}
 		for row := (input.Row{Cells: rows.Names}); err == nil && yield(row); row.Line++ {
 			row.Cells, err = rows.Next()
 		}

@@ -1,139 +1,133 @@
 package table
 
 import (
+	"encoding/binary"
 	"math"
 	"math/bits"
 	"slices"
 	"unicode/utf8"
 
 	"github.com/apache/arrow/go/v15/arrow"
-	"github.com/apache/arrow/go/v15/arrow/array"
-	"github.com/apache/arrow/go/v15/arrow/memory"
 )
 
 // Null is the integer that stands for null. It equals the time that never comes, so times need no translation.
 const Null int64 = 1 << 61
 
-// A column has two sets of buffers: rows are added to one while the other is written.
+// A column holds the values of one batch of rows.
 type column interface {
-	// swap exchanges the two and returns how many values had been added.
-	swap() int
-	// data presents the set that is to be written.
-	data() arrow.ArrayData
+	rows() int
+	// reserve makes room for a whole batch.
+	reserve()
+	// moveTo encodes the values, and leaves the column empty.
+	moveTo(*batchEncoder)
 }
 
-// twin is a buffer that is being filled, and its fellow that is being written.
-type twin[T any] struct{ filling, full []T }
+// A bitmap has a bit for each row.
+type bitmap []byte
 
-func (t *twin[T]) swap() int {
-	t.filling, t.full = t.full[:0], t.filling
-	return len(t.full)
-}
-
-// validity returns Arrow's bitmap of the rows that are not null, and the number of the others.
-func validity(rows int, valid func(from, to int) uint8) (*memory.Buffer, int) {
-	bitmap, nulls := make([]byte, (rows+7)/8), rows
-	for i := range bitmap {
-		bitmap[i] = valid(8*i, min(8*i+8, rows))
-		nulls -= bits.OnesCount8(bitmap[i])
+// bitmapOf is small enough to be inlined together with isSet.
+func bitmapOf(rows int, isSet func(row int) bool) bitmap {
+	b := make(bitmap, (rows+7)/8)
+	for row := range rows {
+		if isSet(row) {
+			b[row>>3] |= 1 << (row & 7)
+		}
 	}
-	return memory.NewBufferBytes(bitmap), nulls
+	return b
 }
 
-func flatData(t arrow.DataType, rows int, valid *memory.Buffer, nulls int, values []byte) arrow.ArrayData {
-	return array.NewData(t, rows, []*memory.Buffer{valid, memory.NewBufferBytes(values)}, nil, nulls, 0)
+func (b bitmap) count() (set int) {
+	for _, eight := range b {
+		set += bits.OnesCount8(eight)
+	}
+	return set
+}
+
+// fixed holds one value for each row.
+type fixed[T any] struct{ values []T }
+
+func (f *fixed[T]) rows() int { return len(f.values) }
+
+func (f *fixed[T]) reserve() { f.values = slices.Grow(f.values, batchRows-len(f.values)) }
+
+// take returns the values, which are good until the next is added.
+func (f *fixed[T]) take() []T {
+	values := f.values
+	f.values = values[:0]
+	return values
 }
 
 // An Int64 is a column of integers, in which [Null] is null.
-type Int64 struct{ twin[int64] }
+type Int64 struct{ fixed[int64] }
 
 // Add sets the current row's value.
-func (c *Int64) Add(v int64) { c.filling = append(c.filling, v) }
+func (c *Int64) Add(v int64) { c.values = append(c.values, v) }
 
-func (c *Int64) data() arrow.ArrayData {
-	if !slices.Contains(c.full, Null) {
-		return flatData(arrow.PrimitiveTypes.Int64, len(c.full), nil, 0, arrow.Int64Traits.CastToBytes(c.full))
+func (c *Int64) moveTo(e *batchEncoder) {
+	values := c.take()
+	var valid bitmap
+	if slices.Contains(values, Null) {
+		valid = bitmapOf(len(values), func(row int) bool { return values[row] != Null })
 	}
-	valid, nulls := validity(len(c.full), func(from, to int) uint8 {
-		mask := uint8(1<<(to-from) - 1)
-		for i, v := range c.full[from:to] {
-			if v == Null {
-				mask &^= 1 << i
-			}
-		}
-		return mask
-	})
-	return flatData(arrow.PrimitiveTypes.Int64, len(c.full), valid, nulls, arrow.Int64Traits.CastToBytes(c.full))
+	e.array(len(values), valid)
+	e.buffer(arrow.Int64Traits.CastToBytes(values), compressWords)
 }
 
 // An Int32 is a column of small integers without nulls.
-type Int32 struct{ twin[int32] }
+type Int32 struct{ fixed[int32] }
 
 // Add sets the current row's value.
-func (c *Int32) Add(v int) { c.filling = append(c.filling, int32(v)) }
+func (c *Int32) Add(v int) { c.values = append(c.values, int32(v)) }
 
-func (c *Int32) data() arrow.ArrayData { return int32Data(c.full) }
-
-func int32Data(values []int32) arrow.ArrayData {
-	return flatData(arrow.PrimitiveTypes.Int32, len(values), nil, 0, arrow.Int32Traits.CastToBytes(values))
+func (c *Int32) moveTo(e *batchEncoder) {
+	e.array(c.rows(), nil)
+	e.buffer(arrow.Int32Traits.CastToBytes(c.take()), compressBytes)
 }
 
 // A Float is a column of float64, in which NaN is null.
-type Float struct{ twin[float64] }
+type Float struct{ fixed[float64] }
 
 // Add sets the current row's value.
-func (c *Float) Add(v float64) { c.filling = append(c.filling, v) }
+func (c *Float) Add(v float64) { c.values = append(c.values, v) }
 
-func (c *Float) data() arrow.ArrayData {
-	if !slices.ContainsFunc(c.full, math.IsNaN) {
-		return flatData(arrow.PrimitiveTypes.Float64, len(c.full), nil, 0, arrow.Float64Traits.CastToBytes(c.full))
+func (c *Float) moveTo(e *batchEncoder) {
+	values := c.take()
+	var valid bitmap
+	if slices.ContainsFunc(values, math.IsNaN) {
+		valid = bitmapOf(len(values), func(row int) bool { return !math.IsNaN(values[row]) })
 	}
-	valid, nulls := validity(len(c.full), func(from, to int) uint8 {
-		mask := uint8(1<<(to-from) - 1)
-		for i, v := range c.full[from:to] {
-			if math.IsNaN(v) {
-				mask &^= 1 << i
-			}
-		}
-		return mask
-	})
-	return flatData(arrow.PrimitiveTypes.Float64, len(c.full), valid, nulls, arrow.Float64Traits.CastToBytes(c.full))
+	e.array(len(values), valid)
+	e.buffer(arrow.Float64Traits.CastToBytes(values), compressWords)
 }
 
 // A Bool is a column of truth values without nulls.
-type Bool struct{ twin[bool] }
+type Bool struct{ fixed[bool] }
 
 // Add sets the current row's value.
-func (c *Bool) Add(v bool) { c.filling = append(c.filling, v) }
+func (c *Bool) Add(v bool) { c.values = append(c.values, v) }
 
-func (c *Bool) data() arrow.ArrayData {
-	bitmap := make([]byte, (len(c.full)+7)/8)
-	for i, v := range c.full {
-		if v {
-			bitmap[i/8] |= 1 << (i % 8)
-		}
-	}
-	return flatData(arrow.FixedWidthTypes.Boolean, len(c.full), nil, 0, bitmap)
+func (c *Bool) moveTo(e *batchEncoder) {
+	values := c.take()
+	e.array(len(values), nil)
+	e.buffer(bitmapOf(len(values), func(row int) bool { return values[row] }), compressBytes)
 }
 
 // ragged holds rows of varying length: their items, and where each row starts.
 type ragged[T any] struct {
-	items  twin[T]
-	starts twin[int32]
+	items  fixed[T]
+	starts fixed[int32]
 }
 
-func (r *ragged[T]) startRow() {
-	r.starts.filling = append(r.starts.filling, int32(len(r.items.filling)))
-}
+func (r *ragged[T]) rows() int { return r.starts.rows() }
 
-func (r *ragged[T]) swap() int {
+func (r *ragged[T]) reserve() { r.starts.reserve() }
+
+func (r *ragged[T]) startRow() { r.starts.values = append(r.starts.values, int32(r.items.rows())) }
+
+// takeOffsets returns where each row starts, and then where the last one ends.
+func (r *ragged[T]) takeOffsets() []int32 {
 	r.startRow()
-	r.items.swap()
-	return r.starts.swap() - 1
-}
-
-func (r *ragged[T]) offsets() *memory.Buffer {
-	return memory.NewBufferBytes(arrow.Int32Traits.CastToBytes(r.starts.full))
+	return r.starts.take()
 }
 
 // A Text is a column of strings, in which the empty string is null. Bytes that are not UTF-8 become question marks.
@@ -143,30 +137,47 @@ type Text struct{ ragged[byte] }
 func (c *Text) Add(v string) {
 	c.startRow()
 	if v != "" {
-		c.items.filling = append(c.items.filling, v...)
+		c.items.values = append(c.items.values, v...)
 	}
 }
 
-func (c *Text) data() arrow.ArrayData {
-	starts, text := c.starts.full, c.items.full
-	rows, whole := len(starts)-1, utf8.Valid(text)
-	valid, nulls := validity(rows, func(from, to int) (mask uint8) {
-		if starts[from] == starts[to] {
-			return 0
+func (c *Text) moveTo(e *batchEncoder) {
+	rows := c.rows()
+	offsets := c.takeOffsets()
+	text := c.items.take()
+	if !isASCII(text) {
+		for row := range rows {
+			mend(text[offsets[row]:offsets[row+1]])
 		}
-		for i := from; i < to; i++ {
-			if starts[i] < starts[i+1] {
-				mask |= 1 << (i - from)
-				whole = whole && utf8.RuneStart(text[starts[i]])
-			}
-		}
-		return mask
-	})
-	for i := 0; !whole && i < rows; i++ {
-		mend(text[starts[i]:starts[i+1]])
 	}
-	buffers := []*memory.Buffer{valid, c.offsets(), memory.NewBufferBytes(text)}
-	return array.NewData(arrow.BinaryTypes.String, rows, buffers, nil, nulls, 0)
+	e.array(rows, filledRows(offsets))
+	e.buffer(arrow.Int32Traits.CastToBytes(offsets), compressBytes)
+	e.buffer(text, compressBytes)
+}
+
+// filledRows returns the bitmap of the rows that are not empty, or nil if none is.
+func filledRows(offsets []int32) bitmap {
+	rows := len(offsets) - 1
+	if offsets[rows] == 0 {
+		return make(bitmap, (rows+7)/8)
+	}
+	for row, end := range offsets[1:] {
+		if end == offsets[row] {
+			return bitmapOf(rows, func(row int) bool { return offsets[row] < offsets[row+1] })
+		}
+	}
+	return nil
+}
+
+func isASCII(text []byte) bool {
+	var all uint64
+	for ; len(text) >= 8; text = text[8:] {
+		all |= binary.LittleEndian.Uint64(text)
+	}
+	for _, c := range text {
+		all |= uint64(c)
+	}
+	return all&0x8080808080808080 == 0
 }
 
 // mend makes text valid UTF-8 of the same length.
@@ -189,11 +200,13 @@ var listType = arrow.ListOf(arrow.PrimitiveTypes.Int32)
 func (c *List) Add(values []int) {
 	c.startRow()
 	for _, v := range values {
-		c.items.filling = append(c.items.filling, int32(v))
+		c.items.values = append(c.items.values, int32(v))
 	}
 }
 
-func (c *List) data() arrow.ArrayData {
-	children := []arrow.ArrayData{int32Data(c.items.full)}
-	return array.NewData(listType, len(c.starts.full)-1, []*memory.Buffer{nil, c.offsets()}, children, 0, 0)
+func (c *List) moveTo(e *batchEncoder) {
+	e.array(c.rows(), nil)
+	e.buffer(arrow.Int32Traits.CastToBytes(c.takeOffsets()), compressBytes)
+	e.array(c.items.rows(), nil)
+	e.buffer(arrow.Int32Traits.CastToBytes(c.items.take()), compressBytes)
 }

@@ -4,9 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
-	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -29,7 +27,6 @@ type Rows struct {
 	Names []string
 
 	at         fault.Place
-	copy       *os.File // since the index of an Arrow file is at its end
 	file       *arrowFile
 	batch      arrow.Record
 	batches    int // read so far
@@ -37,27 +34,14 @@ type Rows struct {
 	cells      []string
 }
 
-// OpenRows takes in the whole of an Arrow file. Close the result when done.
-func OpenRows(from io.Reader, at fault.Place) (*Rows, error) {
-	copied, err := os.CreateTemp("", "planstep-*.arrow")
-	if err != nil {
-		return nil, fmt.Errorf("reading an Arrow table needs a temporary file: %w; set TMPDIR to a folder with room", err)
-	}
-	_ = os.Remove(copied.Name()) // so that a killed process leaves nothing; where this fails, Close removes it
-	r := &Rows{at: at, copy: copied}
-	size, err := io.Copy(copied, from)
-	if err == nil {
-		err = r.unreadable(r.open(size))
-	}
-	if err != nil {
-		r.Close()
-		return nil, err
-	}
-	return r, nil
+// OpenRows starts to read an Arrow file.
+func OpenRows(file io.ReaderAt, size int64, at fault.Place) (*Rows, error) {
+	r := &Rows{at: at}
+	return r, r.unreadable(r.open(file, size))
 }
 
-func (r *Rows) open(size int64) (err error) {
-	r.file, err = openArrow(r.copy, size)
+func (r *Rows) open(file io.ReaderAt, size int64) (err error) {
+	r.file, err = openArrow(file, size)
 	if err != nil {
 		return err
 	}
@@ -108,9 +92,6 @@ func (r *Rows) next() (cells []string, err error) {
 	r.row++
 	return r.cells, nil
 }
-
-// Close drops the copy of the file.
-func (r *Rows) Close() { _, _ = r.copy.Close(), os.Remove(r.copy.Name()) } // nothing of it is needed any more
 
 // DurationUnits returns the unit of each column of durations in a message with a schema. It is empty if that is damaged.
 func DurationUnits(message []byte) map[string]time.Duration {

@@ -52,11 +52,10 @@ func foreignFile(t testing.TB) []byte {
 }
 
 func formatRows(data []byte) (string, error) {
-	rows, err := table.OpenRows(bytes.NewReader(data), fault.Place{File: "jobs.arrow"})
+	rows, err := table.OpenRows(bytes.NewReader(data), int64(len(data)), fault.Place{File: "jobs.arrow"})
 	if err != nil {
 		return "", err
 	}
-	defer rows.Close()
 	lines := []string{strings.Join(rows.Names, ",")}
 	for {
 		cells, err := rows.Next()

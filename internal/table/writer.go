@@ -4,8 +4,6 @@
 package table
 
 import (
-	"bufio"
-	"bytes"
 	"cmp"
 	"fmt"
 	"hash/crc32"
@@ -14,8 +12,6 @@ import (
 	"slices"
 
 	"github.com/apache/arrow/go/v15/arrow"
-	"github.com/apache/arrow/go/v15/arrow/array"
-	"github.com/apache/arrow/go/v15/arrow/ipc"
 )
 
 // FormatVersion is the version of the result folder's layout. Every table carries it under VersionKey.
@@ -35,43 +31,41 @@ const (
 	ExecutionKey = "planstep.execution"
 )
 
-// batchRows keeps a batch in the processor's cache while it is compressed.
-const batchRows = 8192
+const (
+	batchRows = 8192
+	fewRows   = 128 // a table that has more takes the memory for a whole batch
+)
 
 // A Writer makes one compressed Arrow file. Declare its columns, then for each row add one value to each and call
-// EndRow. Full batches are compressed and written on another goroutine, and the bytes depend on the rows alone.
+// EndRow. The bytes depend on the rows alone.
 type Writer struct {
 	// Metadata goes into the schema. Fill it before the first row.
 	Metadata map[string]string
-	// Failed, if set, hears at once of an error that Close will return. It is called on another goroutine.
+	// Failed, if set, hears at once of an error that Close will return.
 	Failed func(error)
 
 	path    string
 	fields  []arrow.Field
 	columns []column
-	rows    int
-	idle    chan struct{} // holds a token while no batch is being written; its holder owns the fields below
+	rows    int // that are not yet written
+	encoder batchEncoder
 
-	file   *sink
-	schema *arrow.Schema
-	out    *ipc.FileWriter
-	memory recycler
-	err    error
+	file    *os.File
+	schema  []byte // its message
+	batches []block
+	size    int64
+	sum     uint32 // of the bytes so far
+	err     error
 }
 
-// NewWriter returns a table without columns. The file is made when there is something to write. With an empty path
-// the rows go nowhere.
+// NewWriter returns a table without columns. The file is made when there is something to write.
 func NewWriter(path string) *Writer {
-	w := &Writer{Metadata: map[string]string{VersionKey: fmt.Sprint(FormatVersion)}, path: path,
-		idle: make(chan struct{}, 1)}
-	w.idle <- struct{}{}
-	return w
+	return &Writer{Metadata: map[string]string{VersionKey: fmt.Sprint(FormatVersion)}, path: path}
 }
 
 func declare[C column](w *Writer, name string, t arrow.DataType, c C) C {
 	if w.Has(name) {
-		w.err = fmt.Errorf("a table would have two columns named %q; rename the resource type or key of that name",
-			name)
+		w.check(fmt.Errorf("a table would have two columns named %q; rename the resource type or key of that name", name))
 	}
 	w.fields, w.columns = append(w.fields, arrow.Field{Name: name, Type: t, Nullable: true}), append(w.columns, c)
 	return c
@@ -110,109 +104,85 @@ func (w *Writer) Text(name string) *Text {
 // List declares a column.
 func (w *Writer) List(name string) *List { return declare(w, name, listType, new(List)) }
 
-// EndRow ends a row. It waits only if the batch is full and the one before is still being written.
+// EndRow ends a row.
 func (w *Writer) EndRow() {
 	w.rows++
-	if w.rows == batchRows {
-		w.flush()
+	switch w.rows {
+	case fewRows:
+		for _, c := range w.columns {
+			c.reserve()
+		}
+	case batchRows:
+		w.writeBatch()
 	}
 }
 
-func (w *Writer) flush() {
-	<-w.idle
-	rows := w.rows
-	w.rows = 0
-	for i, c := range w.columns {
-		if values := c.swap(); values != rows {
-			w.err = cmp.Or(w.err,
-				fmt.Errorf("column %s of %s has %d values for %d rows", w.fields[i].Name, w.path, values, rows))
-		}
+// check keeps the first error, after which nothing is written.
+func (w *Writer) check(err error) {
+	if err == nil || w.err != nil {
+		return
 	}
-	go func() {
-		if w.err == nil && w.path != "" {
-			w.err = w.write(rows)
-		}
-		if w.err != nil && w.Failed != nil {
-			w.Failed(w.err)
-		}
-		w.idle <- struct{}{}
-	}()
+	w.err = err
+	if w.Failed != nil {
+		w.Failed(err)
+	}
 }
 
-func (w *Writer) open() error {
-	file, err := os.Create(w.path)
-	if err != nil {
-		return err
+func (w *Writer) write(data []byte) {
+	if w.err != nil {
+		return
 	}
-	w.file = &sink{file: file, buffer: bufio.NewWriterSize(file, 32<<10)}
+	w.size += int64(len(data))
+	w.sum = crc32.Update(w.sum, castagnoli, data)
+	_, err := w.file.Write(data)
+	w.check(err)
+}
+
+// start makes the file, if that has not been done.
+func (w *Writer) start() {
+	if w.file != nil || w.err != nil {
+		return
+	}
 	keys := slices.Sorted(maps.Keys(w.Metadata))
 	var values []string
 	for _, key := range keys {
 		values = append(values, w.Metadata[key])
 	}
-	w.schema = arrow.NewSchema(w.fields, new(arrow.NewMetadata(keys, values)))
-	w.out, err = ipc.NewFileWriter(w.file, ipc.WithSchema(w.schema), ipc.WithLZ4(), ipc.WithAllocator(&w.memory))
-	return err
+	var err error
+	w.schema, err = encodeSchema(arrow.NewSchema(w.fields, new(arrow.NewMetadata(keys, values))))
+	if err == nil {
+		w.file, err = os.Create(w.path)
+	}
+	w.check(err)
+	w.write(append(padded([]byte(fileMagic)), w.schema...))
 }
 
-func (w *Writer) write(rows int) error {
-	if w.file == nil {
-		if err := w.open(); err != nil {
-			return err
-		}
-	}
-	if rows == 0 {
-		return nil
-	}
-	arrays := make([]arrow.Array, len(w.columns))
+func (w *Writer) writeBatch() {
+	w.encoder.reset()
 	for i, c := range w.columns {
-		arrays[i] = array.MakeFromData(c.data())
+		if c.rows() != w.rows {
+			w.check(fmt.Errorf("column %s of %s has %d values for %d rows", w.fields[i].Name, w.path, c.rows(), w.rows))
+		}
+		c.moveTo(&w.encoder)
 	}
-	err := w.out.Write(array.NewRecord(w.schema, arrays, int64(rows)))
-	return cmp.Or(w.file.err, err)
+	message, body := w.encoder.message(w.rows), w.encoder.body
+	w.rows = 0
+	w.start()
+	w.batches = append(w.batches, block{at: w.size, metadata: int64(len(message)), body: int64(len(body))})
+	w.write(message)
+	w.write(body)
 }
 
 // Close writes what is left, and returns the first error that the table met. Call it once.
 func (w *Writer) Close() error {
-	w.flush()
-	<-w.idle
+	w.start()
+	if w.rows > 0 {
+		w.writeBatch()
+	}
 	if w.file == nil {
 		return w.err
 	}
-	if w.err == nil {
-		w.err = w.file.finish(w.out.Close)
-	}
-	return cmp.Or(w.file.buffer.Flush(), w.err, w.file.file.Close())
+	w.write([]byte(streamEnd))
+	w.write(withChecksum(w.sum, encodeFooter(w.schema, w.batches)))
+	return cmp.Or(w.err, w.file.Close())
 }
-
-// A sink buffers a file for Arrow's writer, which seeks only to ask where it is.
-type sink struct {
-	file    *os.File
-	buffer  *bufio.Writer
-	written int64
-	sum     uint32        // of what has gone into the buffer
-	last    *bytes.Buffer // takes the footer instead
-	err     error         // as the system gave it
-}
-
-func (s *sink) Write(p []byte) (n int, err error) {
-	s.written += int64(len(p))
-	if s.last != nil {
-		return s.last.Write(p)
-	}
-	s.sum = crc32.Update(s.sum, castagnoli, p)
-	n, s.err = s.buffer.Write(p)
-	return n, s.err
-}
-
-// finish adds the checksum to the footer that writeFooter writes.
-func (s *sink) finish(writeFooter func() error) error {
-	s.last = new(bytes.Buffer)
-	if err := writeFooter(); err != nil {
-		return err
-	}
-	_, err := s.buffer.Write(withChecksum(s.sum, s.last.Bytes()))
-	return err
-}
-
-func (s *sink) Seek(int64, int) (int64, error) { return s.written, nil }
