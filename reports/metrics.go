@@ -84,9 +84,3 @@ var finishedJobMetrics = []string{
 func OfFinishedJobs(name string) bool {
 	return slices.ContainsFunc(finishedJobMetrics, func(start string) bool { return strings.HasPrefix(name, start) })
 }
-
-// Percents are those whose percentiles a distribution has.
-var Percents = [...]int{50, 95, 99}
-
-// NearestRank returns the index of a percentile among so many values in order.
-func NearestRank(percent, count int) int { return (percent*count+99)/100 - 1 }

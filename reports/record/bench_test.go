@@ -26,12 +26,12 @@ func BenchmarkRecorder(b *testing.B) {
 	}
 	b.ReportAllocs()
 	for b.Loop() {
-		r := newRecorder(b.TempDir(), &cfg, Options{}, Log{}, func(err error) { b.Error(err) })
+		r := newRecorder(&cfg, &Output{Dir: b.TempDir()}, func(err error) { b.Error(err) })
 		random := rand.New(rand.NewPCG(1, 2))
 		job := sim.JobRecord{Queue: "default", Attempts: 1, Deadline: cluster.Never, Stages: make([]sim.StageRecord, 1)}
 		waits := []sim.Wait{{Reason: &sim.Reason{Cause: sim.ClusterFull, Setting: "cluster.nodes"}}}
 		usage := sim.Usage{Queue: "default"}
-		relay, row := newRelay(r), sim.ContainerRecord{Allocation: &cluster.Resources{0, 1}}
+		relay, row := newRelay(len(r.types), r.take), sim.ContainerRecord{Allocation: &cluster.Resources{0, 1}}
 		for i := range jobs {
 			wait := cluster.Time(max(0, random.IntN(20_000)-10_000)) * cluster.Second
 			run := cluster.Time(random.IntN(5000)) * cluster.Second
@@ -53,10 +53,8 @@ func BenchmarkRecorder(b *testing.B) {
 		relay.close()
 		r.usage.close(job.End)
 		r.summarize(&sim.Result{End: job.End})
-		for _, w := range r.tables {
-			if err := w.Close(); err != nil {
-				b.Fatal(err)
-			}
+		if err := r.close(); err != nil {
+			b.Fatal(err)
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"math/bits"
 
 	"github.com/planstep/planstep/cluster"
+	"github.com/planstep/planstep/reports/internal/jobstats"
 )
 
 // rankBits is how many leading bits of a time decide its rank. Times within 0.025% of each other may tie.
@@ -46,5 +47,5 @@ func rankCorrelation(greatestX, greatestY float64, each func(see func(x, y clust
 	})
 	squares := xs.finish(total) * ys.finish(total)
 	each(func(x, y cluster.Time) { products += float64(xs[rankBin(x)] * ys[rankBin(y)]) })
-	return max(-1, min(1, ratio(products, math.Sqrt(squares))))
+	return max(-1, min(1, jobstats.Ratio(products, math.Sqrt(squares))))
 }

@@ -25,6 +25,3 @@ func (c *dependenceColumns) add(d *sim.Dependence) {
 	c.think.Add(int64(d.Think))
 	c.wait.Add(int64(d.Wait))
 }
-
-// forOtherJobs is the reason of the wait before a job's submission, which is no part of its pending time.
-var forOtherJobs = sim.Reason{Cause: sim.Dependency, Setting: "after"}

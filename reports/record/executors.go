@@ -4,6 +4,7 @@ import (
 	"github.com/planstep/planstep/cluster"
 	"github.com/planstep/planstep/internal/table"
 	"github.com/planstep/planstep/reports"
+	"github.com/planstep/planstep/reports/internal/jobstats"
 	"github.com/planstep/planstep/sim"
 )
 
@@ -18,14 +19,13 @@ type taskTable struct {
 	share                                *resourceColumns
 }
 
-func (r *recorder) newTaskTable() *taskTable {
-	w := r.newTable("tasks")
+func declareTasks(w *table.Writer, types cluster.Types) *taskTable {
 	return &taskTable{
 		Writer: w, job: w.Int64("job"), attempt: w.Int32("attempt"), stage: w.Int32("stage"), task: w.Int32("task"),
 		executor: w.Int32("executor"), node: w.Int32("node"), granted: w.Int64("granted_ms"),
 		start: w.Int64("start_ms"), end: w.Int64("end_ms"), work: w.Int64("work_ms"), lost: w.Int64("lost_ms"),
 		outcome: w.Text("outcome"), locality: w.Text("locality"), slowdown: w.Float("slowdown"),
-		atLimit: w.Bool("at_limit"), share: declareResources(w, r.types, "", ""),
+		atLimit: w.Bool("at_limit"), share: declareResources(w, types, "", ""),
 	}
 }
 
@@ -53,6 +53,11 @@ func (t *taskTable) add(task *sim.TaskRecord) {
 	t.EndRow()
 }
 
+// isExecutors reports whether a stage of a record stands for the job's executors.
+func isExecutors(j *sim.JobRecord, stage int) bool {
+	return j.Executors != nil && stage == len(j.Stages)-1
+}
+
 // executorOf returns the value of the column executor of containers.arrow.
 func executorOf(c *sim.ContainerRecord) int64 {
 	if c.IsExecutor {
@@ -61,8 +66,8 @@ func executorOf(c *sim.ContainerRecord) int64 {
 	return table.Null
 }
 
-// executorColumns are the columns of stages.arrow that a run has if some job has executors. They are null but in the
-// row of those.
+// executorColumns are the columns of stages.arrow that a run has if some job has executors. They are null except in
+// the rows of executors.
 type executorColumns struct{ cores, least, launch, idleTimeout *table.Int64 }
 
 func declareExecutors(w *table.Writer) *executorColumns {
@@ -71,7 +76,8 @@ func declareExecutors(w *table.Writer) *executorColumns {
 
 func (c *executorColumns) add(j *sim.JobRecord, stage int) {
 	cores, least, launch, idleTimeout := table.Null, table.Null, table.Null, table.Null
-	if x := j.Executors; x != nil && stage == len(j.Stages)-1 {
+	if isExecutors(j, stage) {
+		x := j.Executors
 		fewest, _ := x.Settings.Bounds()
 		cores, least, launch = int64(x.Settings.TasksAtOnce()), int64(fewest), int64(x.Launch)
 		if x.Settings.Dynamic != nil {
@@ -110,5 +116,5 @@ func (x *executorTimes) measure(m reports.Metrics, types cluster.Types) {
 	if x.used[lead] == 0 {
 		lead = cluster.Vcores
 	}
-	m["executors.idle_share"] = ratio(x.idle[lead], x.used[lead])
+	m["executors.idle_share"] = jobstats.Ratio(x.idle[lead], x.used[lead])
 }

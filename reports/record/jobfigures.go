@@ -5,6 +5,7 @@ import (
 
 	"github.com/planstep/planstep/cluster"
 	"github.com/planstep/planstep/internal/table"
+	"github.com/planstep/planstep/reports/internal/jobstats"
 	"github.com/planstep/planstep/sim"
 )
 
@@ -26,36 +27,50 @@ func declareFigures(w *table.Writer, types cluster.Types) *figureColumns {
 	}
 }
 
-func (c *figureColumns) add(j *sim.JobRecord, ideal cluster.Time, inSpan bool) {
-	finished := j.State == sim.JobFinished
+func (c *figureColumns) add(j *sim.JobRecord, stats *jobstats.Job, inSpan bool) {
 	wait, run, slowdown := cluster.Never, cluster.Never, math.NaN()
-	if finished || j.FirstTask != cluster.Never {
-		wait = waitOf(j)
+	if stats.Finished() || j.FirstTask != cluster.Never {
+		wait = stats.Wait()
 	}
 	if wait != cluster.Never && j.End != cluster.Never {
-		run = j.End - j.Submit - wait
+		run = j.End - stats.Began()
 	}
-	if finished {
-		slowdown = boundedSlowdown(j.End-j.Submit, ideal)
+	if stats.Finished() {
+		slowdown = stats.Slowdown()
 	}
 	c.wait.Add(int64(wait))
 	c.run.Add(int64(run))
 	c.slowdown.Add(slowdown)
-	c.measured.Add(finished && inSpan)
+	c.measured.Add(stats.Finished() && inSpan)
 	c.estimate.Add(int64(c.paths.estimatedTime(j)))
+	c.tasks.Add(countTasks(j))
+	c.addRequested(j)
+}
 
-	var tasks int64
-	var widest [cluster.MaxTypes]float64
+func countTasks(j *sim.JobRecord) (tasks int64) {
 	for i := range j.Stages {
-		stage := &j.Stages[i]
-		tasks += int64(stage.Count)
-		for t := range c.requested.columns {
-			widest[t] = max(widest[t], float64(stage.Count)*float64(stage.Size[t]))
+		if !isExecutors(j, i) {
+			tasks += int64(j.Stages[i].Count)
 		}
 	}
-	if j.Executors != nil {
-		tasks -= int64(j.Stages[len(j.Stages)-1].Count)
+	return tasks
+}
+
+// addRequested adds the most that one stage asks for. That is null if the job left the run before it had all its sizes.
+func (c *figureColumns) addRequested(j *sim.JobRecord) {
+	var most [cluster.MaxTypes]float64
+	for i := range j.Stages {
+		if j.Executors != nil && !isExecutors(j, i) {
+			continue
+		}
+		stage := &j.Stages[i]
+		unsized := j.Start == cluster.Never && stage.Size.IsZero()
+		for t := range c.requested.columns {
+			most[t] = max(most[t], float64(stage.Count)*float64(stage.Size[t]))
+			if unsized {
+				most[t] = math.NaN() // which max keeps
+			}
+		}
 	}
-	c.tasks.Add(tasks)
-	c.requested.AddOver(widest[:], 1)
+	c.requested.AddOver(most[:], 1)
 }

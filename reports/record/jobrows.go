@@ -3,34 +3,31 @@ package record
 import (
 	"slices"
 
-	"github.com/planstep/planstep/cluster"
+	"github.com/planstep/planstep/reports/internal/jobstats"
 	"github.com/planstep/planstep/sim"
 )
 
 // jobRows pass the jobs that have ended on to jobs.arrow, in that order. A row says whether its job is measured, so
-// under a cool-down it waits until a job is known that came that much later, or the run has ended.
+// under a cool-down it waits until the measured span reaches its submit time, or the run has ended.
 type jobRows struct {
-	table    *jobTable
-	coolDown cluster.Time
-	measured span // of submit times, as far as is known: its end only grows
-	waiting  []jobRow
+	table   *jobTable
+	waiting []jobRow
 }
 
 type jobRow struct {
-	job            sim.JobRecord
-	pending, ideal cluster.Time
+	job   sim.JobRecord
+	stats jobstats.Job
 }
 
-func (r *jobRows) add(j *sim.JobRecord, pending, ideal cluster.Time) {
-	r.measured.to = max(r.measured.to, j.Submit-r.coolDown)
-	for len(r.waiting) > 0 && r.waiting[0].job.Submit <= r.measured.to {
-		r.writeFirst()
+func (r *jobRows) add(j *sim.JobRecord, stats *jobstats.Job, measured span) {
+	for len(r.waiting) > 0 && r.waiting[0].job.Submit <= measured.to {
+		r.writeFirst(measured)
 	}
-	if len(r.waiting) == 0 && j.Submit <= r.measured.to {
-		r.table.add(j, pending, ideal, r.measured.contains(j.Submit))
+	if len(r.waiting) == 0 && j.Submit <= measured.to {
+		r.table.add(j, stats, measured.contains(j.Submit))
 		return
 	}
-	row := jobRow{*j, pending, ideal}
+	row := jobRow{*j, *stats}
 	row.job.Waits, row.job.Stages = nil, slices.Clone(j.Stages) // the relay reuses what they point into
 	for i := range row.job.Stages {
 		row.job.Stages[i].After = slices.Clone(j.Stages[i].After)
@@ -38,15 +35,15 @@ func (r *jobRows) add(j *sim.JobRecord, pending, ideal cluster.Time) {
 	r.waiting = append(r.waiting, row)
 }
 
-func (r *jobRows) writeFirst() {
+func (r *jobRows) writeFirst(measured span) {
 	row := &r.waiting[0]
-	r.table.add(&row.job, row.pending, row.ideal, r.measured.contains(row.job.Submit))
+	r.table.add(&row.job, &row.stats, measured.contains(row.job.Submit))
 	r.waiting = r.waiting[1:]
 }
 
 // flush follows the last job.
-func (r *jobRows) flush() {
+func (r *jobRows) flush(measured span) {
 	for len(r.waiting) > 0 {
-		r.writeFirst()
+		r.writeFirst(measured)
 	}
 }

@@ -1,7 +1,7 @@
 package record
 
 import (
-	"cmp"
+	"iter"
 	"maps"
 	"math"
 	"slices"
@@ -10,6 +10,7 @@ import (
 
 	"github.com/planstep/planstep/cluster"
 	"github.com/planstep/planstep/reports"
+	"github.com/planstep/planstep/reports/internal/jobstats"
 	"github.com/planstep/planstep/sim"
 )
 
@@ -17,7 +18,6 @@ import (
 type measurement struct {
 	*recorder
 	end       cluster.Time
-	submitted span                      // of the jobs that are measured
 	offeredMS [cluster.MaxTypes]float64 // by the nodes, over the measured time
 	usedMS    map[string][cluster.MaxTypes]float64
 	below     map[string]shortfalls
@@ -27,30 +27,30 @@ func (r *recorder) summarize(result *sim.Result) *reports.Summary {
 	s := r.newMeasurement(result.End)
 	summary := &reports.Summary{
 		Resources: r.types.Names(), Stopped: result.Stopped,
-		Warnings: slices.Concat(result.Warnings, r.tally.outcomes.Lines("")),
-		Settings: r.tally.settings(), Programs: r.tally.programs, Queues: map[string]reports.Metrics{},
+		Warnings: slices.Concat(result.Warnings, r.jobs.outcomes.Lines("")),
+		Settings: r.jobs.sortedSettings(), Programs: r.jobs.programs, Queues: map[string]reports.Metrics{},
 		FinishedDigests: map[string]reports.Digest{},
 	}
 	var logFigures reports.Metrics
 	var measuring sync.WaitGroup
 	if r.log != nil {
-		measuring.Go(func() { logFigures, summary.LogNotes = r.log.measure(s.submitted) })
+		measuring.Go(func() { logFigures, summary.LogNotes = r.log.measure(s.measured) })
 	}
-	var slowdowns moments
-	for _, q := range r.tally.queues {
+	var slowdowns jobstats.Moments
+	for _, q := range r.jobs.queues {
 		m := s.measure([]*queueTally{q})
 		summary.Queues[q.name] = m
-		summary.FinishedDigests[q.name] = q.finished
+		summary.FinishedDigests[q.name] = q.jobs.Digest
 		if m["measured.jobs"] > 0 {
-			slowdowns.add(m["bounded_slowdown.mean"])
+			slowdowns.Add(m["bounded_slowdown.mean"])
 		}
 	}
-	if len(r.tally.queues) == 1 {
-		summary.Metrics = maps.Clone(summary.Queues[r.tally.queues[0].name])
+	if len(r.jobs.queues) == 1 {
+		summary.Metrics = maps.Clone(summary.Queues[r.jobs.queues[0].name])
 	} else {
-		summary.Metrics = s.measure(r.tally.queues)
+		summary.Metrics = s.measure(r.jobs.queues)
 	}
-	summary.Metrics["fairness.queues"] = slowdowns.jain()
+	summary.Metrics["fairness.queues"] = slowdowns.Jain()
 	s.measureCluster(summary.Metrics)
 	s.measurePlans(summary)
 	r.packing.measure(summary.Metrics)
@@ -65,20 +65,20 @@ func (r *recorder) summarize(result *sim.Result) *reports.Summary {
 }
 
 func (r *recorder) newMeasurement(end cluster.Time) *measurement {
-	all, options := sumCounts(r.tally.queues), r.tally.options
+	all := sumCounts(r.jobs.queues)
 	s := &measurement{
-		recorder: r, end: end, submitted: r.jobs.rows.measured,
+		recorder: r, end: end,
 		usedMS: map[string][cluster.MaxTypes]float64{}, below: map[string]shortfalls{},
 	}
-	measured := span{s.submitted.from, min(all.lastEnd, end)}
-	if options.CoolDown > 0 {
-		measured.to = min(measured.to, s.submitted.to)
+	within := span{s.measured.from, min(all.lastEnd, end)}
+	if r.options.CoolDown > 0 {
+		within.to = min(within.to, s.measured.to)
 	}
-	s.offeredMS = r.offeredMS(measured)
-	for key, used := range r.usage.usedMS(measured) {
+	s.offeredMS = r.nodes.offeredMS(within)
+	for key, used := range r.usage.usedMS(within) {
 		if q := r.usage.queues[key]; q.Queue != "" {
 			s.usedMS[q.Queue], s.below[q.Queue] = used, q.below
-			r.tally.queue(q.Queue) // a queue without jobs is listed too
+			r.jobs.queue(q.Queue) // a queue without jobs is listed too
 		}
 	}
 	return s
@@ -96,18 +96,14 @@ func sumCounts(queues []*queueTally) counts {
 func (s *measurement) measure(queues []*queueTally) reports.Metrics {
 	m := reports.Metrics{"reservations.submitted": 0, "reservations.accepted": 0, "reservations.deadlines_met": 0}
 	c := sumCounts(queues)
-	for state, n := range c.states {
-		m["jobs."+sim.State(state).String()] = float64(n)
-		m["jobs.total"] += float64(n)
-	}
-	m["jobs.cut"] = float64(c.cut)
+	c.jobs.Measure(m)
 	m[reports.ToldTrueDuration] = float64(c.estimates.toldTrueDuration())
 	c.estimates.predictions.measure(m)
-	if s.dependents {
+	if s.has.dependencies {
 		m["dependency.jobs"] = float64(c.dependents)
-		m["dependency.wait_s.mean"] = ratio(c.dependencyMS/msPerSecond, float64(c.dependents))
+		m["dependency.wait_s.mean"] = jobstats.Ratio(c.dependencyMS/msPerSecond, float64(c.dependents))
 	}
-	if s.executors {
+	if s.has.executors {
 		c.executors.measure(m, s.types)
 	}
 	m["containers"] = float64(c.containers)
@@ -117,7 +113,7 @@ func (s *measurement) measure(queues []*queueTally) reports.Metrics {
 		m["makespan_s"] = (min(c.lastEnd, s.end) - c.firstSubmit).Seconds()
 	}
 	for i, name := range localityNames {
-		m["locality."+name] = ratio(c.locality[i],
+		m["locality."+name] = jobstats.Ratio(c.locality[i],
 			c.locality[sim.NodeLocal]+c.locality[sim.RackLocal]+c.locality[sim.Anywhere])
 	}
 	for i, t := range s.types {
@@ -125,50 +121,42 @@ func (s *measurement) measure(queues []*queueTally) reports.Metrics {
 		for _, q := range queues {
 			used += s.usedMS[q.name][i]
 		}
-		m["utilization."+t.Name] = ratio(used, s.offeredMS[i])
+		m["utilization."+t.Name] = jobstats.Ratio(used, s.offeredMS[i])
 		m["preemption.lost_"+t.Column()+"_s"] = c.preemptedMS[i] / unit
 		m["failures.lost_"+t.Column()+"_s"] = c.lostMS[i] / unit
 	}
-	jobs := population{queues, s.submitted}
-	m["measured.jobs"] = float64(jobs.describe(m))
+	m["fairness.jobs"] = jobstats.Measure(m, s.measuredJobs(queues)).Jain()
 	m["measured.left_out"] = m["jobs.total"] - m["measured.jobs"]
-	measureDeadlines(m, jobs)
 	s.measureWaits(m, queues)
 	return m
 }
 
-func measureDeadlines(m reports.Metrics, jobs population) {
-	set, met := 0, 0
-	jobs.each(func(job *sample) {
-		if job.hasDeadline {
-			set++
-			if job.inTime {
-				met++
-			}
-		}
-	})
-	m["deadlines.jobs"] = float64(set)
-	m["deadlines.met"] = float64(met)
-	m["deadlines.met_share"] = ratio(met, set)
+// measuredJobs yields the samples of some queues' measured jobs, a chunk at a time.
+func (s *measurement) measuredJobs(queues []*queueTally) iter.Seq[[]jobstats.Sample] {
+	var lists []*spillList[jobstats.Sample]
+	for _, q := range queues {
+		lists = append(lists, &q.samples)
+	}
+	return chunksWhere(func(job *jobstats.Sample) bool { return s.measured.contains(job.Submit) }, lists...)
 }
 
 func (s *measurement) measureWaits(m reports.Metrics, queues []*queueTally) {
 	var below shortfalls
-	byCause, total := map[sim.Cause]float64{}, 0.0
+	byCause, total := map[sim.Cause]cluster.Time{}, cluster.Time(0)
 	for _, q := range queues {
 		below.add(s.below[q.name])
-		for _, wait := range q.causes {
-			byCause[wait.Reason.Cause] += float64(wait.Time)
-			total += float64(wait.Time)
+		for cause, waited := range q.waited {
+			byCause[cause] += waited
+			total += waited
 		}
 	}
-	for cause, ms := range byCause {
-		m["pending_by_cause_s."+string(cause)] = ms / msPerSecond
+	for cause, waited := range byCause {
+		m["pending_by_cause_s."+string(cause)] = float64(waited) / msPerSecond
 	}
-	m["fragmentation.pending_share"] = ratio(byCause[sim.Fragmentation], total)
+	m["fragmentation.pending_share"] = jobstats.Ratio(float64(byCause[sim.Fragmentation]), float64(total))
 	m["guarantee.below_s"] = below.total.Seconds()
 	m["guarantee.spells"] = float64(below.count)
-	m["guarantee.regain_s.mean"] = ratio(below.total.Seconds(), float64(below.count))
+	m["guarantee.regain_s.mean"] = jobstats.Ratio(below.total.Seconds(), float64(below.count))
 	m["guarantee.regain_s.max"] = math.NaN()
 	if below.count > 0 {
 		m["guarantee.regain_s.max"] = below.longest.Seconds()
@@ -177,41 +165,27 @@ func (s *measurement) measureWaits(m reports.Metrics, queues []*queueTally) {
 
 // measureCluster adds the metrics that only the whole run has.
 func (s *measurement) measureCluster(m reports.Metrics) {
-	byUser := make([]moments, len(s.tally.users))
-	population{s.tally.queues, s.submitted}.each(func(job *sample) {
-		if job.finished {
-			byUser[job.user].add(job.slowdown())
-		}
-	})
-	var users moments
-	for _, user := range byUser {
-		if user.count > 0 {
-			users.add(user.mean())
-		}
-	}
-	m["fairness.users"] = users.jain()
-	offered := s.recorder.offeredMS(span{sumCounts(s.tally.queues).firstSubmit, s.end})
-	offeredWhileArriving := s.recorder.offeredMS(s.usage.arrivals)
-	for i, t := range s.types {
-		m["utilization_arriving."+t.Name] = ratio(s.usage.arrivingMS[i], offeredWhileArriving[i])
-		m["fragmentation.idle."+t.Name] = ratio(s.usage.idleMS[i], offered[i])
-	}
-}
-
-// settings lists the settings that waits were booked to, by key.
-func (t *tally) settings() []reports.Setting {
-	var settings []reports.Setting
-	for _, q := range t.queues {
-		for _, wait := range q.causes {
-			if wait.Reason.Setting != "" {
-				settings = append(settings, reports.Setting{Key: wait.Reason.Setting, Value: wait.Reason.Value})
+	byUser := make([]jobstats.Moments, len(s.jobs.users))
+	for chunk := range s.measuredJobs(s.jobs.queues) {
+		for i := range chunk {
+			if job := &chunk[i]; job.Finished {
+				byUser[job.User].Add(job.Slowdown)
 			}
 		}
 	}
-	slices.SortFunc(settings, func(a, b reports.Setting) int {
-		return cmp.Or(strings.Compare(a.Key, b.Key), strings.Compare(a.Value, b.Value))
-	})
-	return slices.Compact(settings)
+	var users jobstats.Moments
+	for _, user := range byUser {
+		if user.Count > 0 {
+			users.Add(user.Mean())
+		}
+	}
+	m["fairness.users"] = users.Jain()
+	offered := s.nodes.offeredMS(span{sumCounts(s.jobs.queues).firstSubmit, s.end})
+	offeredWhileArriving := s.nodes.offeredMS(s.usage.arrivals)
+	for i, t := range s.types {
+		m["utilization_arriving."+t.Name] = jobstats.Ratio(s.usage.arrivingMS[i], offeredWhileArriving[i])
+		m["fragmentation.idle."+t.Name] = jobstats.Ratio(s.usage.idleMS[i], offered[i])
+	}
 }
 
 // addFigures takes in the policies' figures. One named queues.PATH.NAME belongs to that queue.

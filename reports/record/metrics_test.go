@@ -146,11 +146,12 @@ workload:
     - stages:
         - {name: a, count: 2, vcores: 1, duration: 10, estimate: 15}
         - {name: b, after: [a], count: 3, vcores: 1, duration: 10, estimate: 20}
-    - stages: [{vcores: 5, duration: 1}]`)
+    - stages: [{vcores: 5, duration: 1}]
+    - {submit: 1h, stages: [{vcores: 2, duration: 1}]}`, "until=10m")
 	columns := []string{"wait_ms", "run_ms", "bounded_slowdown", "measured", "tasks", "estimate_ms", "requested_vcores"}
 	want := map[string]string{
 		"0": "[0 10000 1 true 1 <nil> 4]", "1": "[10000 20000 1.5 true 5 35000 3]",
-		"2": "[<nil> <nil> <nil> false 1 <nil> 5]",
+		"2": "[<nil> <nil> <nil> false 1 <nil> 5]", "3": "[<nil> <nil> <nil> false 1 <nil> <nil>]",
 	}
 	for _, row := range tabletest.Rows(t, filepath.Join(dir, "jobs.arrow")) {
 		var got []any

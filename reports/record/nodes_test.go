@@ -10,8 +10,8 @@ import (
 
 func TestIntervalsComeByNodeFromMemoryOrDisk(t *testing.T) {
 	const nodes, failures = 7, 100
-	for _, memory := range []int{nodeBookBytes, 1000} {
-		b := nodeBook{nodes: make([]cluster.Node, nodes), fail: func(err error) { t.Fatal(err) }}
+	for _, memory := range []int{nodeIntervalBytes, 1000} {
+		b := nodeIntervals{nodes: make([]cluster.Node, nodes), fail: func(err error) { t.Fatal(err) }}
 		b.intervals.Memory = memory
 		want := make([]sim.NodeRecord, nodes*failures)
 		for i := range want {

@@ -6,6 +6,7 @@ import (
 	"github.com/planstep/planstep/cluster"
 	"github.com/planstep/planstep/internal/minheap"
 	"github.com/planstep/planstep/policies/reservation"
+	"github.com/planstep/planstep/reports/internal/jobstats"
 )
 
 // booked is what a reservation has booked: its intervals, again after each period if it has one, until it is
@@ -85,6 +86,6 @@ func sumPlan(all []*booked, windows span, end cluster.Time) (sums planSums) {
 }
 
 func (s *planSums) variance(t int) float64 {
-	mean := ratio(s.sumMS[t], s.length)
-	return max(0, ratio(s.squares[t], s.length)-float64(mean*mean))
+	mean := jobstats.Ratio(s.sumMS[t], s.length)
+	return max(0, jobstats.Ratio(s.squares[t], s.length)-float64(mean*mean))
 }

@@ -8,8 +8,8 @@ import (
 )
 
 const (
-	batchRecords = 512 // so that a batch stays in the processor's cache
-	batches      = 16
+	batchRecords = 2048 // so that the run seldom pays for waking the recorder
+	batches      = 8
 )
 
 // A relay is the run's [sim.Recorder], [sim.TaskRecorder] and [reservation.Recorder]. It only copies the records into
@@ -43,6 +43,14 @@ type batch struct {
 	amounts []int64 // for each level in turn, by type: used, pending and guaranteed
 }
 
+func (b *batch) empty() {
+	*b = batch{
+		reserved: b.reserved[:0], reservations: b.reservations[:0], nodes: b.nodes[:0], levels: b.levels[:0],
+		containers: b.containers[:0], tasks: b.tasks[:0], jobs: b.jobs[:0],
+		stages: b.stages[:0], waits: b.waits[:0], parents: b.parents[:0], amounts: b.amounts[:0],
+	}
+}
+
 type jobDeadline struct {
 	job      int
 	deadline cluster.Time
@@ -57,21 +65,18 @@ type level struct {
 
 const wholeCluster = -1
 
-func newRelay(to *recorder) *relay {
+func newRelay(types int, take func(*batch)) *relay {
 	r := &relay{
-		batch: new(batch), types: len(to.types), submits: span{cluster.Never, 0}, made: 1,
+		batch: new(batch), types: types, submits: span{cluster.Never, 0}, made: 1,
 		full: make(chan *batch, batches),
 		free: make(chan *batch, batches), done: make(chan struct{}),
 	}
 	go func() {
 		defer close(r.done)
-		for p := range r.full {
-			to.take(p)
-			*p = batch{
-				0, span{}, p.reserved[:0], p.reservations[:0], p.nodes[:0], p.levels[:0], p.containers[:0], p.tasks[:0],
-				p.jobs[:0], p.stages[:0], p.waits[:0], p.parents[:0], p.amounts[:0],
-			}
-			r.free <- p
+		for b := range r.full {
+			take(b)
+			b.empty()
+			r.free <- b
 		}
 	}()
 	return r

@@ -16,22 +16,23 @@ const (
 	firstWidth   = 125 * cluster.Millisecond // doubles into whole seconds
 )
 
-// A usageBook integrates each queue's usage over buckets of time. When the run outgrows them, pairs of buckets merge.
-type usageBook struct {
+// A usageTally integrates each queue's usage over buckets of time. When the run outgrows them, pairs of buckets merge.
+type usageTally struct {
 	types   cluster.Types
 	binding []int // the types by which a queue counts as below its guarantee
 	queues  []*queueUsage
 
 	origin, width, end cluster.Time
-	moved              bool           // something has changed since time 0, so the origin is fixed
-	changes            *spool[change] // nil unless only a part of the run is measured
+	moved              bool               // something has changed since time 0, so the origin is fixed
+	changes            *spillList[change] // nil unless only a part of the run is measured
 
 	since                   cluster.Time
 	capacity, used, pending cluster.Resources         // of the whole cluster
 	idleMS                  [cluster.MaxTypes]float64 // free room that pending requests could have filled
 
-	arrivals   span                      // the measured time in which jobs arrive; its end is never behind the run while more are to come
-	arrivingMS [cluster.MaxTypes]float64 // what was used within it
+	// The measured time in which jobs arrive, and what was used in it. While more are to come, it ends ahead of the run.
+	arrivals   span
+	arrivingMS [cluster.MaxTypes]float64
 }
 
 type queueUsage struct {
@@ -61,76 +62,76 @@ type change struct {
 	queue, typ int32
 }
 
-func newUsageBook(types cluster.Types, enforced []string) *usageBook {
-	b := &usageBook{types: types, width: firstWidth}
+func newUsageTally(types cluster.Types, enforced []string) *usageTally {
+	u := &usageTally{types: types, width: firstWidth}
 	for i, t := range types {
 		if len(enforced) == 0 || slices.Contains(enforced, t.Name) {
-			b.binding = append(b.binding, i)
+			u.binding = append(u.binding, i)
 		}
 	}
-	return b
+	return u
 }
 
-func (b *usageBook) stride() int { return 3 * len(b.types) }
+func (u *usageTally) stride() int { return 3 * len(u.types) }
 
-func (b *usageBook) set(now cluster.Time, usage *sim.Usage) {
-	if !b.moved && (now > 0 || !usage.Used.IsZero() || !usage.Pending.IsZero()) {
-		b.moved, b.origin = true, now
+func (u *usageTally) set(now cluster.Time, usage *sim.Usage) {
+	if !u.moved && (now > 0 || !usage.Used.IsZero() || !usage.Pending.IsZero()) {
+		u.moved, u.origin = true, now
 	}
-	for len(b.queues) <= usage.Key {
-		b.queues = append(b.queues, &queueUsage{belowSince: cluster.Never})
+	for len(u.queues) <= usage.Key {
+		u.queues = append(u.queues, &queueUsage{belowSince: cluster.Never})
 	}
-	q := b.queues[usage.Key]
-	b.advance(now)
-	b.integrate(q, now)
-	for t := range b.used[:len(b.types)] {
+	q := u.queues[usage.Key]
+	u.advance(now)
+	u.integrate(q, now)
+	for t := range u.used[:len(u.types)] {
 		step := usage.Used[t] - q.Used[t]
-		if b.changes != nil && step != 0 {
-			b.changes.add(change{now, step, int32(usage.Key), int32(t)})
+		if u.changes != nil && step != 0 {
+			u.changes.add(change{now, step, int32(usage.Key), int32(t)})
 		}
-		b.used[t] += step
-		b.pending[t] += usage.Pending[t] - q.Pending[t]
+		u.used[t] += step
+		u.pending[t] += usage.Pending[t] - q.Pending[t]
 	}
 	q.Usage = *usage
-	q.setBelow(now, b.isBelow(usage))
+	q.setBelow(now, u.isBelow(usage))
 }
 
-func (b *usageBook) setCapacity(now cluster.Time, total *cluster.Resources) {
-	b.advance(now)
-	b.capacity = *total
+func (u *usageTally) setCapacity(now cluster.Time, total *cluster.Resources) {
+	u.advance(now)
+	u.capacity = *total
 }
 
 // advance brings the cluster's figures up to now, and widens the buckets until they reach that far.
-func (b *usageBook) advance(now cluster.Time) {
-	if now == b.since {
+func (u *usageTally) advance(now cluster.Time) {
+	if now == u.since {
 		return
 	}
-	arriving := float64(b.arrivals.overlap(b.since, now))
-	for t := range b.types {
-		b.arrivingMS[t] += float64(float64(b.used[t]) * arriving)
-		b.idleMS[t] += float64(max(0, min(b.pending[t], b.capacity[t]-b.used[t]))) * float64(now-b.since)
+	arriving := float64(u.arrivals.overlap(u.since, now))
+	for t := range u.types {
+		u.arrivingMS[t] += float64(float64(u.used[t]) * arriving)
+		u.idleMS[t] += float64(max(0, min(u.pending[t], u.capacity[t]-u.used[t]))) * float64(now-u.since)
 	}
-	b.since = now
-	for b.moved && b.outgrown(now) {
-		b.widen()
+	u.since = now
+	for u.moved && u.outgrown(now) {
+		u.widen()
 	}
 }
 
-func (b *usageBook) mostBuckets() int {
-	if len(b.queues) > mostRows/mostBuckets {
-		return max(leastBuckets, mostRows/len(b.queues))
+func (u *usageTally) mostBuckets() int {
+	if len(u.queues) > mostRows/mostBuckets {
+		return max(leastBuckets, mostRows/len(u.queues))
 	}
 	return mostBuckets
 }
 
-func (b *usageBook) outgrown(now cluster.Time) bool {
-	return now-b.origin > b.width*cluster.Time(b.mostBuckets())
+func (u *usageTally) outgrown(now cluster.Time) bool {
+	return now-u.origin > u.width*cluster.Time(u.mostBuckets())
 }
 
-func (b *usageBook) widen() {
-	b.width *= 2
-	stride := b.stride()
-	for _, q := range b.queues {
+func (u *usageTally) widen() {
+	u.width *= 2
+	stride := u.stride()
+	for _, q := range u.queues {
 		for bucket := 1; bucket < q.buckets; bucket++ {
 			from, to := q.areas[bucket*stride:][:stride], q.areas[bucket/2*stride:]
 			for i, area := range from {
@@ -144,16 +145,16 @@ func (b *usageBook) widen() {
 }
 
 // integrate books a queue's present levels up to now.
-func (b *usageBook) integrate(q *queueUsage, now cluster.Time) {
-	types, stride := len(b.types), b.stride()
-	for from := max(q.since, b.origin); from < now; {
-		to := b.origin + cluster.Time(q.buckets)*b.width
+func (u *usageTally) integrate(q *queueUsage, now cluster.Time) {
+	types, stride := len(u.types), u.stride()
+	for from := max(q.since, u.origin); from < now; {
+		to := u.origin + cluster.Time(q.buckets)*u.width
 		if to <= from {
 			if len(q.areas) == cap(q.areas) { // append alone would grow in many small steps
-				q.areas = slices.Grow(q.areas, max(1, min(3*q.buckets, b.mostBuckets()-q.buckets))*stride)
+				q.areas = slices.Grow(q.areas, max(1, min(3*q.buckets, u.mostBuckets()-q.buckets))*stride)
 			}
 			q.areas = append(q.areas, make([]float64, stride)...)
-			q.buckets = q.buckets + 1
+			q.buckets++
 			continue
 		}
 		to = min(to, now)
@@ -171,15 +172,15 @@ func (b *usageBook) integrate(q *queueUsage, now cluster.Time) {
 
 // isBelow reports whether a queue has requests pending while it uses less than its guarantee of every type that it is
 // guaranteed.
-func (b *usageBook) isBelow(u *sim.Usage) bool {
+func (u *usageTally) isBelow(usage *sim.Usage) bool {
 	guaranteed := false
-	for _, t := range b.binding {
-		if u.Guaranteed[t] > 0 && u.Used[t] >= u.Guaranteed[t] {
+	for _, t := range u.binding {
+		if usage.Guaranteed[t] > 0 && usage.Used[t] >= usage.Guaranteed[t] {
 			return false
 		}
-		guaranteed = guaranteed || u.Guaranteed[t] > 0
+		guaranteed = guaranteed || usage.Guaranteed[t] > 0
 	}
-	return guaranteed && !u.Pending.IsZero()
+	return guaranteed && !usage.Pending.IsZero()
 }
 
 func (q *queueUsage) setBelow(now cluster.Time, below bool) {
@@ -193,27 +194,28 @@ func (q *queueUsage) setBelow(now cluster.Time, below bool) {
 	q.belowSince = cluster.Never
 }
 
-func (b *usageBook) close(end cluster.Time) {
-	b.end, b.moved = end, true
-	for b.advance(end); b.outgrown(end); {
-		b.widen()
+func (u *usageTally) close(end cluster.Time) {
+	u.end, u.moved = end, true
+	u.advance(end)
+	for u.outgrown(end) {
+		u.widen()
 	}
-	for _, q := range b.queues {
-		b.integrate(q, end)
+	for _, q := range u.queues {
+		u.integrate(q, end)
 		q.setBelow(end, false)
 	}
 }
 
 // write gives every queue a row for every bucket, in order of time.
-func (b *usageBook) write(w *table.Writer) {
+func (u *usageTally) write(w *table.Writer) {
 	start, end, queue := w.Int64("start_ms"), w.Int64("end_ms"), w.Text("queue")
 	levels := []*resourceColumns{
-		declareResources(w, b.types, "used_", ""),
-		declareResources(w, b.types, "pending_", ""), declareResources(w, b.types, "guaranteed_", ""),
+		declareResources(w, u.types, "used_", ""),
+		declareResources(w, u.types, "pending_", ""), declareResources(w, u.types, "guaranteed_", ""),
 	}
-	for bucket, from := 0, b.origin; from < b.end; bucket, from = bucket+1, from+b.width {
-		to := min(from+b.width, b.end)
-		for _, q := range b.queues {
+	for bucket, from := 0, u.origin; from < u.end; bucket, from = bucket+1, from+u.width {
+		to := min(from+u.width, u.end)
+		for _, q := range u.queues {
 			if q.Queue == "" {
 				continue // a key that the engine never used
 			}
@@ -222,8 +224,8 @@ func (b *usageBook) write(w *table.Writer) {
 			queue.Add(q.Queue)
 			for i, level := range levels {
 				var areas [cluster.MaxTypes]float64
-				for t := range b.types {
-					areas[t] = q.areas[bucket*b.stride()+3*t+i]
+				for t := range u.types {
+					areas[t] = q.areas[bucket*u.stride()+3*t+i]
 				}
 				level.AddOver(areas[:], float64(to-from))
 			}
@@ -234,19 +236,19 @@ func (b *usageBook) write(w *table.Writer) {
 
 // usedMS returns each queue's resource-milliseconds within a span. Without a record of changes, the span must hold all
 // of them.
-func (b *usageBook) usedMS(within span) [][cluster.MaxTypes]float64 {
-	used := make([][cluster.MaxTypes]float64, len(b.queues))
-	if b.changes != nil {
-		for changes := range b.changes.chunks {
+func (u *usageTally) usedMS(within span) [][cluster.MaxTypes]float64 {
+	used := make([][cluster.MaxTypes]float64, len(u.queues))
+	if u.changes != nil {
+		for changes := range u.changes.chunks {
 			for _, c := range changes {
 				used[c.queue][c.typ] += float64(c.amount) * float64(within.overlap(c.time, cluster.Never))
 			}
 		}
 		return used
 	}
-	for key, q := range b.queues {
-		for bucket := range slices.Chunk(q.areas, b.stride()) {
-			for t := range b.types {
+	for key, q := range u.queues {
+		for bucket := range slices.Chunk(q.areas, u.stride()) {
+			for t := range u.types {
 				used[key][t] += bucket[3*t]
 			}
 		}

@@ -1,14 +1,10 @@
 package split
 
 import (
-	"fmt"
-	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/stat"
-
-	"github.com/planstep/planstep/cluster"
 	"github.com/planstep/planstep/reports"
+	"github.com/planstep/planstep/reports/internal/jobstats"
 	"github.com/planstep/planstep/reports/internal/result"
 )
 
@@ -18,13 +14,10 @@ type figures struct {
 	digest  reports.Digest // of the jobs that finished
 }
 
-var distributions = [...]string{"wait_s", "pending_s", "turnaround_s", "bounded_slowdown"}
-
 // A jobSet gathers the jobs of one group.
 type jobSet struct {
-	counts reports.Metrics
-	values [len(distributions)][]float64 // of the measured jobs
-	digest reports.Digest
+	counts   jobstats.Counts
+	measured []jobstats.Sample
 }
 
 func (g *Grouping) measure(run *result.Run) (map[Label]figures, error) {
@@ -44,7 +37,7 @@ func (g *Grouping) measure(run *result.Run) (map[Label]figures, error) {
 			return
 		}
 		if sets[label] == nil {
-			sets[label] = &jobSet{counts: reports.Metrics{}}
+			sets[label] = new(jobSet)
 		}
 		sets[label].add(job, measured.Contains(job.Submit))
 	})
@@ -56,51 +49,16 @@ func (g *Grouping) measure(run *result.Run) (map[Label]figures, error) {
 }
 
 func (s *jobSet) add(job *result.Job, inSpan bool) {
-	s.counts["jobs.total"]++
-	s.counts["jobs."+job.State]++
-	if job.Cut() {
-		s.counts["jobs.cut"]++
-	}
-	if inSpan && job.Deadline != cluster.Never {
-		s.counts["deadlines.jobs"]++
-		if job.InTime() {
-			s.counts["deadlines.met"]++
-		}
-	}
-	if !job.Finished() {
-		return
-	}
-	s.digest = s.digest.Plus(reports.DigestOf(job.ID, job.Cut()))
+	s.counts.Add(&job.Job)
 	if inSpan {
-		values := [...]float64{
-			job.Wait().Seconds(), job.Pending.Seconds(), (job.End - job.Submit).Seconds(), job.Slowdown(),
-		}
-		for i, value := range values {
-			s.values[i] = append(s.values[i], value)
-		}
+		s.measured = append(s.measured, job.Sample())
 	}
 }
 
-// figures returns the metrics as the summary defines them.
 func (s *jobSet) figures() figures {
-	m := reports.Metrics{"measured.jobs": float64(len(s.values[0]))}
-	for _, name := range []string{
-		"jobs.total", "jobs.finished", "jobs.failed", "jobs.rejected", "jobs.unfinished", "jobs.cut",
-		"deadlines.jobs", "deadlines.met",
-	} {
-		m[name] = s.counts[name]
-	}
-	m["deadlines.met_share"] = m["deadlines.met"] / m["deadlines.jobs"]
-	for i, name := range distributions {
-		values := s.values[i]
-		if len(values) == 0 {
-			values = []float64{math.NaN()}
-		}
-		slices.Sort(values)
-		m[name+".mean"], m[name+".max"] = stat.Mean(values, nil), values[len(values)-1]
-		for _, percent := range reports.Percents {
-			m[fmt.Sprintf("%s.p%d", name, percent)] = values[reports.NearestRank(percent, len(values))]
-		}
-	}
-	return figures{m, s.digest}
+	const chunk = 1024
+	m := reports.Metrics{}
+	s.counts.Measure(m)
+	jobstats.Measure(m, slices.Chunk(s.measured, chunk))
+	return figures{m, s.counts.Digest}
 }

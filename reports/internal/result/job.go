@@ -6,46 +6,20 @@ import (
 	"github.com/planstep/planstep/cluster"
 	"github.com/planstep/planstep/internal/fault"
 	"github.com/planstep/planstep/internal/table"
+	"github.com/planstep/planstep/reports/internal/jobstats"
 	"github.com/planstep/planstep/sim"
 )
 
 // A Job is a row of jobs.arrow. A time that never came is cluster.Never.
 type Job struct {
-	Key                                     int
-	ID, Queue, User, State, Reason          string
-	Submit, Start, FirstTask, End, Deadline cluster.Time
-	Pending                                 cluster.Time
-	Dependency                              cluster.Time // for which it waited for other jobs, before Submit
-	Ideal                                   cluster.Time // how long it takes if nothing holds it up
-	LoggedStart, LoggedEnd                  cluster.Time
-	Containers, Preempted                   int64
+	jobstats.Job
+	Key                    int
+	Queue, User            string
+	Dependency             cluster.Time // for which it waited for other jobs, before Submit
+	LoggedStart, LoggedEnd cluster.Time
+	Containers, Preempted  int64
 	// Used and Lost are resource-seconds, in the order of the run's types. Lost is the part that had to be done again.
 	Used, Lost [cluster.MaxTypes]float64
-}
-
-// Finished reports whether the job ran to its end.
-func (j *Job) Finished() bool { return j.State == "finished" }
-
-// Cut reports whether the job finished only because it was cut at its limit.
-func (j *Job) Cut() bool { return j.Finished() && j.Reason == sim.CutAtLimit }
-
-// InTime reports whether the job did all its work by its deadline.
-func (j *Job) InTime() bool { return j.Finished() && !j.Cut() && j.End <= j.Deadline }
-
-// Began returns when the job's wait ended: at its first task, or else with its master or with the job itself.
-func (j *Job) Began() cluster.Time {
-	if j.FirstTask == cluster.Never && j.Finished() {
-		return min(j.Start, j.End)
-	}
-	return min(j.FirstTask, j.End)
-}
-
-// Wait is the summary's wait_s for a finished job.
-func (j *Job) Wait() cluster.Time { return j.Began() - j.Submit }
-
-// Slowdown is the summary's bounded_slowdown for a finished job.
-func (j *Job) Slowdown() float64 {
-	return max(1, float64(j.End-j.Submit)/float64(max(10*cluster.Second, j.Ideal)))
 }
 
 // WorstServed orders jobs by their time with a request pending, longest first.
@@ -81,11 +55,13 @@ func (r *Run) EachJob(visit func(*Job)) error {
 				return
 			}
 			job = Job{
-				Key: int(key[i]), ID: id[i], Queue: queue[i], User: user[i], State: state[i], Reason: reason[i],
-				Submit: cluster.Time(submit[i]), Start: cluster.Time(start[i]), FirstTask: cluster.Time(firstTask[i]),
-				End: cluster.Time(end[i]), Deadline: cluster.Time(deadline[i]), Pending: cluster.Time(pending[i]),
-				Containers: containers[i], Preempted: preempted[i], Dependency: cluster.Time(dependency[i]),
-				Ideal: ideal(i), LoggedStart: loggedStart(i), LoggedEnd: loggedEnd(i),
+				Job: jobstats.Job{
+					ID: id[i], State: state[i], Reason: reason[i], Submit: cluster.Time(submit[i]),
+					Start: cluster.Time(start[i]), FirstTask: cluster.Time(firstTask[i]), End: cluster.Time(end[i]),
+					Deadline: cluster.Time(deadline[i]), Pending: cluster.Time(pending[i]), Ideal: ideal(i),
+				},
+				Key: int(key[i]), Queue: queue[i], User: user[i], Containers: containers[i], Preempted: preempted[i],
+				Dependency: cluster.Time(dependency[i]), LoggedStart: loggedStart(i), LoggedEnd: loggedEnd(i),
 			}
 			if job.Ideal == cluster.Never { // the summary of a result without the column divides by this
 				job.Ideal = job.End - job.Began()

@@ -2,15 +2,16 @@ package record
 
 import (
 	"cmp"
+	"iter"
 	"os"
 	"sync"
 	"unsafe"
 )
 
-// spillBytes is how much the spools of one run keep in memory, apart from one short chunk each.
-var spillBytes = 4 << 20
+// spillBytes is how much the lists of one run keep in memory, apart from one short chunk each.
+const spillBytes = 4 << 20
 
-// A spillFile takes the chunks that spools have no room for. It is made on first use.
+// A spillFile takes the chunks that lists have no room for. It is made on first use.
 type spillFile struct {
 	dir  string
 	fail func(error)
@@ -19,7 +20,7 @@ type spillFile struct {
 	file *os.File
 	size int64
 
-	errMutex sync.Mutex // spools may be read side by side
+	errMutex sync.Mutex // lists may be read side by side
 	err      error
 }
 
@@ -56,27 +57,26 @@ func (f *spillFile) remove() error {
 	return cmp.Or(f.err, f.file.Close(), os.Remove(f.file.Name()))
 }
 
-// spoolChunk is the number of values that move at a time.
-const spoolChunk = 256
+// spillChunk is the number of values that move at a time.
+const spillChunk = 256
 
-// A spool is a list that is appended to and then read through, and whose length is not bounded by memory. T holds no
-// pointer.
-type spool[T any] struct {
+// A spillList is appended to and then read through, and its length is not bounded by memory. T holds no pointer.
+type spillList[T any] struct {
 	file    *spillFile
 	kept    [][]T
 	spilled []int64 // offsets of the chunks after those
 	last    []T
 }
 
-func (s *spool[T]) add(value T) {
+func (s *spillList[T]) add(value T) {
 	s.last = append(s.last, value)
-	if len(s.last) < spoolChunk {
+	if len(s.last) < spillChunk {
 		return
 	}
 	if data := bytesOf(s.last); s.file.kept < spillBytes {
 		s.file.kept += len(data)
 		s.kept = append(s.kept, s.last)
-		s.last = make([]T, 0, spoolChunk)
+		s.last = make([]T, 0, spillChunk)
 	} else {
 		s.spilled = append(s.spilled, s.file.put(data))
 		s.last = s.last[:0]
@@ -84,7 +84,7 @@ func (s *spool[T]) add(value T) {
 }
 
 // chunks yields all values in order. A chunk is good until the next.
-func (s *spool[T]) chunks(yield func([]T) bool) {
+func (s *spillList[T]) chunks(yield func([]T) bool) {
 	for _, chunk := range s.kept {
 		if !yield(chunk) {
 			return
@@ -93,7 +93,7 @@ func (s *spool[T]) chunks(yield func([]T) bool) {
 	var chunk []T
 	for _, offset := range s.spilled {
 		if chunk == nil {
-			chunk = make([]T, spoolChunk)
+			chunk = make([]T, spillChunk)
 		}
 		_, err := s.file.file.ReadAt(bytesOf(chunk), offset)
 		s.file.note(err)
@@ -102,6 +102,38 @@ func (s *spool[T]) chunks(yield func([]T) bool) {
 		}
 	}
 	yield(s.last)
+}
+
+// chunksWhere yields the chunks of some lists, with only the values for which keep is true.
+func chunksWhere[T any](keep func(*T) bool, lists ...*spillList[T]) iter.Seq[[]T] {
+	return func(yield func([]T) bool) {
+		var kept []T
+		for _, list := range lists {
+			for chunk := range list.chunks {
+				if !yield(filter(chunk, keep, &kept)) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// filter returns values itself if all are to be kept, and else a copy in the spare memory.
+func filter[T any](values []T, keep func(*T) bool, spare *[]T) []T {
+	first := 0
+	for first < len(values) && keep(&values[first]) {
+		first++
+	}
+	if first == len(values) {
+		return values
+	}
+	*spare = append((*spare)[:0], values[:first]...)
+	for i := first + 1; i < len(values); i++ {
+		if keep(&values[i]) {
+			*spare = append(*spare, values[i])
+		}
+	}
+	return *spare
 }
 
 func bytesOf[T any](values []T) []byte {
