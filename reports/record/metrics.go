@@ -181,9 +181,9 @@ func (s *measurement) measureCluster(m reports.Metrics) {
 	}
 	m["fairness.users"] = users.Jain()
 	offered := s.nodes.offeredMS(span{sumCounts(s.jobs.queues).firstSubmit, s.end})
-	offeredWhileArriving := s.nodes.offeredMS(s.usage.arrivals)
+	usedWhileArriving, offeredWhileArriving := s.usage.usedWhileArriving(), s.nodes.offeredMS(s.usage.arrivals)
 	for i, t := range s.types {
-		m["utilization_arriving."+t.Name] = jobstats.Ratio(s.usage.arrivingMS[i], offeredWhileArriving[i])
+		m["utilization_arriving."+t.Name] = jobstats.Ratio(usedWhileArriving[i], offeredWhileArriving[i])
 		m["fragmentation.idle."+t.Name] = jobstats.Ratio(s.usage.idleMS[i], offered[i])
 	}
 }

@@ -97,11 +97,14 @@ func TestUtilizationWhileJobsArrive(t *testing.T) {
 	wantMetrics(t, summary.Metrics, reports.Metrics{"utilization_arriving.vcores": (80 + 40 + 2) / 360.0})
 
 	// Many batches of records, in which the engine has read only some of the jobs; then one job runs on alone.
-	summary, _ = recordText(t, `
+	const steady = `
 cluster: {nodes: [{vcores: 4}]}
 workload:
   jobs: [{stages: [{vcores: 1, duration: 100000}]}]
-  generate: {jobs: 2000, arrivals: {kind: periodic, every: 10}, classes: [{duration: 10, vcores: 2}]}`)
+  generate: {jobs: 2000, arrivals: {kind: periodic, every: 10}, classes: [{duration: 10, vcores: 2}]}`
+	summary, _ = recordText(t, steady, "results.cooldown=1h")
+	wantMetrics(t, summary.Metrics, reports.Metrics{"utilization_arriving.vcores": 0.75})
+	summary, _ = recordText(t, steady)
 	wantMetrics(t, summary.Metrics, reports.Metrics{"utilization_arriving.vcores": 0.75, "utilization.vcores": 0.35})
 	if text := summary.String(); !strings.Contains(text, "75.0% vcores while jobs arrive") {
 		t.Errorf("the drain hides the load in\n%s", text)

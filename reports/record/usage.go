@@ -30,7 +30,7 @@ type usageTally struct {
 	capacity, used, pending cluster.Resources         // of the whole cluster
 	idleMS                  [cluster.MaxTypes]float64 // free room that pending requests could have filled
 
-	// The measured time in which jobs arrive, and what was used in it. While more are to come, it ends ahead of the run.
+	// The measured time in which jobs arrive, as far as is known, and what has been used in that.
 	arrivals   span
 	arrivingMS [cluster.MaxTypes]float64
 }
@@ -232,6 +232,20 @@ func (u *usageTally) write(w *table.Writer) {
 			w.EndRow()
 		}
 	}
+}
+
+// usedWhileArriving returns the resource-milliseconds of all queues within the arrivals. The running sum serves only
+// without a cool-down: then the known arrivals end ahead of the run, for as long as more are to come.
+func (u *usageTally) usedWhileArriving() (sum [cluster.MaxTypes]float64) {
+	if u.changes == nil {
+		return u.arrivingMS
+	}
+	for _, used := range u.usedMS(u.arrivals) {
+		for t := range sum {
+			sum[t] += used[t]
+		}
+	}
+	return sum
 }
 
 // usedMS returns each queue's resource-milliseconds within a span. Without a record of changes, the span must hold all
