@@ -36,11 +36,11 @@ type Experiment struct {
 	mu       sync.Mutex // guards the fields below, and calls of Progress
 	done     int
 	reused   int
-	had      map[[12]byte]bool // the keys of the runs so far
-	metrics  map[string]bool   // the names that some run has
-	certain  map[string]bool   // those that every run of some variant has, if the design names any
-	families map[string]bool   // the first words of the policies' own
-	inputs   map[string]bool   // the files of the variants
+	had      map[runKey]bool // the keys of the runs so far
+	metrics  map[string]bool // the names that some run has
+	certain  map[string]bool // those that every run of some variant has, if the design names any
+	families map[string]bool // the first words of the policies' own
+	inputs   map[string]bool // the files of the variants
 }
 
 // Open checks every variant of a design, and runs none.
@@ -83,7 +83,7 @@ func newExperiment(design Design, variants int) (e *Experiment, err error) {
 
 func blank(design Design, files *scenario.Files) *Experiment {
 	return &Experiment{
-		design: design, files: files, had: map[[12]byte]bool{},
+		design: design, files: files, had: map[runKey]bool{},
 		metrics: map[string]bool{}, certain: map[string]bool{}, families: map[string]bool{}, inputs: map[string]bool{},
 	}
 }

@@ -75,7 +75,7 @@ func (e *Experiment) merge(ctx context.Context, runs []run) (*reports.Comparison
 		v := i / len(names)
 		c.Variants[v].Metrics[names[i%len(names)]] = contrasts[i].Estimate(v == e.variants[v].baseline)
 	}
-	c.Notes = e.notes(c)
+	c.Notes = append(e.notes(c), sameScenarioNotes(runs[:len(e.variants)])...)
 	c.Warnings = e.late.texts(len(e.variants), nil)
 	return c, e.saveComparison(c)
 }

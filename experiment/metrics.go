@@ -84,6 +84,12 @@ func (e *Experiment) refuseMetrics(known map[string]bool, valid func(name string
 	return nil
 }
 
+// refuseValueless is the error for a search by a metric that is a figure of nothing.
+func (e *Experiment) refuseValueless(metric string) error {
+	return fault.At(fault.Place{File: e.metricFlag}, "%s has no value in the runs, so there is nothing to search for; "+
+		"see that there are jobs which it covers, and that they finish", fault.Quote(metric))
+}
+
 var uncertainFamilies = []string{causesPrefix, "reservations.", "plan.", "prediction.", external.FigurePrefix}
 
 // mayCome reports whether a run could have a metric. Only runs can tell of causes, plans, predictions, queues and a

@@ -1,6 +1,7 @@
 package experiment
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -126,6 +127,27 @@ func (e *Experiment) stepNotes() (notes []string) {
 			step, nameVariants(users[step], len(e.variants)), first.step, fault.Quote(first.name)))
 	}
 	return notes
+}
+
+// sameScenarioNotes names the variants that come to the same run as an earlier one, since their differences of 0 do
+// not show that the varied key has no effect. The runs are those of one seed.
+func sameScenarioNotes(runs []run) []string {
+	first := map[runKey]string{}
+	var names []string
+	var original string
+	for _, r := range runs {
+		if earlier, known := first[r.key]; known {
+			names, original = append(names, r.variant.name), cmp.Or(original, earlier)
+		} else if r.err == nil {
+			first[r.key] = r.variant.name
+		}
+	}
+	if names == nil {
+		return nil
+	}
+	return []string{fmt.Sprintf("The resolved scenario of %s is that of an earlier one, %s. If they were meant to "+
+		"differ, see whether another setting, such as --nodes or --node-size, overrides the varied key.",
+		nameVariants(names, len(runs)), fault.Quote(original))}
 }
 
 func nameVariants(names []string, all int) string {

@@ -24,10 +24,13 @@ import (
 type run struct {
 	variant *variant
 	seed    int64
-	key     [12]byte // names its folder
-	err     error    // why it failed
-	reused  bool     // its folder was there already
+	key     runKey
+	err     error // why it failed
+	reused  bool  // its folder was there already
 }
+
+// A runKey is a hash of all that decides a run's result. It names the run's folder.
+type runKey [12]byte
 
 // folder is relative to the experiment's.
 func (r *run) folder() string { return folder.RunsFolder + "/" + hex.EncodeToString(r.key[:]) }

@@ -30,6 +30,9 @@ func (s *Search) Find(ctx context.Context, dir string) (*Sizing, error) {
 	if err := s.tryHalvings(ctx); err != nil {
 		return nil, err
 	}
+	if err := s.checkValues(); err != nil {
+		return nil, err
+	}
 	for sizes := s.next(); len(sizes) > 0; sizes = s.next() {
 		if err := s.try(ctx, sizes...); err != nil {
 			return nil, err
@@ -48,6 +51,17 @@ func (s *Search) tryHalvings(ctx context.Context) error {
 		err = s.doubleLargest(ctx)
 	}
 	return err
+}
+
+// checkValues refuses a target whose metric has a value at no size, although the largest finishes every job.
+func (s *Search) checkValues() error {
+	for _, target := range s.targets {
+		hasValue := func(t *trial) bool { return t.Values[target.metric] != nil }
+		if s.trials[len(s.trials)-1].undone == 0 && !slices.ContainsFunc(s.trials, hasValue) {
+			return s.refuseValueless(target.metric)
+		}
+	}
+	return nil
 }
 
 // mayGainFromMore reports whether the largest size misses a target or leaves a job undone, and either does better than

@@ -32,18 +32,17 @@ func parseTarget(text string) (target, error) {
 	t := target{text: parts[1] + parts[2] + parts[3], metric: parts[1], relation: parts[2]}
 	number, percent := strings.CutSuffix(parts[3], "%")
 	bound, err := strconv.ParseFloat(number, 64)
-	var time cluster.Time
-	switch {
-	case err == nil && percent:
-		bound /= 100
-	case err != nil && strings.Contains(t.metric+".", "_s."):
+	if inSeconds := strings.Contains(t.metric+".", "_s."); inSeconds && (err != nil || percent) {
+		var time cluster.Time
 		err = time.UnmarshalText([]byte(parts[3]))
 		bound = time.Seconds()
+	} else if percent {
+		bound /= 100
 	}
 	t.bound = bound
 	if err != nil || math.IsNaN(bound) || math.IsInf(bound, 0) {
 		return t, fault.At(place,
-			"%s is no bound for %s; give a number, a percentage or, for seconds, a time such as 5m",
+			"%s is no bound for %s; give a number, a time such as 5m for seconds, or a percentage for a share",
 			fault.Quote(parts[3]), t.metric)
 	}
 	return t, nil

@@ -109,8 +109,7 @@ func (c *contest) play(ctx context.Context) error {
 	}
 	c.winner = slices.MinFunc(append([]*candidate{c.given}, leaders...), c.compare) // a tie goes to the first
 	if math.IsNaN(c.winner.value(c.metric)) && c.winner.Meets {
-		return fault.At(fault.Place{File: c.metricFlag}, "%s has no value in the runs, so there is nothing to "+
-			"improve; see that there are jobs which it covers, and that they finish", fault.Quote(c.metric))
+		return c.refuseValueless(c.metric)
 	}
 	if c.winner == c.given {
 		return nil

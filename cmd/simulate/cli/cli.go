@@ -150,7 +150,11 @@ func (c command) run(ctx context.Context, con *console, args []string) error {
 	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
 		var names []string
 		flags.VisitAll(func(flag *pflag.Flag) { names = append(names, "--"+flag.Name) })
-		return fault.New("%s", fault.Unknown("flag", "--"+unknown.GetSpecifiedName(), names))
+		dashes := "--"
+		if unknown.GetSpecifiedShortnames() != "" {
+			dashes = "-"
+		}
+		return fault.New("%s", fault.Unknown("flag", dashes+unknown.GetSpecifiedName(), names))
 	}
 	words := strings.Fields(c.args)
 	needed := len(slices.DeleteFunc(slices.Clone(words), func(word string) bool { return word[0] == '[' }))

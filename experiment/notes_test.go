@@ -18,8 +18,7 @@ func TestVariantsAndSeedsShareOneCluster(t *testing.T) {
 	in := inputs(t, "cluster=null", "workload.generate.classes.0.count={dist: pareto, mean: 20, shape: 1.3, max: 500}",
 		"workload.generate.classes.0.kind=gang")
 	dir := t.TempDir()
-	c, err := compare(t, experiment.Design{Inputs: in, Vary: []string{"workload.generate.arrivals=20s,5s"}, Seeds: 4},
-		dir)
+	c, err := compare(t, experiment.Design{Inputs: in, Vary: []string{"workload.generate.arrivals=20s,5s"}, Seeds: 4}, dir)
 	must(t, err)
 	tables, _ := filepath.Glob(filepath.Join(dir, "runs", "*", "nodes.arrow"))
 	var sizes []int
