@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -19,6 +20,7 @@ import (
 type bench struct {
 	corpus, cases, dir string
 	runs               int
+	limit              time.Duration
 	only               regexp.Regexp
 }
 
@@ -26,7 +28,10 @@ type bench struct {
 type run struct {
 	name, file, hadoop, external string
 	settings                     []string
+	limit                        time.Duration // after which it is stopped; 0 for none
 }
+
+var errTooLong = errors.New("the run was stopped at its limit")
 
 // A timing is what a command took.
 type timing struct {
@@ -67,8 +72,11 @@ func (b *bench) simulate(r run) (timing, error) {
 	if err := os.RemoveAll(b.path("result")); err != nil {
 		return timing{}, err
 	}
-	took, output, err := timed(b.path("simulate"), args...)
+	took, output, err := timed("timeout", append([]string{fmt.Sprint(r.limit.Seconds()), b.path("simulate")}, args...)...)
 	if err != nil {
+		if r.limit > 0 && took.seconds >= r.limit.Seconds() {
+			return took, errTooLong
+		}
 		return took, err
 	}
 	var summary struct{ Containers int }
@@ -118,10 +126,10 @@ func timed(program string, args ...string) (took timing, output []byte, err erro
 	command.Stderr = &stderr
 	start := time.Now()
 	output, err = command.Output()
+	took.seconds = time.Since(start).Seconds()
 	if err != nil {
 		return took, nil, fmt.Errorf("%v: %w\n%s", command, err, &stderr)
 	}
-	took.seconds = time.Since(start).Seconds()
 	took.processor = (command.ProcessState.UserTime() + command.ProcessState.SystemTime()).Seconds()
 	words := strings.Fields(stderr.String())
 	_, err = fmt.Sscan(words[len(words)-1], &took.peakMiB)
