@@ -12,7 +12,7 @@ import (
 
 // charge books n times a size as used by a user, by their leaf and by the queues above it.
 func (sh *share) charge(u *user, size *resources, n int) {
-	part, active := &u.parts[sh.partition.id], int64(calc.OneIf(u.isActive()))
+	part, active := &u.parts[sh.partition.id], int64(calc.OneIf(u.active))
 	for t, amount := range size[:sh.tree.width] {
 		amount *= int64(n)
 		part.used[t] += amount
@@ -46,6 +46,12 @@ func (sh *share) want(n int) {
 		sh.parent.childOrder.invalidate(sh)
 	}
 	sh.wanting += n
+	switch sh.wanting {
+	case n:
+		sh.tree.wanted.Insert(sh.partition)
+	case 0:
+		sh.tree.wanted.Remove(sh.partition)
+	}
 }
 
 // chargeHold books a node that is held.

@@ -94,7 +94,8 @@ func (t *turn) tryOnNode(r *request, fitsHeadroom, userIsOver bool) heartbeat.Ne
 		return heartbeat.NextGroup
 	}
 
-	trades, shortWithinSize := r.app.holds > 0 && !r.wantsMore(), true
+	r.wantedNoMore = !r.wantsMore()
+	trades, shortWithinSize := r.wantedNoMore, true
 	if !fitsHeadroom || userIsOver {
 		short := t.shortfall(r, userIsOver)
 		trades = trades || t.tree.LookOn && !t.tree.calc.Fits(&short, &none)

@@ -55,9 +55,10 @@ type request struct {
 	offers  int  // to such a request, since the last proposal of an unlabelled node
 	grants  grantOrderCache
 
-	renewals  heartbeat.Counter // heartbeats in which one of its holds stayed unmet
-	smallness smallnessCache
-	delay     delay
+	renewals     heartbeat.Counter // heartbeats in which one of its holds stayed unmet
+	wantedNoMore bool              // when it was last tried on a node; see failedTurnCache
+	smallness    smallnessCache
+	delay        delay
 }
 
 func appOf(j *sim.Job) *app             { return j.Tag.(*app) }

@@ -44,7 +44,7 @@ func (c *causes) mergedGroup(r *request) any {
 		return c.running.MergedWaitGroup(a.Job)
 	case r.prefers || c.tree.guard.Kept() == r.Request || r.fitsHeldNode() || a.leaf.limitsUsers && r.Gang() > 1:
 		return nil
-	case a.state == admitted && a.leaf.limitsUsers && isFarFromLimit(a.user, a.leaf):
+	case a.state == admitted && a.leaf.limitsUsers && isFarFromLimit(r):
 		a.user.merged.add(a)
 		return a.leaf.groups.ofAdmitted(r)
 	}
@@ -58,10 +58,11 @@ func (c *causes) roomFreed(n *sim.Node) {
 	}
 }
 
-// isFarFromLimit reports whether a user is within their limit in each partition, whatever the others do.
-func isFarFromLimit(u *user, leaf *queue) bool {
-	for i := range leaf.shares {
-		if !leaf.shares[i].userLimit.safe.covers(&leaf.tree.calc, &u.parts[i].used) {
+// isFarFromLimit reports whether a request's user is within their limit in each of its partitions, whatever the others do.
+func isFarFromLimit(r *request) bool {
+	u, leaf := r.app.user, r.app.leaf
+	for _, p := range r.Partitions() {
+		if !leaf.shares[p.ID()].userLimit.safe.covers(&leaf.tree.calc, &u.parts[p.ID()].used) {
 			return false
 		}
 	}

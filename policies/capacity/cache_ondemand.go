@@ -61,8 +61,7 @@ func (q *queue) list() {
 		return
 	}
 	q.parent.list()
-	i, _ := slices.BinarySearchFunc(q.parent.children, q, func(a, b *queue) int { return a.number - b.number })
-	q.parent.children = slices.Insert(q.parent.children, i, q)
+	q.parent.children = slices.Insert(q.parent.children, q.placeAmongSiblings(), q)
 	for i := range q.shares {
 		if sh := &q.shares[i]; sh.maxCapacity != nil {
 			t.capped = append(t.capped, sh)

@@ -1,16 +1,13 @@
 package capacity
 
 import (
-	"slices"
-
-	"github.com/planstep/planstep/cluster"
 	"github.com/planstep/planstep/policies/internal/heartbeat"
 	"github.com/planstep/planstep/sim"
 )
 
 // A failedTurnCache holds, for each partition, the latest turn that proposed nothing, so that it is not repeated for
 // each node with a fragment of room. It is invalidated by a new step, by any change of the accounts or of the request
-// that the guard keeps room for, and when a request comes to want more nodes.
+// that the guard keeps room for, and when a request that was tried comes to want more nodes.
 type failedTurnCache struct {
 	tree          *tree
 	invalidations int // other than by the accounts and the guard
@@ -42,11 +39,11 @@ func (c *failedTurnCache) rulesOut(p *partition, n *sim.Node) bool {
 	return !f.lackedRoom.AnyFits(n) && !f.lackedSize.AnyFitsEmpty(n)
 }
 
-// rulesOutEveryNode reports whether that holds for every node, whatever its room.
+// rulesOutEveryNode reports whether that holds for every node, whatever its room, and none could be lent.
 func (c *failedTurnCache) rulesOutEveryNode() bool {
-	for i := range c.byPartition {
-		f, p := &c.byPartition[i], &c.tree.partitions[i]
-		if c.tree.mayLend(p) || p.root.wanting > 0 && (!c.isValid(f) || len(f.lackedRoom)+len(f.lackedSize) > 0) {
+	for _, p := range c.tree.wanted.Items() {
+		f := &c.byPartition[p.id]
+		if len(f.lackedRoom)+len(f.lackedSize) > 0 || !c.isValid(f) || p.id == 0 && c.tree.anyShared {
 			return false
 		}
 	}
@@ -57,8 +54,8 @@ func (c *failedTurnCache) invalidate() { c.invalidations++ }
 
 // invalidateTries forgets the turns that got as far as trying a request, since a try could now fare otherwise.
 func (c *failedTurnCache) invalidateTries() {
-	for i := range c.byPartition {
-		c.byPartition[i].invalidateTry()
+	for _, p := range c.tree.wanted.Items() {
+		c.byPartition[p.id].invalidateTry()
 	}
 }
 
@@ -102,67 +99,3 @@ func (t *turn) hasNothingLeft(parent *share, ceiling *resources) bool {
 
 // needsEveryOffer reports whether an offer matters even to a closed child: holds may open it, and it updates fair keys.
 func needsEveryOffer(child *share) bool { return child.holds > 0 || child.queue.order.fair }
-
-// A noRoomCache holds the shapes that are first in a leaf's waitlist, after a turn under a placer has found room for
-// none. The guard knows those requests by then, so until one's patience runs out another turn does nothing unless a
-// shape has room. On a full cluster that holds for most leaves. Any change of the waitlist invalidates it.
-type noRoomCache struct {
-	until  cluster.Time
-	shapes []*shape
-}
-
-func (c *noRoomCache) invalidate() { c.until = 0 }
-
-// rulesOutTurn also requires that no request would keep the headroom for itself.
-func (c *noRoomCache) rulesOutTurn(t *tree, headroom *resources) bool {
-	if t.engine.Now() >= c.until || t.guard.Kept() != nil {
-		return false
-	}
-	for _, shape := range c.shapes {
-		if shape.noRoomIn != t.step || !t.calc.Fits(&shape.size, headroom) {
-			return false
-		}
-	}
-	return true
-}
-
-// fill leaves the cache invalid if the leaf has gangs, or jobs that must be asked one by one.
-func (c *noRoomCache) fill(asking *waitlist, guard *heartbeat.Guard) {
-	until := cluster.Never
-	c.shapes = c.shapes[:0]
-	for _, group := range asking.Groups() {
-		if group.Key.gang != 1 {
-			return
-		}
-		r := requestOf(group.First().FirstWaiting())
-		until = min(until, guard.Due(r.Request))
-		if !slices.Contains(c.shapes, r.shape) {
-			c.shapes = append(c.shapes, r.shape)
-		}
-	}
-	c.until = until
-}
-
-// offerToJobsUnlessFutile gives a turn without a node to the jobs of an open leaf, unless it is known to do nothing.
-func (t *turn) offerToJobsUnlessFutile(sh *share) {
-	guard, leaf := t.tree.guard, sh.queue
-	switch {
-	case leaf.planned: // a request that is owed room needs no patience, and overrides the guard
-		sh.asking.Walk(t.offerToJob)
-	case t.isAllKeptFrom(leaf):
-	case sh.noRoom.rulesOutTurn(t.tree, &t.headroom):
-		guard.WakeBy(sh.noRoom.until)
-	default:
-		sh.noRoom.invalidate()
-		sh.asking.Walk(t.offerToJob)
-		if t.result == nothingProposed && !leaf.limitsUsers {
-			sh.noRoom.fill(&sh.asking, guard)
-		}
-	}
-}
-
-// isAllKeptFrom reports whether the guard keeps the room of every partition for a request of another leaf.
-func (t *turn) isAllKeptFrom(leaf *queue) bool {
-	kept := t.tree.guard.Kept()
-	return kept != nil && requestOf(kept).app.leaf != leaf && len(kept.Partitions()) == len(t.tree.partitions)
-}

@@ -46,14 +46,14 @@ func (hs *holds) isFutile(p *partition) bool {
 
 // renew counts a heartbeat in which a hold stayed unmet (Hadoop: SchedulerApplicationAttempt.addReReservation).
 func (hs *holds) renew(r *request) {
-	wantedMore := r.wantsMore()
 	hs.steps.counters.Add(&r.renewals, 1)
 	if hs.steps.counters.Gain(&r.renewals) == 1 {
 		hs.steps.renewed = append(hs.steps.renewed, r)
 	}
 	if !hs.tree.LookOn {
 		hs.failed.invalidate()
-	} else if !wantedMore && r.wantsMore() {
+	} else if r.wantedNoMore && r.wantsMore() {
+		r.wantedNoMore = false
 		hs.failed.invalidateTries()
 	}
 }

@@ -1,6 +1,8 @@
 package capacity
 
 import (
+	"slices"
+
 	"github.com/planstep/planstep/policies/internal/heartbeat"
 )
 
@@ -32,8 +34,8 @@ type admissionPass struct {
 // and a change of the guarantee, and nothing else.
 func (q *queue) admit() {
 	users := q.users.sharing()
-	for i := range q.shares {
-		m := &q.shares[i].masters
+	for _, p := range q.admitsIn {
+		m := &q.shares[p].masters
 		if m.waiting.Empty() {
 			continue
 		}
@@ -42,6 +44,7 @@ func (q *queue) admit() {
 			a.setState(admitted)
 		}
 	}
+	q.admitsIn = slices.DeleteFunc(q.admitsIn, func(p int) bool { return q.shares[p].masters.waiting.Empty() })
 }
 
 // next returns the first waiting job that may be admitted, or nil.
@@ -112,6 +115,9 @@ func (m *masterLimit) addWaiting(a *app) {
 	master := requestOf(a.Master())
 	a.admissionGroup = m.waiting.Add(a, groupKey{user: a.user, shape: master.Shape(), gang: 1})
 	m.smallest.add(master.size)
+	if i, found := slices.BinarySearch(a.leaf.admitsIn, master.home); !found {
+		a.leaf.admitsIn = slices.Insert(a.leaf.admitsIn, i, master.home)
+	}
 }
 
 func (m *masterLimit) removeWaiting(a *app) { m.waiting.Remove(a, a.admissionGroup) }

@@ -187,7 +187,7 @@ func (r *modelRound) pass(gross, pastGuarantee bool, wait cluster.Time) {
 	}
 	leaves := leavesOf(r.e.Root())
 	if r.quirks {
-		leaves = hashorder.Leaves(r.e.Root())
+		leaves = hashorder.Leaves(r.e.Root(), func(*sim.Queue) bool { return true })
 	}
 	for _, q := range leaves {
 		if !shielded(q) {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/planstep/planstep/cluster"
+	"github.com/planstep/planstep/internal/sorted"
 	"github.com/planstep/planstep/policies/capacity/internal/calc"
 	"github.com/planstep/planstep/policies/capacity/internal/rank"
 	"github.com/planstep/planstep/policies/internal/builtin"
@@ -32,12 +33,14 @@ type tree struct {
 	stale      bool      // nodes have joined or left since
 	smallest   resources // a node with less room than this is full
 
-	capped      []*share // those that state a maximum
-	fairQueues  []*queue // those whose jobs are in a fair order
-	servedLast  []*share // in this step, since they have been preempted
-	callers     []*app   // under quirks, those whose masters have yet to hear of an end
-	finishes    []finish // likewise, those that the drifting sums have yet to take
+	wanted      sorted.List[*partition] // those in which some leaf wants anything
+	capped      []*share                // those that state a maximum
+	fairQueues  []*queue                // those whose jobs are in a fair order
+	servedLast  []*share                // in this step, since they have been preempted
+	callers     []*app                  // under quirks, those whose masters have yet to hear of an end
+	finishes    []finish                // likewise, those that the drifting sums have yet to take
 	anyShielded bool
+	anyShared   bool // some label is
 	lending     bool // the turn at hand offers a shared node to requests without a label
 	showsJobs   bool // to a function of the user's
 	shapes      shapeCache
@@ -82,6 +85,7 @@ type queue struct {
 	// Of a leaf.
 	order     jobOrder
 	users     users
+	admitsIn  []int // the partitions in which masters have waited since the last admission pass, in order
 	jobs      int
 	lastLimit resources // under quirks, the limit that it was last handed, from which Hadoop takes the master limit
 	groups    waitGroups
@@ -150,7 +154,9 @@ func (t *tree) build(e builtin.Engine) {
 	}
 	for _, p := range e.Partitions() {
 		t.partitions = append(t.partitions, partition{Partition: p, id: p.ID()})
+		t.anyShared = t.anyShared || p.Shared()
 	}
+	t.wanted.Before = func(a, b *partition) bool { return a.id < b.id }
 	t.upkeep.tree = t
 	t.root = t.addQueue(e.Root(), nil)
 	for i := range t.partitions {
@@ -211,13 +217,19 @@ func (t *tree) addShare(q *queue, p *partition) {
 
 // removeLeaf forgets a leaf that has no jobs and states no maximum.
 func (t *tree) removeLeaf(q *queue) {
-	isIt := func(other *queue) bool { return other == q }
 	t.queues--
-	q.parent.children = slices.DeleteFunc(q.parent.children, isIt)
-	t.fairQueues = slices.DeleteFunc(t.fairQueues, isIt)
+	i := q.placeAmongSiblings()
+	q.parent.children = slices.Delete(q.parent.children, i, i+1)
+	t.fairQueues = slices.DeleteFunc(t.fairQueues, func(other *queue) bool { return other == q })
 	for i := range q.shares {
 		q.shares[i].parent.childOrder.update()
 	}
+}
+
+// placeAmongSiblings returns where a queue is in its parent's children, or would be.
+func (q *queue) placeAmongSiblings() int {
+	i, _ := slices.BinarySearchFunc(q.parent.children, q, func(a, b *queue) int { return a.number - b.number })
+	return i
 }
 
 func (t *tree) partitionOf(n *sim.Node) *partition {

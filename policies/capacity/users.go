@@ -31,7 +31,6 @@ type userPart struct {
 	masters  resources // admitted, running or not
 }
 
-func (u *user) isActive() bool    { return u.active }
 func (u *user) runnableJobs() int { return u.jobs[waiting] + u.jobs[admitted] }
 func (u *user) onlyWaits() bool   { return u.jobs[waiting] > 0 && u.jobs[admitted] == 0 }
 func (u *user) hasNoJob() bool    { return u.jobs == [absent]int{} }

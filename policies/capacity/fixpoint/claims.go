@@ -65,10 +65,10 @@ func (c *claims) serve() {
 // serveLeaves serves the leaves that are below what they are due, the furthest below first.
 func (c *claims) serveLeaves(timers *reclaim.Timers, due func(*share) resources) {
 	for p := range c.partitions() {
-		lenders := newLenders(c.round, p, due)
-		if len(lenders.leaves) == 0 {
+		if !c.root.shares[p].exposed {
 			continue
 		}
+		lenders := newLenders(c.round, p, due)
 		var short []*share
 		for _, leaf := range c.leaves {
 			if sh := &leaf.shares[p]; sh.source.Wants() && c.isBelow(sh, due(sh)) {

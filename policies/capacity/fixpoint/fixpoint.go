@@ -41,6 +41,7 @@ type Policy struct {
 }
 
 var (
+	_ sim.JobForgetter      = (*Policy)(nil)
 	_ reservation.Reclaimer = (*Policy)(nil)
 	_ reservation.Keeper    = (*Policy)(nil)
 )
@@ -58,6 +59,9 @@ func New(options Options) (sim.Preemption, error) {
 
 // Options returns what the policy was made with.
 func (p *Policy) Options() Options { return p.round.Options }
+
+// ForgetsJobs lets the engine reuse their memory.
+func (p *Policy) ForgetsJobs() bool { return !p.round.victims.MayKeepJobs() }
 
 // Start finds the scheduler.
 func (p *Policy) Start(e *sim.Engine) error {

@@ -44,11 +44,13 @@ func takeFromLeaves(r *round, wait cluster.Time) {
 func (r *round) leavesWithTakes() []*queue {
 	leaves := slices.DeleteFunc(slices.Clone(r.leaves), func(leaf *queue) bool { return !leaf.hasTake() })
 	if r.quirks && len(leaves) > 1 {
-		places := map[*sim.Queue]int{}
-		for i, leaf := range hashorder.Leaves(r.engine.Root()) {
-			places[leaf] = i
+		bySource := make(map[*sim.Queue]*queue, len(leaves))
+		for _, leaf := range leaves {
+			bySource[leaf.Source()] = leaf
 		}
-		slices.SortFunc(leaves, func(a, b *queue) int { return places[a.Source()] - places[b.Source()] })
+		for i, source := range hashorder.Leaves(r.engine.Root(), func(q *sim.Queue) bool { return bySource[q] != nil }) {
+			leaves[i] = bySource[source]
+		}
 	}
 	return leaves
 }

@@ -9,17 +9,26 @@ import (
 
 func ofQueue(q *sim.Queue) int32 { return String("root." + q.Path()) }
 
-// Leaves returns the leaves below a queue in the order in which the Capacity Scheduler's preemption takes them: that of
-// a set of their paths, made from the sets of the children
+// Leaves returns the wanted leaves below a queue in the order in which the Capacity Scheduler's preemption takes them:
+// that of a set of the paths of all, made from the sets of the children
 // (Hadoop: ProportionalCapacityPreemptionPolicy.getLeafQueueNames).
-func Leaves(q *sim.Queue) (leaves []*sim.Queue) {
-	if len(q.Children()) == 0 {
-		return []*sim.Queue{q}
+func Leaves(root *sim.Queue, wanted func(*sim.Queue) bool) (leaves []*sim.Queue) {
+	var add func(q *sim.Queue) (all int)
+	add = func(q *sim.Queue) (all int) {
+		if len(q.Children()) == 0 {
+			if wanted(q) {
+				leaves = append(leaves, q)
+			}
+			return 1
+		}
+		first := len(leaves)
+		for _, child := range q.Children() {
+			all += add(child)
+		}
+		Sort(leaves[first:], all, ofQueue)
+		return all
 	}
-	for _, child := range q.Children() {
-		leaves = append(leaves, Leaves(child)...)
-	}
-	Sort(leaves, len(leaves), ofQueue)
+	add(root)
 	return leaves
 }
 
