@@ -31,14 +31,14 @@ func (t *turn) offerToJob(a *app) heartbeat.Next {
 		if tree.guard.Kept() != nil {
 			t.overrideGuardIfOwed(r)
 			if tree.guard.Blocks(r.Request) {
-				return min(next, afterBlockedByGuard(a, t.asked()))
+				return min(next, afterBlockedByGuard(a, t.askingShare()))
 			}
 		}
 		if tree.LookOn || r.wantsMore() {
 			fitsHeadroom := tree.calc.Fits(&r.size, &t.headroom)
 			fits := fitsHeadroom || t.fitsByLookOn(r)
 			if fits && r.borrows {
-				t.countOffer(r)
+				t.countBorrowerOffer(r)
 			}
 			switch {
 			case !fits && (tree.Quirks || t.isWorthBlockingFor(r, 1)): // Hadoop always blocks, for ever if need be
@@ -116,7 +116,7 @@ func (t *turn) tryOnNode(r *request, fitsHeadroom, userIsOver bool) heartbeat.Ne
 	}
 
 	t.delays.proposed(r, locality)
-	t.resetOffers(r)
+	t.resetBorrowerOffers(r)
 	t.locality, t.holdsNode = locality, !fits
 	t.carryOut(r, trades, userIsOver)
 	return heartbeat.Stop

@@ -71,8 +71,8 @@ func (t *turn) pushBorrowers(parent *share) []*share {
 	return t.borrowers[above:]
 }
 
-// asked returns the share of the turn's leaf whose waitlist the turn serves.
-func (t *turn) asked() *share {
+// askingShare returns the share of the turn's leaf whose waitlist the turn serves.
+func (t *turn) askingShare() *share {
 	if t.tree.lending {
 		return &t.leaf.queue.shares[0]
 	}
@@ -87,9 +87,9 @@ func (t *turn) serves(r *request) bool {
 	return t.leaf.serves(r)
 }
 
-// countOffer counts the offer of any node to a request that may borrow. Past the number of nodes that makes no
-// difference (Hadoop: SchedulerApplicationAttempt.addMissedNonPartitionedRequestSchedulingOpportunity).
-func (t *turn) countOffer(r *request) {
+// countBorrowerOffer counts the offer of any node to a request that may borrow. Past the number of nodes that makes
+// no difference (Hadoop: SchedulerApplicationAttempt.addMissedNonPartitionedRequestSchedulingOpportunity).
+func (t *turn) countBorrowerOffer(r *request) {
 	if t.node != nil && r.offers < len(t.tree.engine.Nodes()) {
 		r.offers++
 		t.tree.changes++
@@ -97,8 +97,8 @@ func (t *turn) countOffer(r *request) {
 	}
 }
 
-// resetOffers follows a proposal to a request that may borrow, if that is of an unlabelled node.
-func (t *turn) resetOffers(r *request) {
+// resetBorrowerOffers follows a proposal to a request that may borrow, if that is of an unlabelled node.
+func (t *turn) resetBorrowerOffers(r *request) {
 	if r.borrows && !t.tree.lending {
 		r.offers = 0
 		t.tree.changes++

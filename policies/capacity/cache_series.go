@@ -1,7 +1,7 @@
 package capacity
 
 // A series is turns in a row that would each grant the node to the same request. The first stands for all, and the
-// engine keeps their containers as one group. Nothing outlasts the turn, so nothing invalidates it.
+// engine keeps their containers as one. Nothing outlasts the turn, so nothing invalidates it.
 type series struct {
 	most  int // turns that the heartbeat may still have, the one at hand included
 	turns int // for which the latest turn has stood

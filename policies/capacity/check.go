@@ -10,7 +10,7 @@ import (
 )
 
 // checkSettings refuses settings that cannot be meant.
-func checkSettings(t *tree) (err error) {
+func checkSettings(t *tree) error {
 	hasMemory := func(n *sim.Node) bool { return n.Capacity()[cluster.Memory] > 0 }
 	if !t.calc.Dominant && !slices.ContainsFunc(t.engine.Nodes(), hasMemory) {
 		return fault.Key("scheduler.calculator",
@@ -21,16 +21,24 @@ func checkSettings(t *tree) (err error) {
 			return err
 		}
 	}
-	if err := checkParentsOnDemand(t.root); err != nil {
-		return err
-	}
-	t.root.leaves(func(q *queue) {
-		if factor := q.userLimitFactor; err == nil && factor.value < 0 && factor.value != -1 {
-			err = fault.Key(factor.reason.Setting,
-				"%s is no factor; give 0 or more, or -1 for no limit", factor.reason.Value)
+	return checkQueues(t.root)
+}
+
+// checkQueues refuses the other settings that cannot be meant, in and below a queue.
+func checkQueues(q *queue) error {
+	for _, child := range q.children {
+		if err := checkQueues(child); err != nil {
+			return err
 		}
-	})
-	return err
+	}
+	return cmp.Or(checkParentOnDemand(q), checkFactor(q.userLimitFactor.value, q.userLimitFactor.reason.Setting))
+}
+
+func checkFactor(factor float64, key string) error {
+	if factor < 0 && factor != -1 {
+		return fault.Key(key, "%.6g is no factor; give 0 or more, or -1 for no limit", factor)
+	}
+	return nil
 }
 
 const percentTolerance = 0.05
@@ -96,9 +104,7 @@ func (t *tree) checkForms(capacity, most *cluster.Share, key func(string) string
 }
 
 // takesRest reports whether a share's capacity is no percentage, so that it may have what the percentages leave.
-func takesRest(sh *share) bool {
-	return sh.capacity == nil || isAmount(sh.capacity) || sh.capacity.Ratio.Weight
-}
+func takesRest(sh *share) bool { return isAmount(sh.capacity) || goesByWeight(sh.capacity) }
 
 // exceedsStated reports whether some amounts are more than those that a parent states. Under quirks they pass, as in
 // Hadoop, if they are less in another type.

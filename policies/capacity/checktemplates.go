@@ -7,17 +7,10 @@ import (
 
 	"github.com/planstep/planstep/cluster"
 	"github.com/planstep/planstep/internal/fault"
-	"github.com/planstep/planstep/policies/internal/heartbeat"
-	"github.com/planstep/planstep/policies/order"
 )
 
-// checkParentsOnDemand refuses the keys under on_demand that cannot be meant, in and below a queue.
-func checkParentsOnDemand(q *queue) error {
-	for _, child := range q.children {
-		if err := checkParentsOnDemand(child); err != nil {
-			return err
-		}
-	}
+// checkParentOnDemand refuses the keys under a queue's on_demand that cannot be meant.
+func checkParentOnDemand(q *queue) error {
 	switch spec, key := q.Spec(), q.Setting("on_demand"); {
 	case spec.OnDemand == nil:
 		return nil
@@ -58,15 +51,18 @@ func (t *tree) checkOnDemand(rules *cluster.OnDemand, prefix string) error {
 }
 
 func (t *tree) checkTemplate(template *cluster.Queue, prefix string, managed, isLeaf bool) error {
-	switch factor := template.UserLimitFactor; {
+	switch {
 	case len(template.Queues) > 0 || template.Reservable:
 		return fault.Key(prefix+"name", "a template can neither declare children nor be reservable; remove that")
 	case isLeaf && template.OnDemand != nil:
 		return fault.Key(prefix+"on_demand", "a leaf makes no queues; move this template to parents")
 	case !isLeaf && rulesOf(template).Managed:
 		return fault.Key(prefix+"on_demand.managed", "only a declared queue can be managed; remove this")
-	case factor != nil && *factor < 0 && *factor != -1:
-		return fault.Key(prefix+"user_limit_factor", "%g is no factor; give 0 or more, or -1 for no limit", *factor)
+	}
+	if factor := template.UserLimitFactor; factor != nil {
+		if err := checkFactor(*factor, prefix+"user_limit_factor"); err != nil {
+			return err
+		}
 	}
 	if err := t.checkOrders(template, prefix); err != nil {
 		return err
@@ -76,8 +72,7 @@ func (t *tree) checkTemplate(template *cluster.Queue, prefix string, managed, is
 		shares[prefix+"partitions."+label+"."] = stated
 	}
 	for _, start := range slices.Sorted(maps.Keys(shares)) {
-		stated := shares[start]
-		key := func(name string) string { return start + name }
+		stated, key := shares[start], keysFrom(start)
 		if err := t.checkForms(stated.Capacity, stated.MaxCapacity, key); err != nil {
 			return err
 		}
@@ -90,17 +85,4 @@ func (t *tree) checkTemplate(template *cluster.Queue, prefix string, managed, is
 		return nil
 	}
 	return t.checkOnDemand(rulesOf(template), prefix+"on_demand.")
-}
-
-// checkOrders builds those of a template at the start, so that a bad one is refused before a queue is made from it.
-func (t *tree) checkOrders(template *cluster.Queue, prefix string) (err error) {
-	var orders heartbeat.Orders
-	if text := template.JobOrder; text != "" {
-		orders.Jobs, err = order.Jobs.Build(order.Jobs.Text(text), prefix+"job_order", ownJobOrders...)
-	}
-	if text := template.QueueOrder; text != "" && err == nil {
-		orders.Queues, err = order.Queues.Build(order.Queues.Text(text), prefix+"queue_order", ownQueueOrders...)
-	}
-	t.showsJobs = t.showsJobs || orders.MayKeepJobs()
-	return fault.Under(err, strings.TrimSuffix(prefix, "."))
 }

@@ -3,72 +3,13 @@ package capacity
 import (
 	"cmp"
 	"slices"
-	"strings"
 
-	"github.com/planstep/planstep/internal/fault"
 	"github.com/planstep/planstep/policies/internal/heartbeat"
 	"github.com/planstep/planstep/policies/order"
-	"github.com/planstep/planstep/sim"
 )
 
-// This file has the orders that a user chooses in the place of Hadoop's: other names, formulas and functions.
-
-var (
-	ownJobOrders   = []string{"fifo", "fair", "size-based"}
-	ownQueueOrders = []string{"utilization", "priority"}
-)
-
-// buildOrders returns those of the scheduler's options.
-func buildOrders(options heartbeat.OrderOptions) (orders heartbeat.Orders, err error) {
-	orders.Jobs, err = order.Jobs.Build(options.JobOrder, "scheduler.job_order", ownJobOrders...)
-	if err != nil {
-		return orders, err
-	}
-	orders.Queues, err = order.Queues.Build(options.QueueOrder, "scheduler.queue_order", ownQueueOrders...)
-	return orders, err
-}
-
-// readOrders finds a queue's orders: the scheduler's if that has one, or else its own, or else those that it inherits.
-func (q *queue) readOrders() {
-	t, spec := q.tree, q.Spec()
-	var errJobs, errQueues error
-	switch {
-	case t.JobOrder.IsSet():
-		q.jobOrderName, q.orders.Jobs = ownName(t.JobOrder.String(), ownJobOrders), t.orders.Jobs
-		q.warnIfOverruled("job_order", spec.JobOrder, "fifo")
-	case spec.JobOrder != "":
-		q.jobOrderName = ownName(spec.JobOrder, ownJobOrders)
-		setting := order.Jobs.Text(spec.JobOrder)
-		q.orders.Jobs, errJobs = order.Jobs.Build(setting, q.Setting("job_order"), ownJobOrders...)
-	}
-	switch {
-	case t.QueueOrder.IsSet():
-		q.byPriority, q.orders.Queues = strings.EqualFold(t.QueueOrder.String(), "priority"), t.orders.Queues
-		q.warnIfOverruled("queue_order", spec.QueueOrder, "utilization")
-	case spec.QueueOrder != "":
-		q.byPriority = strings.EqualFold(spec.QueueOrder, "priority")
-		setting := order.Queues.Text(spec.QueueOrder)
-		q.orders.Queues, errQueues = order.Queues.Build(setting, q.Setting("queue_order"), ownQueueOrders...)
-	}
-	if err := cmp.Or(errJobs, errQueues); err != nil {
-		t.engine.Abort(fault.Under(err, "queues."+q.Path()))
-	}
-	t.showsJobs = t.showsJobs || q.orders.MayKeepJobs()
-}
-
-// ownName returns one of the names in its own letter case, and other text as it is.
-func ownName(text string, names []string) string {
-	if lower := strings.ToLower(text); slices.Contains(names, lower) {
-		return lower
-	}
-	return text
-}
-
-func (q *queue) warnIfOverruled(key, own, usual string) {
-	if own != "" && !strings.EqualFold(own, usual) {
-		q.tree.engine.Warn("%s is ignored, as scheduler.%s holds for every queue", q.Setting(key), key)
-	}
-}
+// This file keeps jobs and queues in the orders that a user chooses in the place of Hadoop's: other names, formulas and
+// functions.
 
 // chosenKeyIsDue follows a change of what a job uses or asks for.
 func (a *app) chosenKeyIsDue() {
@@ -145,14 +86,4 @@ func (c *childOrderCache) updateChosenKeys(parent *share) {
 		children[i].setRank()
 		c.wanting.Insert(children[i])
 	}
-}
-
-// orderReason names the setting by which a leaf serves its jobs.
-func (q *queue) orderReason() sim.Reason {
-	reason := sim.Reason{Cause: sim.AnotherJobsTurn, Queue: q.Path(), Setting: q.Setting("job_order"),
-		Value: q.jobOrderName}
-	if q.tree.JobOrder.IsSet() {
-		reason.Setting = "scheduler.job_order"
-	}
-	return reason
 }

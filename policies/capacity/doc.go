@@ -24,6 +24,7 @@
 //	demand.go        what a leaf could still use, for preemption
 //	staleusers.go    under quirks, what Hadoop knows of a leaf's users too late; drift.go for its float32 sum
 //
-// They work on tree.go, app.go and users.go, whose sums accounts.go keeps. The files cache_*.go only save time: the
-// naive model in the tests has none of them, and must decide alike.
+// They work on tree.go, app.go and users.go, whose sums accounts.go keeps. The files *settings.go read a scenario's
+// keys, check*.go refuse those that cannot be meant, and traps.go warns of others. view.go and reclaiming.go are for
+// preemption. The files cache_*.go only save time: the naive model in the tests has none of them, and must decide alike.
 package capacity

@@ -18,7 +18,7 @@ func (hs *holds) serve(h *sim.Hold, p *partition) {
 		e.Drop(h)
 		return
 	}
-	r.countOffer(hs.steps)
+	r.countMissedOffer(hs.steps)
 	switch {
 	case r.Fits(n):
 		hs.delays.grantHeld(r, n)

@@ -25,9 +25,9 @@ var (
 	rackDelay = &sim.Reason{Cause: sim.NotLocal, Setting: "scheduler.rack_delay"}
 )
 
-// countOffer counts an offer to a request with preferences as missed, until a proposal says otherwise
+// countMissedOffer counts an offer to a request with preferences as missed, until a proposal says otherwise
 // (Hadoop: SchedulerApplicationAttempt.addSchedulingOpportunity).
-func (r *request) countOffer(steps *quietStepCache) {
+func (r *request) countMissedOffer(steps *quietStepCache) {
 	if !r.prefers || r.Strict() {
 		return
 	}
@@ -45,7 +45,7 @@ func (d *delays) offer(r *request, n *sim.Node) (locality sim.Locality, accepted
 	if r.Strict() {
 		return locality, r.MayUse(n)
 	}
-	r.countOffer(d.steps)
+	r.countMissedOffer(d.steps)
 	missed, nodes := float64(r.delay.missed.Value()), float64(d.tree.engine.NodesUp())
 	switch {
 	case d.takenAs(r, locality) != sim.Anywhere:

@@ -23,7 +23,7 @@ func (s *Scheduler) PlanCapacity(reservable *sim.Queue) (capacity cluster.Resour
 var single = calc.Precision{Single: true}
 
 func singleFraction(sh *share) float64 {
-	if sh.parent == nil || sh.capacity == nil || sh.capacity.Ratio.Weight {
+	if sh.parent == nil || goesByWeight(sh.capacity) {
 		return single.Float(sh.fraction)
 	}
 	return single.Times(single.Over(sh.capacity.Ratio.Value, 100), singleFraction(sh.parent))

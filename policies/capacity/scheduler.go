@@ -32,7 +32,7 @@ var (
 // New returns a scheduler.
 func New(options Options) (_ sim.Scheduler, err error) {
 	s := &Scheduler{tree: newTree(options)}
-	s.tree.orders, err = buildOrders(options.OrderOptions)
+	s.tree.orders, err = buildOrders(options.OrderOptions, keysFrom("scheduler."))
 	return sim.Wrappable(s), err
 }
 

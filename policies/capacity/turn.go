@@ -128,7 +128,7 @@ func (t *turn) offerToLeaf(sh *share, ceiling *resources) {
 	if t.node == nil && !t.tree.lending {
 		t.offerToJobsUnlessFutile(sh)
 	} else {
-		t.asked().asking.Walk(t.offerToJob)
+		t.askingShare().asking.Walk(t.offerToJob)
 	}
 }
 
@@ -148,7 +148,7 @@ func (t *turn) offerAtCeiling(ceiling *resources) {
 		}
 		sh.queue.lastLimit = sh.limit
 		sh.needLimit()
-		if a.in(t.asked().partition.id).counts == 0 {
+		if a.in(t.askingShare().partition.id).counts == 0 {
 			continue
 		}
 		next := t.offerToJob(a)

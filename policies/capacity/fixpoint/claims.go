@@ -117,7 +117,6 @@ func (c *claims) serveLeaf(sh *share, timers *reclaim.Timers, lenders *lenders) 
 // serveWithinLeaves has each job that an [intraQueue] finds in need take from the jobs that give.
 func (c *claims) serveWithinLeaves() {
 	c.copyQueues()
-	c.underServed = c.underServed[:0]
 	c.findTakes(pass{gross: true})
 	for _, in := range planWithinLeaves(c.round) {
 		lenders := in.lenders()

@@ -7,7 +7,7 @@
 //	ideal.go     the fix-point, which gives the ideal shares
 //	take.go      how much to take from each leaf
 //	victims.go   which holds and containers to take, after borrowed.go; held.go and within.go are optional
-//	warnings.go  warn, then act
+//	warnings.go  warn, then act; or else observe.go only counts
 //
 // round.go puts the passes in order. Those are Hadoop's victims, which free amounts anywhere. Under skip_futile,
 // claims.go and lenders.go take the place of the last two, and package reclaim chooses victims so that a request starts.
@@ -16,8 +16,6 @@
 package fixpoint
 
 import (
-	"cmp"
-
 	"github.com/planstep/planstep/cluster"
 	"github.com/planstep/planstep/internal/fault"
 	"github.com/planstep/planstep/policies/capacity"
@@ -34,10 +32,7 @@ type Policy struct {
 	warnings warnings
 	last     lastRoundCache
 	claims   *claims // nil unless skip_futile is in force
-
-	// Under ObserveOnly.
-	observed      map[*sim.Container]bool // the running containers that have been chosen
-	observedCount int
+	observer observer
 }
 
 var (
@@ -51,7 +46,7 @@ func New(options Options) (sim.Preemption, error) {
 	if err := options.check(); err != nil {
 		return nil, err
 	}
-	p := &Policy{round: newRound(options), warnings: newWarnings(), observed: map[*sim.Container]bool{}}
+	p := &Policy{round: newRound(options), warnings: newWarnings(), observer: observer{running: map[*sim.Container]bool{}}}
 	var err error
 	p.round.victims, err = options.Build()
 	return sim.Wrappable(p), err
@@ -77,7 +72,7 @@ func (p *Policy) Start(e *sim.Engine) error {
 	if r.SkipFutile {
 		p.claims = newClaims(r)
 		if r.ObserveOnly {
-			p.claims.reclaimer.DryRun = p.observeVictims
+			p.claims.reclaimer.DryRun = p.observer.add
 		}
 		return nil
 	}
@@ -112,7 +107,7 @@ func (p *Policy) Victims() []sim.Victim {
 	}
 	r.choose()
 	if r.ObserveOnly {
-		p.observe()
+		p.observer.addChosen(&r.chosen)
 		return nil
 	}
 	for _, h := range r.chosen.drops {
@@ -120,23 +115,6 @@ func (p *Policy) Victims() []sim.Victim {
 	}
 	p.last.choseContainers = len(r.chosen.containers) > 0
 	return p.warnings.warnOrAct(r)
-}
-
-func (p *Policy) observe() {
-	for _, v := range p.round.chosen.victims {
-		if v.container != nil {
-			p.observeVictims([]sim.Victim{{Container: v.container}})
-		}
-	}
-}
-
-func (p *Policy) observeVictims(victims []sim.Victim) {
-	for _, v := range victims {
-		if c := v.Container; !p.observed[c] {
-			p.observed[c] = true
-			p.observedCount += cmp.Or(v.Count, c.Count())
-		}
-	}
 }
 
 // JobLeft tells the reclaimer.
@@ -170,17 +148,9 @@ func (p *Policy) Ended(c *sim.Container, outcome sim.Outcome) {
 	if len(p.warnings.dates) > 0 {
 		delete(p.warnings.dates, c)
 	}
-	if len(p.observed) > 0 {
-		delete(p.observed, c)
+	if len(p.observer.running) > 0 {
+		delete(p.observer.running, c)
 	}
-}
-
-// Figures tells how many containers a policy that only observes has chosen.
-func (p *Policy) Figures() map[string]float64 {
-	if !p.round.ObserveOnly {
-		return nil
-	}
-	return map[string]float64{"preemption.observed": float64(p.observedCount)}
 }
 
 // ReclaimDelay allows for the round that warns, the wait, and one more round for a victim that was chosen late.

@@ -39,7 +39,7 @@ func (r *round) copyQueues() {
 		r.spare.Give(q)
 	}
 	r.spare.Recycle()
-	r.queues, r.leaves = r.queues[:0], r.leaves[:0]
+	r.queues, r.leaves, r.underServed = r.queues[:0], r.leaves[:0], r.underServed[:0]
 	r.root = r.copyQueue(r.view.Root())
 }
 

@@ -64,7 +64,7 @@ type pass struct {
 // begin copies the queues, unless the round is sure to take nothing. It reports whether it has.
 func (r *round) begin() bool {
 	r.chosen.clear()
-	r.leaves, r.underServed = r.leaves[:0], r.underServed[:0]
+	r.leaves = r.leaves[:0]
 	if r.takesOnlyForGuarantees() && (r.allHaveGuarantees() || !r.SkipFutile && r.hasRoomForAll()) {
 		return false
 	}

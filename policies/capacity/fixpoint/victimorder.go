@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/planstep/planstep/cluster"
 	"github.com/planstep/planstep/policies/capacity"
 	"github.com/planstep/planstep/sim"
 )
@@ -59,28 +58,6 @@ func (r *round) sortedTasks(jobs []*sim.Job) (tasks []*sim.Container) {
 		})
 	}
 	r.victims.Arrange(tasks)
-	return tasks
-}
-
-// A sortedTaskCache holds each leaf's tasks in the chosen order. A new instant, and any change in the scheduler,
-// invalidates it.
-type sortedTaskCache struct {
-	at      cluster.Time
-	changes int
-	byLeaf  map[*sim.Queue][]*sim.Container
-}
-
-// tasksOfLeaf is sortedTasks for all jobs of a leaf.
-func (r *round) tasksOfLeaf(leaf *queue) []*sim.Container {
-	c := &r.sorted
-	if c.byLeaf == nil || c.at != r.engine.Now() || c.changes != r.view.Changes() {
-		*c = sortedTaskCache{r.engine.Now(), r.view.Changes(), map[*sim.Queue][]*sim.Container{}}
-	}
-	tasks, known := c.byLeaf[leaf.Source()]
-	if !known {
-		tasks = r.sortedTasks(r.jobsInOrder(leaf))
-		c.byLeaf[leaf.Source()] = tasks
-	}
 	return tasks
 }
 

@@ -45,7 +45,8 @@ func (d Dialect) Place(e *sim.Engine, rules []Rule, job *sim.Job, queues Queues)
 		path := p.try(&rules[i])
 		if p.refusal != "" {
 			return "", p.refusal
-		} else if path != "" {
+		}
+		if path != "" {
 			return path, ""
 		}
 	}
@@ -131,8 +132,6 @@ func (p *placing) propose(r *Rule) string {
 	return p.fill(r.pattern(), parent+".")
 }
 
-var variables = []string{"%user", "%primary_group", "%secondary_group", "%application", "%specified", "%default"}
-
 // fill appends a pattern to a path, with its variables filled in. It returns nothing if one of them has no value.
 func (p *placing) fill(pattern, path string) string {
 	for {
@@ -142,8 +141,8 @@ func (p *placing) fill(pattern, path string) string {
 		}
 		path, pattern = path+pattern[:at], pattern[at:]
 		name, value := "%", "%"
-		if i := slices.IndexFunc(variables, func(v string) bool { return strings.HasPrefix(pattern, v) }); i >= 0 {
-			name, value = variables[i], p.value(variables[i], path)
+		if variable := variableAt(pattern); variable != "" {
+			name, value = variable, p.value(variable, path)
 		}
 		if value == "" {
 			return ""

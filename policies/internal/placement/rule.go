@@ -4,6 +4,8 @@
 package placement
 
 import (
+	"strings"
+
 	"github.com/planstep/planstep/internal/fault"
 )
 
@@ -28,11 +30,33 @@ func (r *Rule) pattern() string {
 	return "%" + r.Rule
 }
 
+var variables = []string{"%user", "%primary_group", "%secondary_group", "%application", "%specified", "%default"}
+
+// variableAt returns the variable with which some text starts, or nothing.
+func variableAt(text string) string {
+	for _, variable := range variables {
+		if strings.HasPrefix(text, variable) {
+			return variable
+		}
+	}
+	return ""
+}
+
+// unknownVariable returns the first part of a path that starts with a percent sign but with no variable, or nothing.
+func unknownVariable(path string) string {
+	for part := range strings.SplitSeq(path, ".") {
+		if strings.HasPrefix(part, "%") && variableAt(part) == "" {
+			return part
+		}
+	}
+	return ""
+}
+
 func (r *Rule) nests() bool {
 	return r.Rule == "user" || r.Rule == "primary_group" || r.Rule == "secondary_group"
 }
 
-// Check refuses rules whose keys contradict each other. key is the scheduler's option that has them.
+// Check refuses rules that cannot be meant. key is the scheduler's option that has them.
 func Check(rules []Rule, key string) error {
 	for i := range rules {
 		if err := rules[i].check(); err != nil {
@@ -48,6 +72,9 @@ func (r *Rule) check() error {
 		return fault.Key("queue", "the rule %s takes no queue; remove it, or use the rule default", r.Rule)
 	case r.Queue == "" && r.Rule == "set_default":
 		return fault.Key("rule", "set_default lacks its queue; give one")
+	case unknownVariable(r.Queue) != "":
+		return fault.Key("queue", "%s is no variable; use one of %s", fault.Quote(unknownVariable(r.Queue)),
+			strings.Join(variables, ", "))
 	case r.Below == nil:
 		return nil
 	case !r.nests() || r.Below.Rule == r.Rule || r.Below.Rule == "reject" || r.Below.Rule == "set_default":

@@ -114,3 +114,16 @@ func (rc *Reclaimer) resumeOwed(claim Claim, d *Debt) (outcome Outcome) {
 	}
 	return outcome
 }
+
+// Suspended returns a request's containers in a partition that have room to get back, the oldest first.
+func Suspended(r *sim.Request, p *sim.Partition) (suspended []*sim.Container) {
+	if r.Job().Suspended().IsZero() {
+		return nil
+	}
+	for c := range r.Containers() {
+		if c.Allocation() != r.Size() && c.Node().Partition() == p {
+			suspended = append(suspended, c)
+		}
+	}
+	return suspended
+}

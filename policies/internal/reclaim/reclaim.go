@@ -6,13 +6,15 @@
 // preempts them and grants the request in one go, so nobody else can take the room. Where the request could not start,
 // nothing is taken.
 //
-//	debt.go     serving a job, as far as it is owed room
-//	reclaim.go  serving one request
-//	search.go   which nodes are cleared
-//	lenders.go  what policies have in common in listing them
-//	picks.go    what each victim gives up, and what that costs its job
-//	timers.go   how long a request has been owed
-//	rivals.go   the end of jobs' taking from each other in turn
+//	debt.go         serving a job, as far as it is owed room
+//	reclaim.go      serving one request
+//	search.go       which nodes are cleared
+//	victimorder.go  the orders in which policies list their lenders
+//	picks.go        what each victim gives up, and what that costs its job
+//	timers.go       how long a request has been owed
+//	rivals.go       the end of jobs' taking from each other in turn
+//
+// cache_failures.go only saves time.
 package reclaim
 
 import (

@@ -51,3 +51,32 @@ func (o VictimOrder) Of(jobs iter.Seq[*sim.Job]) iter.Seq[*sim.Container] {
 		slices.Values(containers)(yield)
 	}
 }
+
+// NewestFirst yields the tasks of some jobs, job by job: the stage that is served last first, and there the latest
+// grant. Then it yields their masters.
+func NewestFirst(jobs iter.Seq[*sim.Job]) iter.Seq[*sim.Container] {
+	return func(yield func(*sim.Container) bool) {
+		for _, masters := range [...]bool{false, true} {
+			for j := range jobs {
+				goOn := yieldContainers(j, masters, yield)
+				if !goOn {
+					return
+				}
+			}
+		}
+	}
+}
+
+func yieldContainers(j *sim.Job, masters bool, yield func(*sim.Container) bool) bool {
+	for _, r := range slices.Backward(j.Requests()) {
+		if r.IsMaster() != masters {
+			continue
+		}
+		for c := range r.ContainersBackward() {
+			if !yield(c) {
+				return false
+			}
+		}
+	}
+	return true
+}
