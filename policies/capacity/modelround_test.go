@@ -435,7 +435,7 @@ func (r *modelRound) tryHold(q *sim.Queue, h *sim.Hold) {
 }
 
 func (r *modelRound) gang(c *sim.Container) *modelGang {
-	if r.e.Action().Suspends() {
+	if c == nil || r.e.Suspends(c) {
 		return nil
 	}
 	return r.gangs[c]

@@ -5,6 +5,7 @@ import (
 
 	"github.com/planstep/planstep/cluster"
 	"github.com/planstep/planstep/policies/capacity/internal/calc"
+	"github.com/planstep/planstep/policies/internal/builtin"
 	"github.com/planstep/planstep/sim"
 )
 
@@ -37,7 +38,7 @@ func (r *round) victimOf(c *sim.Container, q *queue, wait cluster.Time) victim {
 
 // chosen is what a round has marked so far.
 type chosen struct {
-	gangsEndWhole bool
+	engine builtin.Engine
 
 	victims    []victim // in order of choice
 	containers map[*sim.Container]bool
@@ -47,8 +48,9 @@ type chosen struct {
 	holds map[*sim.Hold]bool // of those, whether each does
 }
 
-func newChosen() chosen {
-	return chosen{containers: map[*sim.Container]bool{}, gangs: map[sim.Gang]bool{}, holds: map[*sim.Hold]bool{}}
+func newChosen(e builtin.Engine) chosen {
+	return chosen{engine: e,
+		containers: map[*sim.Container]bool{}, gangs: map[sim.Gang]bool{}, holds: map[*sim.Hold]bool{}}
 }
 
 func (ch *chosen) clear() {
@@ -59,7 +61,9 @@ func (ch *chosen) clear() {
 }
 
 // endsGang reports whether others would end with a container.
-func (ch *chosen) endsGang(c *sim.Container) bool { return ch.gangsEndWhole && c.Gang().Size() > 1 }
+func (ch *chosen) endsGang(c *sim.Container) bool {
+	return c.Gang().Size() > 1 && !ch.engine.Suspends(c)
+}
 
 // has reports whether a container is a victim, or would end with one.
 func (ch *chosen) has(c *sim.Container) bool {

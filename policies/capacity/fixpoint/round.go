@@ -7,6 +7,7 @@ import (
 	"github.com/planstep/planstep/internal/pool"
 	"github.com/planstep/planstep/policies/capacity"
 	"github.com/planstep/planstep/policies/capacity/internal/calc"
+	"github.com/planstep/planstep/policies/internal/builtin"
 	"github.com/planstep/planstep/policies/internal/hashorder"
 	"github.com/planstep/planstep/policies/internal/reclaim"
 	"github.com/planstep/planstep/sim"
@@ -44,14 +45,13 @@ type round struct {
 }
 
 func newRound(options Options) round {
-	return round{Options: options, classic: options.Form == "classic", chosen: newChosen(), active: newActiveCache()}
+	return round{Options: options, classic: options.Form == "classic", active: newActiveCache()}
 }
 
 func (r *round) start(e *sim.Engine, view capacity.View) {
 	r.engine, r.view = e, view
 	r.calc, r.quirks, r.tables = view.Calculator(), view.Quirks(), view.Tables()
-	r.action = e.Action()
-	r.chosen.gangsEndWhole = !r.action.Suspends()
+	r.action, r.chosen = e.Action(), newChosen(builtin.Of(e))
 }
 
 // A pass is one working out of ideal shares and takes.

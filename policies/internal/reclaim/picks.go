@@ -65,17 +65,13 @@ func (ps *picks) clear() {
 	clear(ps.losses.queues)
 }
 
-// isSuspendable reports whether a victim would stay on its node, as [sim.Engine.Preempt] decides it.
-func (ps *picks) isSuspendable(c *sim.Container) bool {
-	devices := ps.engine.DeviceType()
-	return ps.engine.Action().Suspends() && !c.Request().IsMaster() && (devices < 0 || c.Request().Size()[devices] == 0)
-}
-
 func (ps *picks) inSteps(c *sim.Container) bool {
-	return ps.engine.Action().SuspendStep > 0 && ps.isSuspendable(c)
+	return ps.engine.Action().SuspendStep > 0 && ps.engine.Suspends(c)
 }
 
-func (ps *picks) endsGang(c *sim.Container) bool { return c.Gang().Size() > 1 && !ps.isSuspendable(c) }
+func (ps *picks) endsGang(c *sim.Container) bool {
+	return c.Gang().Size() > 1 && !ps.engine.Suspends(c)
+}
 
 // next returns what can be taken from a group beyond the picks so far, and whether anything can.
 func (ps *picks) next(c *sim.Container) (k pick, exists bool) {
