@@ -72,6 +72,7 @@ func (s *Scheduler) takeBackfillTurn(e *entry) (taken bool) {
 
 // goOnAfterStart lets the pass try the next task.
 func (e *entry) goOnAfterStart() {
+	e.class = nil
 	if turn := e.turn(); turn != nil {
 		turn.doneInMain, turn.doneInBackfill = 0, 0
 	}

@@ -41,12 +41,13 @@ func (s *Scheduler) attempt(j *job, p *place, given, blocked bitset.Set) result 
 	usable := sets.usable.SetAndNot(sets.looked, blocked)
 	copy(sets.candidates, sets.usable)
 	s.removeClosed(d, sets.candidates)
-	nodes := s.chooseToStart(j, d)
+	chosen := s.chooseToStart(j, d)
 	var victims []*job
-	if nodes == nil && s.mayPreempt(j, p.partition) {
+	if chosen == nil && s.mayPreempt(j, p.partition) {
 		sets.inPlay.SetAndNot(sets.usable, s.clearing)
-		nodes, victims = s.chooseVictims(j, d, sets.inPlay)
+		chosen, victims = s.chooseVictims(j, d, sets.inPlay)
 	}
+	nodes := s.chooser.list(chosen)
 	if nodes != nil {
 		s.expect(j, d, nodes)
 	} else {
@@ -113,7 +114,7 @@ func (s *Scheduler) lookAt(j *job, d *need, given bitset.Set) {
 
 // chooseToStart chooses among the candidates. Under select/linear and select/cons_res they come into play line by
 // line; for a job that shares nodes, all the lines of one weight together.
-func (s *Scheduler) chooseToStart(j *job, d *need) []int {
+func (s *Scheduler) chooseToStart(j *job, d *need) bitset.Set {
 	sets := &s.attempts
 	fitting, _ := s.fittingNow(d)
 	if !s.byLines {

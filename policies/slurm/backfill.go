@@ -9,17 +9,22 @@ import (
 
 // backfill is the state of the latest backfill pass. Its bookings bind only that pass, and never the main pass.
 type backfill struct {
-	now          int64 // when it began
-	passes       int   // so far
-	next         int   // the entry that it has come to
-	tested       int
-	starts       int
-	tried        map[triedKey]int
-	timeline     timeline
-	planned      bitset.Set // the nodes that it has planned for jobs that wait
-	plannedIdle  bool       // one of those held no job when it ended
-	window       int64
-	mostSlots    int
+	window    int64
+	mostSlots int
+
+	passes          int // so far
+	timelineChanges int // so far: the beginnings of passes, their starts and their bookings
+
+	now         int64 // when it began
+	next        int   // the entry that it has come to
+	tested      int
+	starts      int
+	tried       map[triedKey]int
+	timeline    timeline
+	planned     bitset.Set // the nodes that it has planned for jobs that wait
+	plannedIdle bool       // one of those held no job when it ended
+	changed     bool       // it has made a change
+
 	up, left     bitset.Set
 	found        bitset.Sparse // the nodes of the latest forecast
 	forecaster   forecaster
@@ -57,34 +62,37 @@ func (s *Scheduler) backfillPass() {
 	}
 	s.buildQueue()
 	s.correctPredictions()
-	if s.repeatsLastPass() {
-		b.plannedIdle = true
-		s.change()
+	repeats := s.repeatsLastPass()
+	if repeats && b.repeat.endIsKnown {
+		s.endAsLastPass()
 		return
 	}
-	b.now, b.next, b.tested, b.starts = s.now, 0, 0, 0
+	b.now, b.next, b.tested, b.starts, b.changed = s.now, 0, 0, 0, false
 	clear(b.tried)
 	clear(b.planned)
 	b.up.Fill(len(s.nodes))
 	b.up.RemoveAll(s.down)
 	b.timeline.reset(s.now, s.now+b.window, b.up)
 	b.passes++
-	b.passShortcut = passShortcut{}
-	s.beginPassCache()
+	b.timelineChanges++
+	b.passShortcut = passShortcut{noneUncertain: repeats}
+	if !repeats {
+		s.beginPassCache()
+	}
 	s.continuePass()
 }
 
 func (s *Scheduler) continuePass() {
-	b := &s.backfill
-	for ; b.next < len(s.entries) && b.tested < s.options.BfMaxJobTest; b.next++ {
-		e := &s.entries[b.next]
-		if !e.live() {
+	b, cutShort := &s.backfill, false
+	for ; b.tested < s.options.BfMaxJobTest && s.entryAt(b.next) != nil; b.next++ {
+		if !s.entryAt(b.next).job.waits() {
 			continue
 		}
-		known := s.restIsKnown()
-		if known {
+		cutShort = s.restIsKnown()
+		if cutShort {
 			break
 		}
+		e := s.entryAt(b.next)
 		if e.job.limited {
 			b.repeat.expire(0)
 		}
@@ -101,13 +109,15 @@ func (s *Scheduler) continuePass() {
 	if !s.busy.Holds(b.planned) {
 		b.plannedIdle = true
 		s.changeInPass()
-	} else {
-		b.repeat.expire(0)
 	}
+	b.repeat.endIsKnown, b.repeat.plannedIdle = b.changed || !cutShort, b.plannedIdle
 }
 
 // changeInPass is a change in the second in which the pass began.
-func (s *Scheduler) changeInPass() { s.lastChange = max(s.lastChange, s.backfill.now) }
+func (s *Scheduler) changeInPass() {
+	s.backfill.changed = true
+	s.lastChange = max(s.lastChange, s.backfill.now)
+}
 
 // countTry counts an entry, unless bf_max_job_user, bf_max_job_part or bf_max_job_user_part has been reached.
 func (s *Scheduler) countTry(j *job, p *partition) (counted bool) {
@@ -136,14 +146,8 @@ func (s *Scheduler) countTry(j *job, p *partition) (counted bool) {
 // scanFor finds the nodes that are open to a job of some length from a second on.
 func (s *Scheduler) scanFor(p *partition, from, length int64) (later int64) {
 	b := &s.backfill
-	if !s.quirks.touchingCounts {
-		length--
-	}
-	later = b.timeline.scan(p.nodes, b.left, from, from+length)
+	later = b.timeline.scan(p.nodes, b.left, from, s.quirks.lastInTheWay(from+length))
 	b.left.Keep(b.up)
-	if from == b.now {
-		b.noteScan(from + length)
-	}
 	return later
 }
 
@@ -183,14 +187,17 @@ func (s *Scheduler) findStart(j *job, p *place, length int64) (when int64, teste
 	b := &s.backfill
 	for from, later := b.now, int64(0); ; from = later {
 		later = s.scanFor(p.partition, from, length)
-		var nodes []int
-		if b.left.Count() >= j.nodes {
+		enough := b.left.Count() >= j.nodes
+		if from == b.now && (enough || later == 0) { // or else a scan that reaches further finds the same
+			b.noteScan(s.quirks.lastInTheWay(from + length))
+		}
+		var nodes bitset.Set
+		if enough {
 			tested = true
 			when, nodes = s.forecast(j, p.need, b.left, s.horizonFor(j, later))
 		}
 		if nodes != nil {
-			s.expect(j, p.need, nodes)
-			b.found = b.found[:0].AppendSorted(nodes)
+			s.noteFound(j, p.need, nodes)
 			if from > when {
 				when = from
 				s.changeInPass()
@@ -214,6 +221,20 @@ func (s *Scheduler) findStart(j *job, p *place, length int64) (when int64, teste
 	}
 }
 
+// noteFound keeps the nodes of a forecast.
+func (s *Scheduler) noteFound(j *job, d *need, nodes bitset.Set) {
+	b := &s.backfill
+	b.found = b.found[:0]
+	for i, word := range nodes {
+		if word != 0 {
+			b.found = append(b.found, bitset.Word{Index: i, Bits: word})
+		}
+	}
+	if !j.traceless || s.uncached {
+		s.expect(j, d, s.chooser.list(nodes))
+	}
+}
+
 // startOrBook follows a forecast that a job can start now.
 func (s *Scheduler) startOrBook(j *job, p *place, length int64) (stop bool) {
 	b := &s.backfill
@@ -226,7 +247,8 @@ func (s *Scheduler) startOrBook(j *job, p *place, length int64) (stop bool) {
 		if j.whole && !s.linear && b.timeline.count < b.mostSlots {
 			b.timeline.book(j.nodeSet, b.now, j.planned)
 		}
-		s.entries[b.next].goOnAfterStart()
+		s.entryAt(b.next).goOnAfterStart()
+		b.timelineChanges++
 		b.starts++
 		return b.starts == s.options.BfMaxJobStart
 	}
@@ -246,9 +268,10 @@ func (s *Scheduler) book(j *job, p *partition, when, length int64) (stop bool) {
 	if b.timeline.count >= b.mostSlots {
 		return true
 	}
-	b.timeline.book(b.found, when, when+length)
-	b.noteBookingEdge(when + length)
-	s.goOnAfterBooking(&s.entries[b.next])
+	end := b.timeline.book(b.found, when, when+length)
+	b.noteBookingEdge(end)
+	b.timelineChanges++
+	s.goOnAfterBooking(s.entryAt(b.next))
 	return false
 }
 

@@ -13,6 +13,8 @@ import (
 type passShortcut struct {
 	firstUncertain int  // no entry from the pass's next one up to this one can start, or leaves a trace
 	sureTests      int  // how many of those it is sure to test
+	uncertainAt    int  // [backfill.timelineChanges] at which that entry was found
+	classesSeen    int  // so many of the size classes only book
 	noneUncertain  bool // the pass cannot get that far
 	paused         bool
 	resumed        bool
@@ -61,16 +63,27 @@ func (s *Scheduler) restIsKnown() bool {
 // findUncertain reports whether the pass may come to an entry that does more than book nodes.
 func (s *Scheduler) findUncertain() bool {
 	b := &s.backfill
+	if b.uncertainAt == b.timelineChanges && b.next <= b.firstUncertain {
+		return true
+	}
+	b.uncertainAt = b.timelineChanges
+	b.noneUncertain = s.allClassesOnlyBook()
+	if b.noneUncertain {
+		return false
+	}
 	if b.firstUncertain < b.next {
 		b.firstUncertain, b.sureTests = b.next, b.tested
 	}
-	for ; b.firstUncertain < len(s.entries) && b.sureTests < s.options.BfMaxJobTest; b.firstUncertain++ {
-		e := &s.entries[b.firstUncertain]
-		if c := e.cohort; c != nil && c.onlyBooksIn == b.passes {
-			b.sureTests += c.sureTests
+	for ; b.sureTests < s.options.BfMaxJobTest; b.firstUncertain++ {
+		e := s.entryAt(b.firstUncertain)
+		if e == nil {
+			break
+		}
+		if e.class != nil && s.classOnlyBooks(e.class) {
+			b.sureTests += e.class.sureTests
 			continue
 		}
-		if !e.live() {
+		if !e.job.waits() {
 			continue
 		}
 		onlyBooks, sureTests := s.lookAhead(e.job, e.place())
@@ -78,9 +91,8 @@ func (s *Scheduler) findUncertain() bool {
 			return true
 		}
 		b.sureTests += sureTests
-		if c := e.cohort; c != nil && c.alikeInBackfill {
-			c.onlyBooksIn, c.sureTests = b.passes, sureTests
-		}
+		s.joinClass(e.job)
+		e.class = e.job.class
 	}
 	b.noneUncertain = true
 	return false
@@ -97,13 +109,10 @@ func (s *Scheduler) lookAhead(j *job, p *place) (onlyBooks bool, sureTests int) 
 			return keepsReason, 0
 		}
 	}
-	if !s.onlyBooks(j, p) {
+	if !s.leavesNoTrace(j) || s.mayStart(p.need, j.nodes, s.plannedLength(j, p.partition)) {
 		return false, 0
 	}
-	if len(s.entries) > s.options.BfMaxJobTest && s.isSureToBeTested(j, p) {
-		return true, 1
-	}
-	return true, 0
+	return true, s.sureTestsOf(sizeKey{p.need, j.nodes, j.array != nil})
 }
 
 // foreseeLimits reports whether the pass's tests of the limits would leave a job's reason as it is, and whether they
@@ -125,26 +134,19 @@ func (s *Scheduler) foreseeLimits(j *job, p *partition) (keepsReason, tried bool
 	return keeps(s.accounting.limits.TestLate(&j.Job, limits, &p.Partition, j.Expected, nil)), true
 }
 
-// onlyBooks reports whether it is sure that a job cannot start in the pass, and that its forecasts leave no trace.
-func (s *Scheduler) onlyBooks(j *job, p *place) bool {
-	b, d := &s.backfill, p.need
-	if !s.leavesNoTrace(j) {
-		return false
-	}
+// mayStart reports whether a job of some size and length could start now, beside the bookings that the pass has made.
+func (s *Scheduler) mayStart(d *need, nodes int, length int64) bool {
+	b := &s.backfill
 	fitting, count := s.fittingNow(d)
-	if count < j.nodes {
-		return true
-	}
-	length := s.plannedLength(j, p.partition)
-	if d.misfit.pass == b.passes && j.nodes >= d.misfit.nodes && length >= d.misfit.length {
-		return true
-	}
-	s.scanFor(p.partition, b.now, length)
-	if bitset.CountBoth(b.left, fitting) >= j.nodes {
+	if count < nodes || d.misfit.pass == b.passes && nodes >= d.misfit.nodes && length >= d.misfit.length {
 		return false
 	}
-	d.misfit = misfit{b.passes, j.nodes, length}
-	return true
+	s.scanFor(d.partition, b.now, length)
+	if bitset.CountBoth(b.left, fitting) >= nodes {
+		return true
+	}
+	d.misfit = misfit{b.passes, nodes, length}
+	return false
 }
 
 // leavesNoTrace reports whether forecasts for a job change nothing outside the pass. The job caches a yes,
@@ -177,12 +179,13 @@ func (s *Scheduler) expectsAlready(j *job, d *need) bool {
 	return d.uniform && cpus == j.Expected[state.CPU]
 }
 
-// isSureToBeTested reports whether a job will count towards bf_max_job_test, whatever is booked before its turn. It
+// sureTestsOf returns 1 if a job of some size will count towards bf_max_job_test, whatever is booked before its turn. It
 // will if its partition has enough nodes that nobody can book, as they are full until after the window.
-func (s *Scheduler) isSureToBeTested(j *job, p *place) bool {
+func (s *Scheduler) sureTestsOf(size sizeKey) int {
 	b, o := &s.backfill, &s.options
-	if j.array != nil || o.BfMaxJobUser+o.BfMaxJobPart+o.BfMaxJobUserPart > 0 || o.PreemptType != "none" {
-		return false
+	if s.queued <= o.BfMaxJobTest || size.inArray || o.BfMaxJobUser+o.BfMaxJobPart+o.BfMaxJobUserPart > 0 ||
+		o.PreemptType != "none" {
+		return 0
 	}
 	if !b.knowsUnbookable {
 		b.knowsUnbookable = true
@@ -201,7 +204,10 @@ func (s *Scheduler) isSureToBeTested(j *job, p *place) bool {
 			p.unbookable = bitset.CountBoth(p.nodes, b.left)
 		}
 	}
-	return j.nodes <= p.unbookable
+	if size.nodes > size.need.partition.unbookable {
+		return 0
+	}
+	return 1
 }
 
 // horizonFor returns the latest start of a job that the pass has any use for, given the next time that it would try.

@@ -1,16 +1,28 @@
 package slurm
 
-// A passCache holds that the latest backfill pass started no job and planned a node that is idle, and until when the
-// next ones would go just the same way. A change of the queue or of a node invalidates it.
+// A passCache holds that the latest backfill pass started no job, and until when the next ones would go just the same
+// way. A change of the queue or of a node invalidates it.
 //
 // Otherwise passes differ only in where their time and the end of their window lie among the ends of jobs and the slots
 // of the timeline. So the pass notes each of those that either is about to reach.
 type passCache struct {
 	until                     int64 // a pass before this second repeats it
 	queueChanges, nodeChanges int   // when it was made
+
+	endIsKnown  bool // the pass went far enough to tell whether it makes a change
+	plannedIdle bool
 }
 
-// repeatsLastPass reports whether a pass now would only find again that a planned node is idle.
+// endAsLastPass takes the place of a pass that repeats one whose end is known.
+func (s *Scheduler) endAsLastPass() {
+	b := &s.backfill
+	b.plannedIdle = b.repeat.plannedIdle
+	if b.changed {
+		s.change()
+	}
+}
+
+// repeatsLastPass reports whether a pass now would go as the last one did.
 func (s *Scheduler) repeatsLastPass() bool {
 	c := &s.backfill.repeat
 	return s.now < c.until && c.queueChanges == s.queueChanges && c.nodeChanges == s.dropped+len(s.touched)
@@ -19,7 +31,7 @@ func (s *Scheduler) repeatsLastPass() bool {
 // beginPassCache comes when a pass has its timeline.
 func (s *Scheduler) beginPassCache() {
 	b := &s.backfill
-	b.repeat = passCache{never, s.queueChanges, s.dropped + len(s.touched)}
+	b.repeat = passCache{until: never, queueChanges: s.queueChanges, nodeChanges: s.dropped + len(s.touched)}
 	if s.uncached || !s.keepsRanks() || len(s.byEnd) == 0 {
 		b.repeat.until = 0
 		return

@@ -94,7 +94,7 @@ func (s *Scheduler) emptyingAt(k int, by int64) *emptying {
 }
 
 // emptyUntilRoom is takeAwayUntilRoom for such a forecast.
-func (s *Scheduler) emptyUntilRoom(j *job, d *need, horizon int64) (when int64, nodes []int) {
+func (s *Scheduler) emptyUntilRoom(j *job, d *need, horizon int64) (when int64, nodes bitset.Set) {
 	f := &s.backfill.forecaster
 	f.wanted.SetAnd(f.kept, d.able)
 	missing := j.nodes - f.count

@@ -1,6 +1,7 @@
 package slurm
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -45,8 +46,8 @@ func (s *Scheduler) rerank(i int) {
 }
 
 // choose picks a job's nodes among the given ones, or returns nil. Fitting has those that the job fits, given or not.
-// The result is in order, and good until the next choice.
-func (s *Scheduler) choose(j *job, d *need, given, fitting bitset.Set) []int {
+// The result is good until the next choice.
+func (s *Scheduler) choose(j *job, d *need, given, fitting bitset.Set) bitset.Set {
 	c := &s.chooser
 	s.offsetForChoice(j, d, given)
 	if c.fitting.SetAnd(given, fitting) < j.nodes {
@@ -63,10 +64,15 @@ func (s *Scheduler) choose(j *job, d *need, given, fitting bitset.Set) []int {
 		s.findRuns(d)
 		s.chooseRuns(d, j.nodes)
 	}
-	c.chosen = c.chosen[:0]
-	for i := range c.taken.All() {
-		c.chosen = append(c.chosen, i)
+	return c.taken
+}
+
+// list returns the nodes of a choice in order, or nil for none. They are good until the next call.
+func (c *chooser) list(nodes bitset.Set) []int {
+	if nodes == nil {
+		return nil
 	}
+	c.chosen = slices.AppendSeq(c.chosen[:0], nodes.All())
 	return c.chosen
 }
 
@@ -140,7 +146,7 @@ func (s *Scheduler) smallestOffer(d *need, r run) (best int) {
 func (s *Scheduler) chooseLeastLoaded(count int) {
 	c := &s.chooser
 	c.listed = slices.AppendSeq(c.listed[:0], c.fitting.All())
-	slices.SortStableFunc(c.listed, func(a, b int) int { return compareRanks(&s.nodes[a], &s.nodes[b]) })
+	slices.SortStableFunc(c.listed, func(a, b int) int { return cmp.Compare(s.nodes[a].rank, s.nodes[b].rank) })
 	var last *node
 	for range count {
 		best := 0
@@ -161,5 +167,3 @@ func (s *Scheduler) chooseLeastLoaded(count int) {
 		c.listed = slices.Delete(c.listed, best, best+1)
 	}
 }
-
-func compareRanks(a, b *node) int { return int(max(-1, min(1, a.rank-b.rank))) }

@@ -12,7 +12,7 @@
 //	choice.go     which of the nodes it is given
 //	submit.go     whether a job is accepted
 //	freedom.go    dependencies and begin times
-//	queue.go      the queue that each pass goes through; sort.go keeps it in order
+//	queue.go      the queue that each pass goes through; entries.go keeps it in order
 //	attempt.go    an attempt to start a job
 //	mainpass.go   the main pass
 //	backfill.go   the backfill pass; timeline.go has its bookings, and forecast.go when a job could start

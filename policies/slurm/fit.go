@@ -209,9 +209,6 @@ func (s *Scheduler) amountsOn(j *job, d *need, nodes []int) (total state.Amounts
 
 // expect notes the CPUs that the nodes found for a job would give it. Its priority and its limits go by those.
 func (s *Scheduler) expect(j *job, d *need, nodes []int) {
-	if j.traceless && !s.uncached {
-		return
-	}
 	cpus := s.amountsOn(j, d, nodes)[state.CPU]
 	j.Expected[state.CPU] = cpus
 	if d.perCPU > 0 {

@@ -30,7 +30,7 @@ const firstBatch = 30
 // forecast returns when a job could start on some of the given nodes, and on which, or nil. It takes the running jobs
 // away in the order in which they are expected to end, until there is room. It gives up on any that ends after the
 // horizon.
-func (s *Scheduler) forecast(j *job, d *need, given bitset.Set, horizon int64) (when int64, nodes []int) {
+func (s *Scheduler) forecast(j *job, d *need, given bitset.Set, horizon int64) (when int64, nodes bitset.Set) {
 	f, now := &s.backfill.forecaster, s.backfill.now
 	s.beginForecast(d, given, d.planned)
 	if nodes := s.chooseInForecast(j, d); nodes != nil {
@@ -81,7 +81,7 @@ func (s *Scheduler) putBack() {
 	f.takenAway, f.wereFree, f.preemptable = f.takenAway[:0], f.wereFree[:0], nil
 }
 
-func (s *Scheduler) chooseInForecast(j *job, d *need) []int {
+func (s *Scheduler) chooseInForecast(j *job, d *need) bitset.Set {
 	f := &s.backfill.forecaster
 	if f.count < j.nodes && !s.offsetsWeights(d) {
 		return nil
@@ -95,7 +95,7 @@ func (s *Scheduler) chooseInForecast(j *job, d *need) []int {
 	return s.choose(j, d, f.kept, f.fitting)
 }
 
-func (s *Scheduler) takeAwayUntilRoom(j *job, d *need, horizon int64) (when int64, nodes []int) {
+func (s *Scheduler) takeAwayUntilRoom(j *job, d *need, horizon int64) (when int64, nodes bitset.Set) {
 	if s.ignoresRoom(j, d) {
 		return s.emptyUntilRoom(j, d, horizon)
 	}

@@ -24,11 +24,12 @@ type job struct {
 	takenAway   bool // by the forecast in progress, as one that could be preempted
 	whole       bool // it runs, and shares no node
 
-	nodes      int     // that it asks for
-	array      *array  // nil unless it is a task of one
-	cohort     *cohort // or nil
-	places     []place // as Partitions
-	prediction int64   // of its run time, by the estimator; never without one
+	nodes      int        // that it asks for
+	array      *array     // nil unless it is a task of one
+	cohort     *cohort    // or nil
+	class      *sizeClass // or nil
+	places     []place    // as Partitions
+	prediction int64      // of its run time, by the estimator; never without one
 
 	// Most jobs name one partition, and then need no allocation but their own.
 	onePlace     [1]place

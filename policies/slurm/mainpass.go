@@ -13,7 +13,7 @@ func (s *Scheduler) mainPass(full bool) {
 		return
 	}
 	for _, j := range s.watched {
-		if j.phase == pending && !j.left && j.Begin <= s.now && j.places[0].brokenBy(j) == nil {
+		if j.waits() && j.Begin <= s.now && j.places[0].brokenBy(j) == nil {
 			s.testFreedom(j)
 		}
 	}
@@ -28,9 +28,9 @@ func (s *Scheduler) mainPass(full bool) {
 	if s.quirks.oneMoreDeep {
 		depth++
 	}
-	for i := range s.entries {
-		e := &s.entries[i]
-		taken := e.live() && s.takeMainTurn(e)
+	for i := 0; s.entryAt(i) != nil; i++ {
+		e := s.entryAt(i)
+		taken := e.job.waits() && s.takeMainTurn(e)
 		if !taken {
 			continue
 		}

@@ -35,7 +35,7 @@ type partition struct {
 	queued  int  // entries of the queue
 	blocker *job // that last found no room in a main pass, while it is pending
 
-	unbookable int // see isSureToBeTested
+	unbookable int // see sureTestsOf
 
 	// The main pass's own.
 	failed  bool

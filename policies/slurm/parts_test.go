@@ -1,6 +1,7 @@
 package slurm
 
 import (
+	"cmp"
 	"math/rand/v2"
 	"reflect"
 	"slices"
@@ -91,19 +92,33 @@ func TestTimelineAgreesWithAPlainOne(t *testing.T) {
 	}
 }
 
-func TestMergingStretchesSorts(t *testing.T) {
+func TestEntriesAreInOrderHoweverFarPassesHaveCome(t *testing.T) {
 	r := rand.New(rand.NewPCG(2, 2))
-	for size := range 200 {
-		entries := make([]entry, size)
-		for i := range entries {
-			entries[i] = entry{key: float64(i/3 + r.IntN(1+size%20)), tier: r.Int32N(2), number: i}
+	for size := range 100 {
+		var s Scheduler
+		var want []entry
+		for _, number := range r.Perm(size) {
+			j := &job{phase: pending}
+			j.Number = number
+			for at := range 1 + r.IntN(2) {
+				e := j.entry(at, r.Int32N(3), float64(r.IntN(4)))
+				s.entries.add(e)
+				want = append(want, e)
+			}
+			if r.IntN(3) == 0 {
+				s.sortMore()
+			}
 		}
-		want := slices.Clone(entries)
-		slices.SortStableFunc(want, func(a, b entry) int { return 1000*int(b.tier-a.tier) + int(a.key-b.key) })
-		wantMoved := !slices.Equal(entries, want)
-		moved := new(sorter).sort(entries)
-		if !slices.Equal(entries, want) || moved != wantMoved {
-			t.Fatalf("got %v and %t, want %v and %t", entries, moved, want, wantMoved)
+		slices.SortFunc(want, func(a, b entry) int {
+			return cmp.Or(cmp.Compare(b.tier, a.tier), cmp.Compare(a.key, b.key), a.number-b.number, cmp.Compare(a.at, b.at))
+		})
+		for i := range want {
+			if got := s.entryAt(i); got == nil || *got != want[i] {
+				t.Fatalf("entry %d of %d is %v, want %v", i, len(want), got, want[i])
+			}
+		}
+		if extra := s.entryAt(len(want)); extra != nil {
+			t.Fatalf("%v follows the last entry", extra)
 		}
 	}
 }

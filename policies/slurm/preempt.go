@@ -100,34 +100,24 @@ func nodesIn(set bitset.Set, j *job) (count int) {
 // chooseVictims returns the nodes that a job would get among the given ones by preemption, and whom it preempts for
 // them. It takes jobs away until there is room. Then it does so once more, beginning with the last of those and going
 // on by how many of the chosen nodes each has, which often takes fewer (preempt_reorder_count).
-func (s *Scheduler) chooseVictims(j *job, d *need, given bitset.Set) (nodes []int, victims []*job) {
+func (s *Scheduler) chooseVictims(j *job, d *need, given bitset.Set) (nodes bitset.Set, victims []*job) {
 	jobs := s.preemptable(j, d.partition)
 	nodes, taken := s.takeAwayInOrder(j, d, given, jobs)
 	if nodes == nil {
 		return nil, nil
 	}
-	chosen := s.setOf(nodes)
 	if taken > 1 {
 		last := jobs[taken-1]
 		copy(jobs[1:taken], jobs)
 		jobs[0] = last
-		slices.SortStableFunc(jobs[1:taken], func(a, b *job) int { return nodesIn(chosen, b) - nodesIn(chosen, a) })
+		slices.SortStableFunc(jobs[1:taken], func(a, b *job) int { return nodesIn(nodes, b) - nodesIn(nodes, a) })
 		nodes, taken = s.takeAwayInOrder(j, d, given, jobs)
-		chosen = s.setOf(nodes)
 	}
-	return nodes, slices.DeleteFunc(jobs[:taken], func(v *job) bool { return nodesIn(chosen, v) == 0 })
-}
-
-func (s *Scheduler) setOf(nodes []int) bitset.Set {
-	set := s.newSet()
-	for _, i := range nodes {
-		set.Add(i)
-	}
-	return set
+	return nodes, slices.DeleteFunc(jobs[:taken], func(v *job) bool { return nodesIn(nodes, v) == 0 })
 }
 
 // takeAwayInOrder returns the nodes that a job gets without the first so many of some running jobs, or nil.
-func (s *Scheduler) takeAwayInOrder(j *job, d *need, given bitset.Set, jobs []*job) (nodes []int, taken int) {
+func (s *Scheduler) takeAwayInOrder(j *job, d *need, given bitset.Set, jobs []*job) (nodes bitset.Set, taken int) {
 	s.beginForecast(d, given, d.suitable)
 	for ; nodes == nil && taken < len(jobs); taken++ {
 		relevant := s.takeAway(d, jobs[taken])

@@ -74,44 +74,43 @@ func seeds(few int) uint64 {
 
 func textOf(r *simtest.Record) string { return r.Schedule(true) + r.Outcomes() }
 
-func TestShortCutsChangeNothing(t *testing.T) {
-	waited := 0
-	for seed := range seeds(60) {
-		s := simtest.Load(t, site(seed))
+// compareWithUncached runs the scenarios of some seeds with and without the short cuts.
+func compareWithUncached(t *testing.T, count uint64, scenario func(seed uint64) string) {
+	var waited uint64
+	for seed := range count {
+		s := simtest.Load(t, scenario(seed))
 		fast := simtest.Run(t, s)
 		if diff := gocmp.Diff(textOf(simtest.Run(t, s, slurm.Uncached)), textOf(fast)); diff != "" {
-			t.Fatalf("seed %d (-plain +cached):\n%s\n%s", seed, diff, site(seed))
+			t.Fatalf("seed %d (-plain +cached):\n%s\n%s", seed, diff, scenario(seed))
 		}
-		waited += strings.Count(fast.Outcomes(), "another_jobs_turn")
+		waited += uint64(strings.Count(fast.Outcomes(), "another_jobs_turn"))
 	}
-	if waited < 100 {
+	if waited < count {
 		t.Errorf("only %d jobs waited behind others, so backfill had little to do", waited)
 	}
 }
 
-// quietSite returns a scenario of few jobs on whole nodes, whose ends come into a short window one by one while nothing
-// else happens, so that pass after pass is taken from the cache.
+func TestShortCutsChangeNothing(t *testing.T) { compareWithUncached(t, seeds(60), site) }
+
+// quietSite returns a scenario of few jobs, whose ends come into a short window one by one while nothing else happens,
+// so that pass after pass is taken from the cache. The five CPUs are nodes of their own, or one node that is never idle.
 func quietSite(seed uint64) string {
 	r := rand.New(rand.NewPCG(seed, 2))
 	var b strings.Builder
-	fmt.Fprintf(&b, "cluster: {nodes: {count: 5, vcores: 1}}\nscheduler: {name: slurm, quirks: %t, bf_window: 20m, "+
-		"bf_resolution: %d, sched_interval: 1h}\nworkload:\n  jobs:\n", r.IntN(2) > 0, simtest.OneOf(r, 1, 60, 300))
-	for id := range 10 {
+	fmt.Fprintf(&b, "cluster: {nodes: %s}\nscheduler: {name: slurm, quirks: %t, count_memory: false, bf_window: 20m, "+
+		"bf_resolution: %d, sched_interval: %s}\nworkload:\n  jobs:\n",
+		simtest.OneOf(r, "{count: 5, vcores: 1}", "{vcores: 5}", "{count: 3, vcores: 2}"), r.IntN(2) > 0,
+		simtest.OneOf(r, 1, 60, 300), simtest.OneOf(r, "1h", "1h", "1m", "47"))
+	for id, submit := 0, 0; id < 14; id++ {
 		minutes := 1 + r.IntN(45)
+		submit += simtest.OneOf(r, 7, 7, 7, 400)
 		fmt.Fprintf(&b, "    - {submit: %d, stages: {count: %d, gang: true, vcores: 1, duration: %d, estimate: %dm}}\n",
-			7*id, simtest.OneOf(r, 1, 1, 1, 2, 2, 3, 4), 60*minutes-r.IntN(60), minutes)
+			submit, simtest.OneOf(r, 1, 1, 1, 2, 2, 3, 4), 60*minutes-r.IntN(60), minutes)
 	}
 	return b.String()
 }
 
-func TestRepeatedPassesChangeNothing(t *testing.T) {
-	for seed := range seeds(150) {
-		s := simtest.Load(t, quietSite(seed))
-		if diff := gocmp.Diff(textOf(simtest.Run(t, s, slurm.Uncached)), textOf(simtest.Run(t, s))); diff != "" {
-			t.Fatalf("seed %d (-plain +cached):\n%s\n%s", seed, diff, quietSite(seed))
-		}
-	}
-}
+func TestRepeatedPassesChangeNothing(t *testing.T) { compareWithUncached(t, seeds(1000), quietSite) }
 
 // crowdedSite returns a scenario with a backlog of like jobs, many running ones, fair share, and often limits.
 func crowdedSite(seed uint64) string {
@@ -132,20 +131,17 @@ func crowdedSite(seed uint64) string {
 		count := simtest.OneOf(r, 1, 1, 1, 3, nodes/2)
 		for range 1 + r.IntN(max(3, nodes/count/2)) {
 			submit += r.IntN(3)
-			fmt.Fprintf(&b, "    - {submit: %d, user: u%d, stages: {count: %d, gang: true, vcores: %d, memory: 0, "+
-				"duration: %d, estimate: %dm}}\n", submit, user, count, vcores, 1+r.IntN(60*minutes), minutes)
+			line := simtest.OneOf(r, "--begin=now+200", "--exclusive", "", "", "", "", "", "", "", "")
+			fmt.Fprintf(&b, "    - {submit: %d, user: u%d, attributes: {submit_line: 'sbatch %s x'}, "+
+				"stages: {count: %d, gang: true, vcores: %d, memory: 0, duration: %d, estimate: %dm}}\n",
+				submit, user, line, count, vcores, 1+r.IntN(60*minutes), minutes)
 		}
 	}
 	return b.String()
 }
 
 func TestShortCutsChangeNothingInABacklog(t *testing.T) {
-	for seed := range seeds(40) {
-		s := simtest.Load(t, crowdedSite(seed))
-		if diff := gocmp.Diff(textOf(simtest.Run(t, s, slurm.Uncached)), textOf(simtest.Run(t, s))); diff != "" {
-			t.Fatalf("seed %d (-plain +cached):\n%s\n%s", seed, diff, crowdedSite(seed))
-		}
-	}
+	compareWithUncached(t, seeds(40), crowdedSite)
 }
 
 func TestSkippingSecondsChangesNothingAndTheAuditPasses(t *testing.T) {

@@ -14,55 +14,24 @@ const ownOrder = "slurm"
 // A queue is what the passes go through. Slurm builds it anew for each; here it is kept, and only the jobs for which
 // that would change something are gone through.
 type queue struct {
-	jobs    []*job  // in order of submission; some have ended
-	entries []entry // in order, unless unsorted; some are of jobs that have started
-	watched []*job  // in order of submission: the pending jobs that are new or not free, or have a new reason
+	jobs    []*job // in order of submission; some have ended
+	watched []*job // in order of submission: the pending jobs that are new or not free, or have a new reason
+	entries entryList
 
+	queued       int // entries of jobs that are pending
+	stale        int // the others, at most
 	mainPasses   int // so far
 	queueChanges int // of the entries or their order
 
-	gone     []int // the numbers of the jobs that have ended
-	stale    int   // of entries
-	unsorted bool
-	sorter   sorter
-	simJobs  []*sim.Job
+	gone    []int // the numbers of the jobs that have ended
+	simJobs []*sim.Job
 }
-
-// An entry is a pending job in one of its partitions.
-type entry struct {
-	key    float64 // lower comes first
-	tier   int32
-	at     int32 // in job.places
-	number int
-	job    *job
-
-	// See cache_cohorts.go. An entry that has a cohort is live.
-	cohort  *cohort
-	accrues int64
-}
-
-func (e *entry) before(other *entry) bool {
-	switch {
-	case e.tier != other.tier:
-		return e.tier > other.tier
-	case e.key != other.key:
-		return e.key < other.key
-	case e.number != other.number:
-		return e.number < other.number
-	}
-	return e.at < other.at
-}
-
-func (e *entry) place() *place { return &e.job.places[e.at] }
-
-// live reports whether the entry's job still waits.
-func (e *entry) live() bool { return e.cohort != nil || e.job.phase == pending && !e.job.left }
 
 // mostStale is how many stale entries are worth going past in each pass.
 const mostStale = 256
 
 // hasWork reports whether a pass could do anything.
-func (q *queue) hasWork() bool { return len(q.entries) > q.stale || len(q.watched) > 0 }
+func (q *queue) hasWork() bool { return q.queued > 0 || len(q.watched) > 0 }
 
 // watch has the next pass look at a pending job.
 func (q *queue) watch(j *job) {
@@ -99,20 +68,24 @@ func alike(a, b *state.Reason) bool { return a == b || a != nil && b != nil && a
 func (s *Scheduler) buildQueue() {
 	kept := s.watched[:0]
 	for _, j := range s.watched {
-		j.watched = j.phase == pending && !j.left && s.review(j)
+		j.watched = j.waits() && s.review(j)
 		if j.watched {
 			kept = append(kept, j)
 		}
 	}
 	clear(s.watched[len(kept):])
 	s.watched = kept
-	if s.stale > min(len(s.entries)/8, mostStale) {
-		s.dropStaleEntries()
+	if s.stale > min(len(s.entries.sorted)/8, mostStale) {
+		s.entries.dropStale()
+		s.stale = 0
 	}
-	if s.unsorted || s.order != nil && s.order.Reads(order.Time|order.Use) {
-		s.sortEntries()
+	if s.orderMoves() {
+		s.reorder()
 	}
 }
+
+// orderMoves reports whether the order of the queue is not Slurm's, and changes while jobs wait.
+func (s *Scheduler) orderMoves() bool { return s.order != nil && s.order.Reads(order.Time|order.Use) }
 
 // review is the building of the queue for one job. It reports whether the next pass has to do it again.
 func (s *Scheduler) review(j *job) (again bool) {
@@ -156,22 +129,26 @@ func (s *Scheduler) enqueue(j *job, at int) {
 		return
 	}
 	p.queued = true
-	s.queueChanges++
 	p.partition.queued++
-	e := entry{key: -float64(j.Priorities[at]), tier: s.tierOf(j, p.partition), at: int32(at), number: j.Number, job: j}
-	if s.order != nil && !s.order.Reads(order.Time|order.Use) {
-		e.key = s.order.Key(j.Sim)
+	s.queued++
+	s.queueChanges++
+	s.joinClass(j)
+	switch {
+	case s.order == nil:
+		s.addEntry(j, at, -float64(j.Priorities[at]))
+	case !s.orderMoves():
+		s.addEntry(j, at, s.order.Key(j.Sim))
 	}
-	i := len(s.entries)
-	if !s.unsorted {
-		i = placeIn(s.entries, &e)
-	}
-	s.entries = slices.Insert(s.entries, i, e)
+}
+
+func (s *Scheduler) addEntry(j *job, at int, key float64) {
+	s.entries.add(j.entry(at, s.tierOf(j, j.places[at].partition), key))
 }
 
 // dequeue follows the start or the end of a pending job. Its entries are dropped later.
 func (s *Scheduler) dequeue(j *job) {
 	s.leaveCohort(j)
+	s.leaveClass(j)
 	for i := range j.places {
 		p := &j.places[i]
 		if p.blocker == j {
@@ -180,72 +157,61 @@ func (s *Scheduler) dequeue(j *job) {
 		if p.queued {
 			p.queued = false
 			p.partition.queued--
+			s.queued--
 			s.stale++
 			s.queueChanges++
 		}
 	}
 }
 
-func (s *Scheduler) dropStaleEntries() {
-	s.entries = slices.DeleteFunc(s.entries, func(e entry) bool { return e.cohort == nil && e.job.phase != pending })
+// clearEntries comes before all of them are made anew.
+func (s *Scheduler) clearEntries() {
+	s.entries.reset()
 	s.stale = 0
+	s.queueChanges++
 }
 
-// sortEntries follows a change of the keys.
-func (s *Scheduler) sortEntries() {
-	if s.order != nil {
-		s.rekeyByOrder()
-	}
-	moved := s.sorter.sort(s.entries)
-	if moved {
-		s.queueChanges++
-	}
-	s.unsorted = false
-}
-
-// rekeyByPriority follows a tick.
-func (s *Scheduler) rekeyByPriority() {
-	if s.stale > 0 {
-		s.dropStaleEntries()
-	}
-	for i := range s.entries {
-		e := &s.entries[i]
-		if e.cohort != nil {
-			e.key = -float64(s.priorityInCohort(e.cohort, e.accrues))
-		} else {
-			e.key = -float64(e.job.Priorities[e.at])
-			s.joinCohort(e)
-		}
-	}
-	s.unsorted = true
-}
-
-func (s *Scheduler) rekeyByOrder() {
-	s.dropStaleEntries()
+// reorder makes the entries anew, by an order that moves.
+func (s *Scheduler) reorder() {
+	s.clearEntries()
 	s.simJobs = s.simJobs[:0]
-	for i := range s.entries {
-		if e := &s.entries[i]; e.live() {
-			s.simJobs = append(s.simJobs, e.job.Sim)
+	for _, j := range s.jobs {
+		if j.waits() && j.firstQueued().queued {
+			s.simJobs = append(s.simJobs, j.Sim)
 		}
 	}
-	keys := s.order.Keys(s.simJobs)
-	for i := range s.entries {
-		if e := &s.entries[i]; e.live() {
-			e.key, keys = keys[0], keys[1:]
+	for i, key := range s.order.Keys(s.simJobs) {
+		j := s.simJobs[i].Requests()[0].Tag.(*job)
+		for at := range j.places {
+			if j.places[at].queued {
+				s.addEntry(j, at, key)
+			}
 		}
 	}
 }
 
 // tick lets usage fade, and has the priorities computed anew (PriorityCalcPeriod).
 func (s *Scheduler) tick() {
-	stored := s.accounting.tick(s.jobsToTick(), s.now)
-	if !stored && len(s.cohorts) == 0 {
+	jobs := s.jobsToTick()
+	stored := s.accounting.tick(jobs, s.now)
+	if !stored && s.inCohorts == 0 {
 		return
 	}
-	if s.order == nil {
-		s.rekeyByPriority()
-	}
 	s.change()
+	if s.order != nil {
+		return
+	}
+	s.clearEntries()
+	s.rewindCohorts()
+	for _, j := range jobs {
+		joined := j.waits() && s.joinCohort(j)
+		for at := range j.places {
+			if !joined && j.places[at].queued {
+				s.addEntry(j, at, -float64(j.Priorities[at]))
+			}
+		}
+	}
+	s.enterCohorts()
 }
 
 func (s *Scheduler) dropEndedJobs() {

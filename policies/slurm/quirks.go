@@ -16,6 +16,14 @@ type quirks struct {
 
 func quirksOf(on bool) quirks { return quirks{on, on, on, on, on, on, on, on} }
 
+// lastInTheWay returns the last second at which a booking can begin and be in the way of a job that ends at another.
+func (q *quirks) lastInTheWay(end int64) int64 {
+	if q.touchingCounts {
+		return end
+	}
+	return end - 1
+}
+
 // endsSearch reports whether LLN settles for a node because it has as many free CPUs as the one taken before it.
 func (q *quirks) endsSearch(favourite, last *node) bool {
 	return q.llnStopsEarly && last != nil && last.rank == favourite.rank &&

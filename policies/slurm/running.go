@@ -187,7 +187,10 @@ const requeueDelay = 121
 
 // requeue makes a job that was stopped pending again.
 func (s *Scheduler) requeue(j *job) {
-	s.dropStaleEntries()
+	s.entries.dropStale()
+	if len(j.places) > 1 {
+		s.entries.dropLater(j)
+	}
 	j.interrupted, j.noted = false, nil
 	j.Submit, j.Begin, j.Eligible = s.now, s.now+requeueDelay, s.now+requeueDelay
 	s.layOut(j)

@@ -39,6 +39,7 @@ type Scheduler struct {
 
 	fitCache
 	cohortCache
+	classCache
 	uncached bool // for tests: take no short cut
 }
 
@@ -48,6 +49,7 @@ var _ sim.JobForgetter = (*Scheduler)(nil)
 func New(options Options) (sim.Scheduler, error) {
 	s := &Scheduler{options: options, quirks: quirksOf(options.Quirks), outcomes: map[string]*outcome{}}
 	s.preemptRanks = map[*accounts.QOS]int{}
+	s.cohortOf, s.classOf = map[cohortKey]*cohort{}, map[sizeKey]*sizeClass{}
 	s.linear, s.byCore = options.Select == "linear", options.Consumable == "core"
 	s.byLines = options.Select != "cons_tres"
 	var err error
@@ -143,7 +145,10 @@ func (s *Scheduler) JobLeft(simJob *sim.Job) {
 	if j == nil || j.left {
 		return
 	}
-	s.leaveCohort(j)
+	if j.phase == pending {
+		s.leaveCohort(j)
+		s.stale += mostStale + 1 // so that no class stands for its entry in the next pass
+	}
 	j.left = true
 	j.failed = j.failed || j.request.Finished() < j.request.Count()
 	if !j.interrupted {

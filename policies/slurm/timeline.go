@@ -65,12 +65,13 @@ func (t *timeline) cut(second int64) int {
 	return i
 }
 
-// book takes whole nodes for a time, whatever part of them the job needs. Slurm then joins one pair of equal slots at
-// most.
-func (t *timeline) book(nodes bitset.Sparse, from, to int64) {
+// book takes whole nodes for a time, whatever part of them the job needs, and returns the end as it is rounded. Slurm
+// then joins one pair of equal slots at most.
+func (t *timeline) book(nodes bitset.Sparse, from, to int64) (end int64) {
 	from = t.down(from)
+	end = max(t.down(to), from+t.resolution)
 	before := t.cut(from)
-	last := t.cut(max(t.down(to), from+t.resolution))
+	last := t.cut(end)
 	for i := before + 1; i <= last; i++ {
 		t.slots[i].open.RemoveSparse(nodes)
 	}
@@ -89,6 +90,7 @@ func (t *timeline) book(nodes bitset.Sparse, from, to int64) {
 		t.spare = append(t.spare, t.slots[joined].open)
 		t.slots = slices.Delete(t.slots, joined, joined+1)
 	}
+	return end
 }
 
 // scan leaves in left those of some nodes that are open in all the slots from one second up to those that begin at

@@ -1,0 +1,138 @@
+package slurm
+
+import (
+	"cmp"
+	"slices"
+	"sort"
+
+	"github.com/planstep/planstep/internal/minheap"
+)
+
+// An entry is a pending job in one of its partitions.
+type entry struct {
+	key    float64 // lower comes first
+	tier   int32
+	at     int32 // in job.places
+	number int
+	job    *job
+	class  *sizeClass // nil unless the job waits, and its class can stand for it; see cache_classes.go
+}
+
+func (e *entry) before(other *entry) bool {
+	switch {
+	case e.tier != other.tier:
+		return e.tier > other.tier
+	case e.key != other.key:
+		return e.key < other.key
+	}
+	return e.tie() < other.tie()
+}
+
+// tie orders the entries of one key by submission, and those of one job as its partitions.
+func (e *entry) tie() int64 { return int64(e.number)<<placeBits + int64(e.at) }
+
+const placeBits = 24
+
+func (e *entry) place() *place { return &e.job.places[e.at] }
+
+// waits reports whether a job is pending, to the engine too.
+func (j *job) waits() bool { return j.phase == pending && !j.left }
+
+// An entryList has the entries in order. Most passes end early in a long queue, so it sorts only as far as they come.
+type entryList struct {
+	sorted []entry    // the first ones; some are of jobs that wait no more
+	rest   []tierHeap // all later ones, by tier, highest first
+}
+
+// A tierHeap has entries of one tier.
+type tierHeap struct {
+	tier int32
+	minheap.Heap[float64, laterEntry]
+}
+
+// A laterEntry is an entry that no pass has come to. That of a cohort stands for its later members too.
+type laterEntry struct {
+	job    *job
+	cohort *cohort // or nil
+}
+
+// add puts an entry in its place.
+func (l *entryList) add(e entry) {
+	if last := len(l.sorted) - 1; last >= 0 && e.before(&l.sorted[last]) {
+		at := sort.Search(last, func(i int) bool { return e.before(&l.sorted[i]) })
+		l.sorted = slices.Insert(l.sorted, at, e)
+		return
+	}
+	l.heapOf(e.tier).Push(e.key, e.tie(), laterEntry{job: e.job})
+}
+
+func (l *entryList) heapOf(tier int32) *tierHeap {
+	i, found := slices.BinarySearchFunc(l.rest, tier, func(h tierHeap, tier int32) int { return cmp.Compare(tier, h.tier) })
+	if !found {
+		l.rest = slices.Insert(l.rest, i, tierHeap{tier: tier})
+	}
+	return &l.rest[i]
+}
+
+// reset removes all entries.
+func (l *entryList) reset() {
+	clear(l.sorted)
+	l.sorted = l.sorted[:0]
+	for i := range l.rest {
+		clear(l.rest[i].Heap)
+		l.rest[i].Heap = l.rest[i].Heap[:0]
+	}
+}
+
+// dropStale removes those of the sorted entries whose jobs wait no more. The others are dropped as passes come to them.
+func (l *entryList) dropStale() {
+	l.sorted = slices.DeleteFunc(l.sorted, func(e entry) bool { return !e.job.waits() })
+}
+
+// dropLater removes those of a job's entries that no pass has come to. The job is in no cohort.
+func (l *entryList) dropLater(j *job) {
+	for i := range l.rest {
+		h := &l.rest[i]
+		all := h.Heap
+		h.Heap = nil
+		for _, e := range all {
+			if e.Item.job != j {
+				h.Push(e.Key, e.Tie, e.Item)
+			}
+		}
+	}
+}
+
+// entryAt returns the i-th entry of the queue, or nil. It is good until the next call.
+func (s *Scheduler) entryAt(i int) *entry {
+	if i >= len(s.entries.sorted) {
+		s.sortMore()
+	}
+	if i >= len(s.entries.sorted) {
+		return nil
+	}
+	return &s.entries.sorted[i]
+}
+
+// sortMore adds at least one entry to the sorted ones, if there is any more.
+func (s *Scheduler) sortMore() {
+	l := &s.entries
+	for i, had := 0, len(l.sorted); i < len(l.rest) && len(l.sorted) == had; {
+		h := &l.rest[i]
+		if len(h.Heap) == 0 {
+			i++
+			continue
+		}
+		first := h.Heap[0]
+		h.Pop()
+		if c := first.Item.cohort; c != nil {
+			s.sortMembers(c, h)
+		} else if j, at := first.Item.job, int(first.Tie%(1<<placeBits)); j.waits() {
+			l.sorted = append(l.sorted, j.entry(at, h.tier, first.Key))
+		}
+	}
+}
+
+func (j *job) entry(at int, tier int32, key float64) entry {
+	return entry{key: key, tier: tier, at: int32(at), number: j.Number, job: j, class: j.class}
+}
