@@ -2,7 +2,8 @@
 package sorted
 
 // A List is read from the front. A change moves the items on its shorter side, so it is cheap near either end, where
-// schedulers make most. No two items may tie, and a change of an item's key must be followed at once by Fix.
+// schedulers make most. No two items may tie, and a change of an item's key must be followed at once by Fix or
+// FixAll.
 type List[T comparable] struct {
 	Before func(a, b T) bool
 	buffer []T
@@ -16,8 +17,9 @@ func (o *List[T]) Items() []T { return o.buffer[o.start:] }
 func (o *List[T]) Len() int { return len(o.buffer) - o.start }
 
 // place returns how many items come before one.
-func (o *List[T]) place(item T) int {
-	items := o.Items()
+func (o *List[T]) place(item T) int { return o.placeAmong(o.Items(), item) }
+
+func (o *List[T]) placeAmong(items []T, item T) int {
 	low, high := 0, len(items)
 	if high == 0 || o.Before(items[high-1], item) {
 		return high
@@ -46,6 +48,18 @@ func (o *List[T]) Fix(i int) {
 	if item := items[i]; i+1 < len(items) && o.Before(items[i+1], item) || i > 0 && o.Before(item, items[i-1]) {
 		o.removeAt(i)
 		o.Insert(item)
+	}
+}
+
+// FixAll follows a change of any number of keys. It is quick if few items have to move.
+func (o *List[T]) FixAll() {
+	items := o.Items()
+	for i := 1; i < len(items); i++ {
+		if item := items[i]; o.Before(item, items[i-1]) {
+			at := o.placeAmong(items[:i-1], item)
+			copy(items[at+1:], items[at:i])
+			items[at] = item
+		}
 	}
 }
 

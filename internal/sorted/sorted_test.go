@@ -48,6 +48,12 @@ func TestFixFollowsAChangedKey(t *testing.T) {
 		i := list.Index(item)
 		keys[item] += r.IntN(21) - 10
 		list.Fix(i)
+		if r.IntN(10) == 0 {
+			for item := range keys {
+				keys[item] += r.IntN(11) - 5
+			}
+			list.FixAll()
+		}
 		slices.SortFunc(plain, func(a, b int) int { return cmp.Or(keys[a]-keys[b], a-b) })
 		if !slices.Equal(list.Items(), plain) {
 			t.Fatalf("have %v, want %v", list.Items(), plain)

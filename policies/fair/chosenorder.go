@@ -17,35 +17,68 @@ type chosenOrders struct {
 	changes          int  // counts the refreshes that found any
 	pending          bool // the next step is to renew the keys of all jobs
 
-	members []*member // scratch
-	jobs    []*sim.Job
+	jobs    []*Job     // scratch
+	simJobs []*sim.Job // likewise
 }
 
 func newChosenOrders(o heartbeat.Orders) chosenOrders {
 	return chosenOrders{Orders: o, changeWithGrants: o.Queues != nil || o.Jobs != nil && o.Jobs.Reads(order.Use|order.Time)}
 }
 
-// keyJobs precedes the moves in the waitlists, and gives keys to the jobs that are about to move.
-func (c *caches) keyJobs() {
+// beginRenewal reports whether the keys of all waiting jobs are due, and if so has their leaves refreshed.
+func (c *caches) beginRenewal() (due bool) {
 	o, e := &c.orders, c.engine.Engine
 	if len(c.waitlists.leaves) > 0 {
 		o.changes++
 	}
-	all := o.renewal.Begin(o.Jobs, e, o.changes)
+	due = o.renewal.Begin(o.Jobs, e, o.changes)
 	o.pending = o.renewal.IsPending(o.Jobs, e, o.changes)
-	for i := 0; all && i < len(c.tree.leaves); i++ {
-		for m := range c.tree.leaves[i].waitlist.all {
-			c.waitlists.invalidateJob(m.job)
+	for i := 0; due && i < len(c.tree.leaves); i++ {
+		if leaf := c.tree.leaves[i]; leaf.waitlist.size > 0 {
+			c.waitlists.invalidateLeaf(leaf)
 		}
 	}
-	o.members, o.jobs = o.members[:0], o.jobs[:0]
+	return due
+}
+
+// keyChangedJobs precedes the moves in the waitlists, and gives keys to the jobs that are about to move.
+func (c *caches) keyChangedJobs() {
+	o := &c.orders
+	o.jobs, o.simJobs = o.jobs[:0], o.simJobs[:0]
 	for _, j := range c.waitlists.jobs {
 		if j.isWaiting() && (!j.listed || o.Jobs.Reads(order.Use|order.Time)) {
-			o.members, o.jobs = append(o.members, &j.member), append(o.jobs, j.Job)
+			o.jobs, o.simJobs = append(o.jobs, j), append(o.simJobs, j.Job)
 		}
 	}
-	for i, key := range o.Jobs.Keys(o.jobs) {
-		o.members[i].key = key
+	for i, key := range o.Jobs.Keys(o.simJobs) {
+		o.jobs[i].key = key
+	}
+}
+
+// keyAllJobs follows the moves. Time changes most keys alike, so it moves only the jobs that have overtaken others.
+func (c *caches) keyAllJobs() {
+	o := &c.orders
+	o.jobs, o.simJobs = o.jobs[:0], o.simJobs[:0]
+	for _, leaf := range c.tree.leaves {
+		for m := range leaf.waitlist.all {
+			o.jobs, o.simJobs = append(o.jobs, m.job), append(o.simJobs, m.job.Job)
+		}
+	}
+	var ahead *Job
+	moved := o.jobs[:0]
+	for i, key := range o.Jobs.Keys(o.simJobs) {
+		j := o.jobs[i]
+		j.key = key
+		j.setRank(&c.calc, j.leaf.policy)
+		if j.part != j.properPart() || ahead != nil && ahead.leaf == j.leaf && j.before(&ahead.member) {
+			j.leaf.waitlist.remove(&j.member)
+			moved = append(moved, j)
+		} else {
+			ahead = j
+		}
+	}
+	for _, j := range moved {
+		j.leaf.waitlist.place(&j.member, &c.calc, j.leaf.policy)
 	}
 }
 
@@ -71,12 +104,14 @@ func (c *caches) keyQueues(parent *Queue) {
 	}
 }
 
-// setChosen puts a member's key ahead of its rank, and returns it. Among jobs only age breaks ties.
-func (r *Rank) setChosen(m *member) (rough float64) {
-	if m.job != nil {
-		r.width = 0
+// setChosen is set under a chosen order. A member's key comes ahead of the policy's ratios, and among jobs only age
+// breaks ties.
+func (r *Rank) setChosen(c *calculator, p policy, m *member) (rough float64) {
+	r.width = 0
+	if m.queue != nil {
+		r.set(c, p, m, &m.usage)
+		copy(r.ratios[1:], r.ratios[:r.width])
 	}
-	copy(r.ratios[1:], r.ratios[:r.width])
 	r.ratios[0] = m.key
 	r.width++
 	return m.key

@@ -40,18 +40,26 @@ func (c *caches) renew() {
 		c.resize()
 	}
 	c.bounds.refresh()
+	allKeys := false
 	if c.orders.Jobs != nil {
-		c.keyJobs()
+		allKeys = c.beginRenewal()
+		if !allKeys {
+			c.keyChangedJobs()
+		}
 	}
-	if len(c.waitlists.leaves) > 0 {
-		c.bounds.bookmark.job = nil
-		c.waitlists.refresh()
-		if c.orders.Queues != nil {
-			c.keyQueues(c.tree.root)
-		}
-		if c.tree.root.waitlist.size > 0 {
-			c.waitlists.findFirst()
-		}
+	if len(c.waitlists.leaves) == 0 {
+		return
+	}
+	c.bounds.bookmark.job = nil
+	c.waitlists.refresh()
+	if allKeys {
+		c.keyAllJobs()
+	}
+	if c.orders.Queues != nil {
+		c.keyQueues(c.tree.root)
+	}
+	if c.tree.root.waitlist.size > 0 {
+		c.waitlists.findFirst()
 	}
 }
 

@@ -127,9 +127,10 @@ func (w *waitlist) endTurns() {
 }
 
 func (m *member) setRank(calc *calculator, p policy) {
-	m.entry.Key = m.rank.set(calc, p, m, &m.usage)
 	if m.chosen {
-		m.entry.Key = m.rank.setChosen(m)
+		m.entry.Key = m.rank.setChosen(calc, p, m)
+	} else {
+		m.entry.Key = m.rank.set(calc, p, m, &m.usage)
 	}
 }
 

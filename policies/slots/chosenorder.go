@@ -16,7 +16,9 @@ type chosenOrders struct {
 	changes int      // counts those of the jobs and the nodes
 	keyedAt int      // that count when the queues last got their keys
 	due     []*stage // whose keys are to be worked out
-	jobs    []*sim.Job
+
+	jobs   []*sim.Job // scratch
+	firsts []*stage   // likewise
 }
 
 // mayChangeWithGrant reports whether a grant could put another job or queue first, other than by Hadoop's rule.
@@ -55,35 +57,54 @@ func (p *pool) sort() {
 	}
 }
 
+// keyStages works out the keys that are due, and moves their stages.
 func (p *pool) keyStages() {
 	o := &p.orders
-	due := slices.DeleteFunc(o.due, func(st *stage) bool { return st.group == nil })
+	o.due = slices.DeleteFunc(o.due, func(st *stage) bool { return st.group == nil })
 	all := o.renewal.Begin(o.Jobs, p.engine, o.changes)
 	if all {
-		due = due[:0]
-		for _, sh := range p.order.asking.Items() {
-			for _, g := range sh.waiting.Groups() {
-				due = append(due, g.Items()...)
-			}
+		o.due = p.appendWaiting(o.due[:0])
+	}
+	o.jobs, o.firsts = o.jobs[:0], o.firsts[:0]
+	for i, st := range o.due {
+		o.jobs = append(o.jobs, st.job.Job)
+		if i == 0 || st.group != o.due[i-1].group {
+			o.firsts = append(o.firsts, st.group.First())
 		}
 	}
-	o.jobs = o.jobs[:0]
-	var leaders []*stage
-	for _, st := range due {
-		o.jobs = append(o.jobs, st.Job())
-		if first := st.group.First(); len(leaders) == 0 || leaders[len(leaders)-1] != first {
-			leaders = append(leaders, first)
+	keys := o.Jobs.Keys(o.jobs)
+	if all {
+		p.setAllKeys(o.due, keys)
+	} else {
+		for i, st := range o.due {
+			st.setKey(keys[i])
 		}
 	}
-	for i, key := range o.Jobs.Keys(o.jobs) {
-		due[i].setKey(key)
-	}
-	for _, st := range leaders {
+	for _, st := range o.firsts {
 		if st.group.First() != st {
 			p.placing.forget(st) // it is not next in turn any more
 		}
 	}
-	o.due = due[:0]
+	o.due = o.due[:0]
+}
+
+func (p *pool) appendWaiting(stages []*stage) []*stage {
+	for _, sh := range p.order.asking.Items() {
+		for _, g := range sh.waiting.Groups() {
+			stages = append(stages, g.Items()...)
+		}
+	}
+	return stages
+}
+
+// setAllKeys is setKey for all waiting stages. Time moves most keys alike, so few stages have to move.
+func (p *pool) setAllKeys(stages []*stage, keys []float64) {
+	for i, st := range stages {
+		st.orderKey = keys[i]
+	}
+	for _, sh := range p.order.asking.Items() {
+		sh.waiting.FixAll()
+	}
 }
 
 func (st *stage) setKey(key float64) {

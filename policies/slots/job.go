@@ -1,7 +1,6 @@
 package slots
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/planstep/planstep/cluster"
@@ -106,11 +105,18 @@ func (j *job) initStage(i int, p *pool) {
 	r.Tag = st
 }
 
+// before is the order of a queue's stages: by a chosen order, by their jobs, and within a job as it lists them.
 func (st *stage) before(other *stage) bool {
-	if st.pool.orders.Jobs != nil {
-		return cmp.Or(cmp.Compare(st.orderKey, other.orderKey), st.job.number-other.job.number, st.rank-other.rank) < 0
+	if st.orderKey != other.orderKey {
+		return st.orderKey < other.orderKey
 	}
-	return st.job.before(other.job) || st.job == other.job && st.rank < other.rank
+	if st.job == other.job {
+		return st.rank < other.rank
+	}
+	if st.pool.orders.Jobs != nil {
+		return st.job.number < other.job.number
+	}
+	return st.job.before(other.job)
 }
 
 // pending returns the tasks that have not started, whether the job has asked for them or not.

@@ -82,6 +82,15 @@ func (l *Waitlist[K, T]) Remove(item T, g *Group[K, T]) {
 	l.spare.Give(g)
 }
 
+// FixAll follows a change in the order of any number of items, which were not taken out for it.
+func (l *Waitlist[K, T]) FixAll() {
+	for _, g := range l.Groups() {
+		g.items.FixAll()
+		g.first = g.Items()[0]
+	}
+	l.groups.FixAll()
+}
+
 // reorder moves a group whose first item may have changed.
 func (l *Waitlist[K, T]) reorder(g *Group[K, T]) {
 	if first := g.Items()[0]; first != g.first {
