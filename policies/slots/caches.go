@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/planstep/planstep/cluster"
+	"github.com/planstep/planstep/internal/treap"
 	"github.com/planstep/planstep/sim"
 )
 
@@ -35,13 +36,12 @@ func within(r *sim.Request, counts []int) (sum int) {
 }
 
 // A classCache groups the trackers that are alike in size, partition and slots, so that a question about the idle
-// cluster looks at one of each. Only the counts ever change, in [trackers.setUp] and [trackers.count].
+// cluster looks at one of each. Only the counts ever change, in [trackers.setUp].
 type classCache []*trackerClass
 
 type trackerClass struct {
 	sample       *tracker
 	declared, up int
-	offering     int // those that are up, have a free slot and are not reserved
 }
 
 func newClassCache(trackers []tracker) (classes classCache) {
@@ -89,10 +89,9 @@ func newSkipCache(sh *share) skipCache {
 // something. So a step need not visit all the trackers with a few free slots. It is invalidated by a new step, by any
 // grant or reservation, and by a change of the active users or of the request that the guard keeps room for.
 type failedPickCache struct {
-	valid     bool
-	kept      *sim.Request
-	toStart   *fitCache // of the narrowest task that could start, or nil
-	toReserve int       // the fewest slots of a tracker that could be reserved
+	valid bool
+	kept  *sim.Request
+	least offer
 }
 
 func (c *failedPickCache) invalidate() { c.valid = false }
@@ -104,18 +103,21 @@ func (c *failedPickCache) fill(p *pool, kept *sim.Request) {
 	if c.isValid(p) || p.repeats { // then a tracker may have spent its allowance, which the causes must learn
 		return
 	}
-	*c = failedPickCache{valid: true, kept: kept, toReserve: math.MaxInt}
+	*c = failedPickCache{valid: true, kept: kept, least: offer{math.MaxInt, math.MaxInt}}
 	for _, sh := range p.order.asking.Items() {
 		for _, g := range sh.waiting.Groups() {
 			st := g.First()
+			if g.Key.slots >= max(c.least.toStart, c.least.toReserve) {
+				continue
+			}
 			if st.ganged || st.oversized || st.account.limit(st.slots, 0) != nil || p.placing.guard.Blocks(st.Request) {
 				continue
 			}
-			if !g.Key.early && (c.toStart == nil || st.slots < c.toStart.slots) {
-				c.toStart = st.fits
+			if !g.Key.early {
+				c.least.toStart = min(c.least.toStart, st.slots)
 			}
-			if st.slots < c.toReserve && firstToReserve(g) != nil {
-				c.toReserve = st.slots
+			if st.slots < c.least.toReserve && firstToReserve(g) != nil {
+				c.least.toReserve = st.slots
 			}
 		}
 	}
@@ -126,22 +128,56 @@ func (c *failedPickCache) nextToBeat(p *pool, from int) int {
 	if !c.isValid(p) {
 		return from
 	}
-	ts, toStart := &p.trackers, math.MaxInt
-	if c.toStart != nil && slices.Max(c.toStart.unreserved) > 0 {
-		toStart = c.toStart.slots
+	return p.trackers.offers.next(from, c.least)
+}
+
+// An offer is what a tracker, or any of several, has for the jobs: the slots that a task could take there, and those
+// for which it could be reserved. A reserved tracker has neither until its slots come free, and then suits all.
+type offer struct{ toStart, toReserve int }
+
+// An offerCache holds the offers of all trackers by id, so that the next one that has enough is found without looking
+// at each. [trackers.count] updates it.
+type offerCache struct {
+	tree   treap.Tree[offer, struct{}]
+	byNode []treap.Node[offer, struct{}]
+}
+
+func newOfferCache(nodes int) offerCache {
+	c := offerCache{byNode: make([]treap.Node[offer, struct{}], nodes)}
+	c.tree.Merge = func(into, from *offer) {
+		*into = offer{max(into.toStart, from.toStart), max(into.toReserve, from.toReserve)}
 	}
-	mayBeReserved := func(class *trackerClass) bool { return class.offering > 0 && class.sample.slots >= c.toReserve }
-	if toStart == math.MaxInt && ts.redeemable == 0 && !slices.ContainsFunc(ts.classes, mayBeReserved) {
-		return len(ts.byNode)
+	for id := range c.byNode {
+		c.byNode[id].Tie = int64(id)
+		c.tree.Insert(&c.byNode[id])
 	}
-	for id := from; id < len(ts.byNode); id++ {
-		switch t := &ts.byNode[id]; {
-		case t.hold == nil && t.free > 0 && (t.free >= toStart || t.slots >= c.toReserve),
-			t.hold != nil && t.free >= t.heldSlots:
-			return id
-		}
+	return c
+}
+
+func (c *offerCache) update(t *tracker) {
+	entry := &c.byNode[t.node.ID()]
+	switch {
+	case t.hold != nil && t.free >= t.heldSlots:
+		entry.Own = offer{math.MaxInt, math.MaxInt}
+	case t.hold == nil && t.free > 0 && t.up:
+		entry.Own = offer{t.free, t.slots}
+	default:
+		entry.Own = offer{}
 	}
-	return len(ts.byNode)
+	c.tree.Cover(entry)
+}
+
+// next returns the first id from one on of a tracker that offers the least in either way, or one past all.
+func (c *offerCache) next(from int, least offer) int {
+	if from == len(c.byNode) {
+		return from
+	}
+	enough := func(o *offer) bool { return o.toStart >= least.toStart || o.toReserve >= least.toReserve }
+	found := c.tree.FindFrom(&c.byNode[from], enough, func(n *treap.Node[offer, struct{}]) bool { return enough(&n.Own) })
+	if found == nil {
+		return len(c.byNode)
+	}
+	return int(found.Tie)
 }
 
 // An occupantCache holds the stages that have tasks in a pool's slots. [pool.occupy] updates it.

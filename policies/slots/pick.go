@@ -34,6 +34,9 @@ func (p *pool) pick(t *tracker) result {
 func (p *pool) pickIn(sh *share, t *tracker, firstQueue bool) (outcome result) {
 	var reserver *stage // the first so far that would reserve the tracker
 	for i, g := range sh.waiting.Groups() {
+		if outcome == nothing && t.slots < g.Key.slots && g.Key.gang == 0 && !sh.queue.limited {
+			continue // as below, but spares a look at the stage: wide tasks wait longest, and so gather at the front
+		}
 		st, leads := g.First(), firstQueue && i == 0
 		if reserver != nil && reserver.before(st) {
 			break

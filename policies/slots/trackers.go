@@ -39,12 +39,13 @@ type trackers struct {
 	meter      meter
 
 	classes classCache
+	offers  offerCache
 	fits    []*fitCache // the first is for tasks of one slot
 	lastFit int         // the tracker at which anyFits starts
 }
 
 func newTrackers(e *sim.Engine, l *layout, kind int) trackers {
-	ts := trackers{engine: e, byNode: make([]tracker, len(e.Nodes()))}
+	ts := trackers{engine: e, byNode: make([]tracker, len(e.Nodes())), offers: newOfferCache(len(e.Nodes()))}
 	for i, n := range e.Nodes() {
 		ts.byNode[i] = tracker{node: n, slots: l.slots[i][kind], free: l.slots[i][kind]}
 	}
@@ -75,14 +76,14 @@ func (ts *trackers) fitCacheFor(slots int) *fitCache {
 
 // count adds a tracker to the sums, or with -1 takes it out. Every change to a tracker lies between the two.
 func (ts *trackers) count(t *tracker, sign int) {
+	if sign > 0 {
+		ts.offers.update(t)
+	}
 	if !t.up {
 		return
 	}
 	for _, c := range ts.fits {
 		c.count(t, sign)
-	}
-	if t.hold == nil && t.free > 0 {
-		t.class.offering += sign
 	}
 	if t.hold != nil {
 		ts.meter.reserved.add(ts.engine.Now(), sign*t.free)

@@ -15,6 +15,7 @@ type (
 type groupKey struct {
 	account     *account // nil where users have no limit
 	shape, gang int      // gang is 0 for tasks that start alone
+	slots       int      // of a task, which follow from the shape
 	early       bool     // before slow start: they can reserve trackers, and start nothing
 	alone       *stage   // one with preferred places
 }
@@ -22,7 +23,7 @@ type groupKey struct {
 func newWaitlist() waitlist { return heartbeat.NewWaitlist[groupKey]((*stage).before) }
 
 func (st *stage) key() groupKey {
-	key := groupKey{shape: st.Shape(), early: !st.asked}
+	key := groupKey{shape: st.Shape(), slots: st.slots, early: !st.asked}
 	if st.job.user.queue.limitsUsers() {
 		key.account = st.account
 	}
