@@ -88,5 +88,7 @@ func encodeTexts(v reflect.Value) *Node {
 // hasDefaults reports whether a section, when absent, is other than zero.
 func hasDefaults(t reflect.Type) bool {
 	return t.Kind() == reflect.Struct && !IsScalar(t) &&
-		slices.ContainsFunc(layoutOf(t).keyed, func(field *Field) bool { return field.Default != "" })
+		slices.ContainsFunc(layoutOf(t).keyed, func(field *Field) bool {
+			return field.Default != "" || hasDefaults(field.Type)
+		})
 }

@@ -23,19 +23,21 @@ var yamlLine = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
 
 // ParseYAML reads one YAML document; an empty one is Null.
 func ParseYAML(data []byte, file string) (*Node, error) {
-	var document, second yaml.Node
+	var document yaml.Node
 	decoder := yaml.NewDecoder(bytes.NewReader(data))
 	err := decoder.Decode(&document)
 	if errors.Is(err, io.EOF) {
 		return &Node{At: fault.Place{File: file}}, nil
 	}
-	if err == nil {
-		if err = decoder.Decode(&second); err == nil && second.Content[0].Tag != "!!null" {
-			return nil, fault.At(fault.Place{File: file, Line: second.Line},
+	for err == nil {
+		var further yaml.Node
+		err = decoder.Decode(&further)
+		if err == nil && further.Content[0].Tag != "!!null" {
+			return nil, fault.At(fault.Place{File: file, Line: further.Line},
 				"a second document starts here; keep one to a file")
 		}
 	}
-	if err != nil && !errors.Is(err, io.EOF) {
+	if !errors.Is(err, io.EOF) {
 		place, text := fault.Place{File: file}, err.Error()
 		if prefix := yamlLine.FindStringSubmatch(text); prefix != nil {
 			place.Line, _ = strconv.Atoi(prefix[1]) // 0 where the parser names no line
