@@ -105,7 +105,7 @@ type alibabaReader struct {
 func readAlibaba(r *Reading, year alibabaYear) error {
 	a := &alibabaReader{Reading: r, alibabaYear: year, rows: groups[alibabaRow]{r: r}}
 	a.byName = map[string]*alibabaTask{}
-	defer a.rows.sorter.Close()
+	defer a.rows.close()
 	if err := r.Each(a.readPart); err != nil {
 		return err
 	}

@@ -31,8 +31,8 @@ const mostGPUs = 1 << 16
 var alibabaNodes = schema{columns: strings.Fields("sn cpu_milli memory_mib gpu model?")}
 
 // sharedGPUs states a cluster whose GPUs are devices, each of which holds shares that add up to at most 1.
-func (r *Reading) sharedGPUs() *fleet {
-	nodes := r.newFleet().state()
+func (r *Reading) sharedGPUs() *machineSet {
+	nodes := r.newMachineSet().asCluster()
 	nodes.spec.Resources = []cluster.Type{{Name: "vcores", Fractional: true}, {Name: "gpu", Devices: true}}
 	return nodes
 }

@@ -13,16 +13,13 @@ import (
 // addJob adds the job whose tasks were gathered.
 func (a *alibabaReader) addJob() {
 	job := workload.Job{ID: a.first.Group, Submit: cluster.Never}
-	logged := interval{start: cluster.Never}
 	byNumber := map[string]*alibabaTask{}
 	for _, task := range a.gathered {
 		job.Submit = min(job.Submit, task.Start)
-		logged = interval{min(logged.start, task.started()), max(logged.end, task.End)}
 		if number, _, _ := alibabaName(task.Name); a.dependent && number != "" {
 			byNumber[number] = cmp.Or(byNumber[number], task)
 		}
 	}
-	job.Logged = workload.NewLog(job.Submit, logged.start, logged.end, workload.LogCompleted)
 	for _, task := range a.gathered {
 		job.Stages = append(job.Stages, task.stage(byNumber))
 	}
@@ -47,15 +44,24 @@ func (a *alibabaReader) addJob() {
 		a.countLostParents(stage, task)
 		a.setDurations(stage, task)
 	}
+	job.Logged = a.logOf(&job)
 	a.AddRanked(&job, a.rows.place(a.first), a.first.Rank)
 }
 
-// started returns when the task's first instance started or, if that is unknown, when the task was registered.
-func (t *alibabaTask) started() cluster.Time {
-	if t.tries == nil {
-		return t.Start
+// logOf returns what the rows tell of the gathered job. It started with its first instance. That time is unknown if a
+// task without rows of instances could have started earlier.
+func (a *alibabaReader) logOf(job *workload.Job) workload.Log {
+	start, end, firstUnlisted := cluster.Never, cluster.Time(0), cluster.Never
+	for i, task := range a.gathered {
+		start, end = min(start, task.firstTry), max(end, task.End)
+		if task.tries == nil && job.Stages[i].After == nil {
+			firstUnlisted = min(firstUnlisted, task.Start)
+		}
 	}
-	return t.firstTry
+	if firstUnlisted < start {
+		start = absent
+	}
+	return workload.NewLog(job.Submit, start, end, workload.LogCompleted)
 }
 
 // stage returns the task's stage, without its times.

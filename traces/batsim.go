@@ -58,7 +58,7 @@ type batsimReader struct {
 func readBatsim(r *Reading) error {
 	b := &batsimReader{Reading: r, rows: groups[batsimRow]{r: r}}
 	b.sequences, b.delays = map[string]batsimSequence{}, map[string]cluster.Time{}
-	defer b.rows.sorter.Close()
+	defer b.rows.close()
 	err := r.Each(func(f *input.File) error {
 		j := f.JSON()
 		return j.Each(func() error { return b.readWorkload(j) })

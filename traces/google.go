@@ -96,7 +96,7 @@ type googleTask struct {
 
 func readGoogle(r *Reading) error {
 	g := &googleReader{Reading: r, events: groups[googleEvent]{r: r}}
-	defer g.events.sorter.Close()
+	defer g.events.close()
 	r.Notes = append(r.Notes, "Google's sizes are shares of workload.google.memory and .vcores")
 	err := r.Each(func(f *input.File) error {
 		if googleJobEvents.matches(f) {

@@ -89,7 +89,7 @@ type machineLife struct {
 
 func readGoogleMachines(r *Reading, read func(*Reading, *groups[machineEvent]) error) error {
 	events := groups[machineEvent]{r: r}
-	defer events.sorter.Close()
+	defer events.close()
 	if err := read(r, &events); err != nil {
 		return err
 	}
@@ -117,7 +117,7 @@ func readGoogleMachines(r *Reading, read func(*Reading, *groups[machineEvent]) e
 		life = machineLife{}
 	})
 	slices.SortFunc(lives, func(a, b machineLife) int { return int(a.rank - b.rank) })
-	nodes := r.newFleet().state()
+	nodes := r.newMachineSet().asCluster()
 	for _, life := range lives {
 		skipped := nodes.add(life.at, life.NodeGroup)
 		if skipped != "" {

@@ -18,6 +18,9 @@ type groups[T any] struct {
 	files  []string
 	added  int64
 	sorted bool
+
+	latest member[T]
+	key    int64 // of its group
 	record []byte
 }
 
@@ -34,10 +37,14 @@ func (g *groups[T]) add(group string, order int64, at fault.Place, row T) {
 	if len(g.files) == 0 || g.files[len(g.files)-1] != at.File {
 		g.files = append(g.files, at.File)
 	}
-	g.record = spool.Append(g.record[:0], &member[T]{group, g.added, len(g.files) - 1, at.Line, row})
+	if g.added == 0 || group != g.latest.Group {
+		hash := sha256.Sum256([]byte(group))
+		g.key = int64(binary.LittleEndian.Uint64(hash[:]))
+	}
+	g.latest = member[T]{group, g.added, len(g.files) - 1, at.Line, row}
 	g.added++
-	hash := sha256.Sum256([]byte(group))
-	if err := g.sorter.Add(int64(binary.LittleEndian.Uint64(hash[:])), order, g.record); err != nil {
+	g.record = spool.Append(g.record[:0], &g.latest)
+	if err := g.sorter.Add(g.key, order, g.record); err != nil {
 		g.r.fail(err)
 	}
 }
@@ -45,6 +52,8 @@ func (g *groups[T]) add(group string, order int64, at fault.Place, row T) {
 func (g *groups[T]) place(m *member[T]) fault.Place {
 	return fault.Place{File: g.files[m.File], Line: m.Line}
 }
+
+func (g *groups[T]) close() { g.sorter.Close() }
 
 // uniqueName returns a group for the next row alone.
 func (g *groups[T]) uniqueName() string { return "\x00" + strconv.FormatInt(g.added, 10) }

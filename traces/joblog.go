@@ -57,7 +57,7 @@ const sortingMemory = 16 << 20
 func (r *Reading) readJobLog(open func(*input.File) (logTable, error)) error {
 	l := &jobLog{Reading: r, gathered: groups[loggedJob]{r: r}, names: map[string][]string{}}
 	l.gathered.sorter.Memory = sortingMemory
-	defer l.gathered.sorter.Close()
+	defer l.gathered.close()
 	err := r.Each(func(f *input.File) error {
 		t, err := open(f)
 		if err != nil {
@@ -248,7 +248,10 @@ func (l *jobLog) finishJob(job *workload.Job, row *loggedJob, at fault.Place, ra
 	for _, reason := range row.Repairs {
 		l.Repair(at, reason)
 	}
-	limited := row.Limited && (row.Estimate > 0 || !l.readsAsked(l.dialect)) // or else its partition's limit applies
-	l.setTimes(&job.Stages[0], at, row.Run, row.Estimate, limited)
+	if row.Limited && (row.Estimate > 0 || !l.readsAsked(l.dialect)) { // or else its partition's limit applies
+		l.replayRun(&job.Stages[0], at, row.Run, row.Estimate)
+	} else {
+		job.Stages[0].Duration.Each = l.lasting(at, row.Run)
+	}
 	l.AddRanked(job, at, rank)
 }

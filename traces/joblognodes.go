@@ -73,7 +73,7 @@ func (l *jobLog) findNodes() error {
 	if err := n.replay(l.Reading, uses.Records()); err != nil {
 		return err
 	}
-	n.state(l.Reading)
+	n.asCluster(l.Reading)
 	l.nodes = n
 	return nil
 }
@@ -169,8 +169,8 @@ func (n *logNodes) qualified(cluster, name string) string {
 
 func (j *loggedJob) partitionName(n *logNodes) string { return n.qualified(j.Cluster, j.Partition) }
 
-// state makes the nodes the reading's cluster.
-func (n *logNodes) state(r *Reading) {
+// asCluster makes the nodes the reading's cluster.
+func (n *logNodes) asCluster(r *Reading) {
 	names := slices.Sorted(maps.Keys(n.byName))
 	labelOf := map[string]string{} // by set of partitions
 	n.labels, n.sizes = map[string][]string{}, map[string]map[amounts]int{}
@@ -195,7 +195,7 @@ func (n *logNodes) state(r *Reading) {
 	if len(labelOf) == 1 {
 		n.labels = nil
 	}
-	hosts := r.newFleet().state()
+	hosts := r.newMachineSet().asCluster()
 	for _, group := range groups {
 		if n.labels == nil {
 			group.Label = ""

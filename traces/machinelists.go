@@ -13,7 +13,7 @@ func machineList(
 	name, doc string, table schema, machine func(*Reading, *row) (group cluster.NodeGroup, skipped string),
 ) Format {
 	return Format{Name: name, Doc: doc, Machines: true, Detect: table.matches, Read: func(r *Reading) error {
-		nodes := r.newFleet().state()
+		nodes := r.newMachineSet().asCluster()
 		return table.read(r, func(row *row) string {
 			group, skipped := machine(r, row)
 			switch {

@@ -29,19 +29,28 @@ type streams map[string]func() error
 
 // readObject takes the next object. Its streamed members are not in the result.
 func (r *Reading) readObject(j *input.JSON, streamed streams) (object, error) {
+	return r.gatherObject(j, func(o object, key string) (*conf.Node, error) {
+		if stream := streamed[key]; stream != nil {
+			return nil, stream()
+		}
+		if len(o.Keys) == maxMembers {
+			return nil, fault.At(j.Place(), "an object has more than %d keys; check the file and its format", maxMembers)
+		}
+		return j.Value()
+	})
+}
+
+// gatherObject takes the next object. For each member, take takes the value, and returns it if it is to be kept.
+func (r *Reading) gatherObject(j *input.JSON, take func(sofar object, key string) (*conf.Node, error)) (object, error) {
 	o := object{&conf.Node{Kind: conf.Map}, r}
 	err := j.Members(func(key string) error {
 		if o.At.Line == 0 {
 			o.At = j.Place()
 		}
-		if stream := streamed[key]; stream != nil {
-			return stream()
+		value, err := take(o, key)
+		if value != nil {
+			o.Keys, o.Items = append(o.Keys, key), append(o.Items, value)
 		}
-		if len(o.Keys) == maxMembers {
-			return fault.At(j.Place(), "an object has more than %d keys; check the file and its format", maxMembers)
-		}
-		value, err := j.Value()
-		o.Keys, o.Items = append(o.Keys, key), append(o.Items, value)
 		return err
 	})
 	if o.At.Line == 0 {

@@ -49,6 +49,8 @@ func (r *Reading) openPBS(f *input.File) (logTable, error) {
 	return logTable{Table: rows, dialect: pbsDialect}, err
 }
 
+var noParentheses = strings.NewReplacer("(", "", ")", "")
+
 // pbsValues are the values of a record by key.
 type pbsValues map[string]string
 
@@ -81,7 +83,7 @@ func (v pbsValues) asked(resources ...string) string {
 func (v pbsValues) row(id string, requeued bool) []string {
 	hosts, slots := pbsHosts(v["exec_host"])
 	_, gpuSlots := pbsHosts(v["exec_gpus"])
-	given := pbsChunks(strings.NewReplacer("(", "", ")", "").Replace(v["exec_vnode"]))
+	given := pbsChunks(noParentheses.Replace(v["exec_vnode"]))
 	chunks := pbsChunks(cmp.Or(v.asked("select", "nodes", "neednodes", "nodect")))
 	number := func(text string) float64 {
 		value, _ := input.Finite(text)

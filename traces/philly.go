@@ -21,9 +21,7 @@ func phillyGang(servers ...int) workload.Stage {
 	total, each := 0, 0
 	for _, gpus := range servers {
 		total += gpus
-		for gpus > 0 { // Euclid
-			each, gpus = gpus, each%gpus
-		}
+		each = gcd(each, gpus)
 	}
 	if total == 0 {
 		return workload.Stage{}

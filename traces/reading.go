@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -195,6 +196,13 @@ func (r *Reading) count(tally *Tally, what string, at fault.Place, reason string
 		r.fail(fault.At(at, "this row would be %s (%s); mend it, or read the trace without --strict", what, reason))
 	}
 	tally.add(at, reason)
+}
+
+// noteCount tells how often a rule applied to rows that are sound, and so are no repairs that --strict would refuse.
+func (r *Reading) noteCount(what string, count int) {
+	if count > 0 {
+		r.Notes = append(r.Notes, what+": "+strconv.Itoa(count))
+	}
 }
 
 // Err returns what has failed the reading so far. Only a reader that works long without reading needs to ask.

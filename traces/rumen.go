@@ -40,7 +40,7 @@ const longestInitialization = 10 * cluster.Second
 
 type rumenReader struct {
 	*Reading
-	hosts   *fleet
+	hosts   *machineSet
 	node    rumenNode
 	tasks   []rumenTask // of the job, whose properties may come after them
 	entries int         // its tasks, with those that never ran
@@ -49,7 +49,7 @@ type rumenReader struct {
 }
 
 func readRumen(r *Reading) error {
-	s := &rumenReader{Reading: r, hosts: r.newFleet()}
+	s := &rumenReader{Reading: r, hosts: r.newMachineSet()}
 	err := r.Each(func(f *input.File) error {
 		j := f.JSON()
 		tasks := streams{
@@ -229,7 +229,7 @@ func (s *rumenReader) addTask(set *stageSet, like workload.Stage, task *rumenTas
 }
 
 func readRumenTopology(r *Reading) error {
-	nodes := r.newFleet().state()
+	nodes := r.newMachineSet().asCluster()
 	return r.eachObject(func(root object) {
 		for _, rack := range root.children("children") {
 			for _, host := range rack.children("children") {

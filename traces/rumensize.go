@@ -175,14 +175,3 @@ func (n *rumenNode) group(options *SLSOptions) cluster.NodeGroup {
 	}
 	return group
 }
-
-// larger returns the size, raised to the amounts.
-func larger(size cluster.Size, amounts ...cluster.Amount) cluster.Size {
-	for _, amount := range amounts {
-		amount.Value = min(amount.Value, cluster.MaxAmount)
-		if have, _ := size.Get(amount.Type); amount.Value > have.Value {
-			size = size.With(amount)
-		}
-	}
-	return size
-}

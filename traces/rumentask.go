@@ -8,12 +8,6 @@ import (
 	"github.com/planstep/planstep/internal/fault"
 )
 
-// An interval is a start and an end, which are below 0 where a log lacks them.
-type interval struct{ start, end cluster.Time }
-
-func (i interval) known() bool          { return i.start >= 0 && i.end >= i.start }
-func (i interval) length() cluster.Time { return i.end - i.start }
-
 // A rumenTask is a task that ran. Its own times are on the clock of the JobTracker or the master. Those of an attempt
 // may be on its host's, which can be minutes off.
 type rumenTask struct {

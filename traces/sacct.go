@@ -72,7 +72,7 @@ func hasSlurmHeader(f *input.File) bool { return isSlurmHeader(sacctShape.Headin
 // among names as sacct writes them. Other tables borrow names such as ncpus.
 func isSlurmHeader(headings []string) bool {
 	const own = "JobIDRaw|AllocTRES|ReqTRES|AllocGRES|ReqGRES|ElapsedRaw|TimelimitRaw|CPUTimeRAW"
-	names := columnNames(headings)
+	names := input.ColumnNames(headings)
 	if columnIn(names, own) >= 0 {
 		return true
 	}

@@ -2,11 +2,9 @@ package traces
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"strings"
 
-	"github.com/planstep/planstep/cluster"
 	"github.com/planstep/planstep/internal/fault"
 	"github.com/planstep/planstep/internal/input"
 )
@@ -102,72 +100,4 @@ func (s schema) readPart(r *Reading, f *input.File, visit func(*row) (skipped st
 		}
 		return visit(row)
 	})
-}
-
-func (r *Reading) readRows(row *row, visit func(*row) (skipped string)) error {
-	for row.Next() && r.Err() == nil {
-		r.Rows++
-		row.bad = false
-		if skipped := visit(row); skipped != "" && row.Err() == nil {
-			r.Skip(row.Place(), skipped)
-		}
-	}
-	return row.Err()
-}
-
-// A row gives the cells of a table's row by field, which is an index into columns.
-type row struct {
-	*input.Table
-	columns []int // -1 where the table lacks the field
-	bad     bool  // a number was asked of a cell that holds none in range
-}
-
-func (w *row) has(field int) bool    { return w.columns[field] >= 0 }
-func (w *row) text(field int) string { return w.Cell(w.columns[field]) }
-
-func (w *row) blank(field int) bool { return isBlank(w.text(field)) }
-
-// isBlank reports whether a cell is empty, or holds what programs write for that.
-func isBlank(cell string) bool {
-	if cell == "" || len(cell) > len("unknown") || cell[0] >= '0' && cell[0] <= '9' {
-		return cell == ""
-	}
-	switch strings.ToLower(cell) {
-	case "-", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", `\n`, "none", "unknown":
-		return true
-	}
-	return false
-}
-
-func (w *row) within(field int, least, most float64) float64 {
-	value, ok := w.Number(w.columns[field])
-	if !ok || value < least || value > most {
-		w.bad = true
-		return 0
-	}
-	return value
-}
-
-// amount returns a number from 0 to most, and 0 for a blank.
-func (w *row) amount(field int, most float64) float64 {
-	if w.blank(field) {
-		return 0
-	}
-	return w.within(field, 0, most)
-}
-
-// whole returns a whole number from 0 to most.
-func (w *row) whole(field int, most int64) int64 {
-	value := w.within(field, 0, float64(most))
-	w.bad = w.bad || value != math.Trunc(value)
-	return int64(value)
-}
-
-// seconds returns a time that is given in seconds, and 0 for a blank.
-func (w *row) seconds(field int) cluster.Time {
-	if w.blank(field) {
-		return 0
-	}
-	time, _ := cluster.FromSeconds(w.within(field, -cluster.MaxTime.Seconds(), cluster.MaxTime.Seconds()))
-	return time
 }

@@ -24,6 +24,9 @@ const (
 	maxMadeItems = 200_000_000 // stages, dependencies, listed durations and preferred nodes in those jobs
 )
 
+// maxEdges bounds the dependencies between the stages of one job.
+const maxEdges = 1_000_000
+
 // The priorities at which the masters of SLS ask, whatever their tasks state. Those of dag and stream use the first.
 const (
 	slsMapPriority    = 20
@@ -32,7 +35,7 @@ const (
 
 type slsReader struct {
 	*Reading
-	hosts          *fleet
+	hosts          *machineSet
 	tasks          []slsTask // of the job, whose type may come after them
 	entries        int       // in job.tasks
 	numbered       int       // jobs so far
@@ -57,8 +60,8 @@ type slsRepeat struct {
 }
 
 func readSLS(r *Reading) error {
-	s := &slsReader{Reading: r, hosts: r.newFleet(), repeated: groups[slsRepeat]{r: r}}
-	defer s.repeated.sorter.Close()
+	s := &slsReader{Reading: r, hosts: r.newMachineSet(), repeated: groups[slsRepeat]{r: r}}
+	defer s.repeated.close()
 	err := r.Each(func(f *input.File) error {
 		j := f.JSON()
 		return j.Each(func() error {
@@ -205,6 +208,34 @@ func (s *slsReader) stages(o object, job *workload.Job) ([]workload.Stage, error
 	return set.take(), nil
 }
 
+// mapsThenReduces names the stages after their kinds, and makes every reduce wait for all maps, as the MapReduce master
+// of the Scheduler Load Simulator does. That also asks at priorities of its own (Hadoop: MRAMSimulator).
+func mapsThenReduces(stages []workload.Stage) ([]workload.Stage, error) {
+	var maps, reduces []workload.Stage
+	var mapNames []string
+	for _, stage := range stages {
+		switch stage.Kind {
+		case "map":
+			stage.Name, stage.Priority = numbered("map", len(maps)), slsMapPriority
+			maps, mapNames = append(maps, stage), append(mapNames, stage.Name)
+		case "reduce":
+			stage.Name, stage.Priority = numbered("reduce", len(reduces)), slsReducePriority
+			reduces = append(reduces, stage)
+		default:
+			return nil, fault.New("a task of this MapReduce job has the type %s; "+
+				"give map or reduce, or another type of job", fault.Quote(stage.Kind))
+		}
+	}
+	if len(maps)*len(reduces) > maxEdges {
+		return nil, fault.New("%d kinds of reduce wait for %d kinds of map, which is more than %d dependencies; "+
+			"give the tasks fewer sizes", len(reduces), len(maps), maxEdges)
+	}
+	for i := range reduces {
+		reduces[i].After = mapNames
+	}
+	return append(maps, reduces...), nil
+}
+
 // slsMaster returns the type of master that a key names.
 func slsMaster(o object, key string) string {
 	master := strings.ToLower(cmp.Or(o.text(key), "mapreduce"))
@@ -243,11 +274,11 @@ func (s *slsReader) stateCluster() {
 	case s.nodes == 0:
 		s.stateHosts(s.hosts, like)
 	case s.hosts.nodes == 0:
-		s.hosts.state().add(at, cluster.NodeGroup{Count: s.nodes, Racks: s.racks, Size: like.Size})
+		s.hosts.asCluster().add(at, cluster.NodeGroup{Count: s.nodes, Racks: s.racks, Size: like.Size})
 	default:
 		for i := range s.nodes {
 			s.hosts.host(at, fmt.Sprintf("/rack%d/node%d", i%s.racks, i))
 		}
-		s.hosts.resize(like).state()
+		s.hosts.resize(like).asCluster()
 	}
 }

@@ -108,27 +108,16 @@ func (s *sparkReader) readFile(f *input.File) error {
 
 // readMembers takes an object, and keeps only the sparkKeys. Most of a log is metrics and plans.
 func (s *sparkReader) readMembers(j *input.JSON) (object, error) {
-	o := object{&conf.Node{Kind: conf.Map}, s.Reading}
-	err := j.Members(func(key string) (err error) {
-		if o.At.Line == 0 {
-			o.At = j.Place()
-		}
-		var value object
+	return s.gatherObject(j, func(o object, key string) (*conf.Node, error) {
 		switch nested, wanted := sparkKeys[key]; {
 		case !wanted || slices.Contains(o.Keys, key):
-			return j.Skip()
+			return nil, j.Skip()
 		case nested:
-			value, err = s.readMembers(j)
-		default:
-			value.Node, err = j.Value()
+			value, err := s.readMembers(j)
+			return value.Node, err
 		}
-		o.Keys, o.Items = append(o.Keys, key), append(o.Items, value.Node)
-		return err
+		return j.Value()
 	})
-	if o.At.Line == 0 {
-		o.At = j.Place()
-	}
-	return o, err
 }
 
 // take follows the events of Spark's JsonProtocol.

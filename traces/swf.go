@@ -88,10 +88,10 @@ func readSWF(r *Reading) error {
 func (s *swfReader) readPart(f *input.File) error {
 	const batch = 4096
 	s.slices = s.newSlices()
-	defer s.slices.rows.sorter.Close()
+	defer s.slices.rows.close()
 	parser := swfParser{lines: f.Lines(), allocated: s.Settings.SWF.Width == "allocated"}
 	parser.dependencies = s.predecessors != nil
-	lines := ahead.New(batch, parser.next)
+	lines := ahead.NewBounded(batch, parser.next, func(line *swfLine) int { return line.bytes })
 	defer lines.Stop()
 	for {
 		line, err := lines.Next()
@@ -158,3 +158,9 @@ func (s *swfReader) addRow(row *swfLine, at fault.Place) {
 	s.replayRun(stage, at, row.run, row.estimate)
 	s.AddRanked(&s.job, at, row.rank)
 }
+
+// A numberSet holds job numbers, as bits in words of 64.
+type numberSet map[int64]uint64
+
+func (s numberSet) add(number int64)      { s[number>>6] |= 1 << (number & 63) }
+func (s numberSet) has(number int64) bool { return s[number>>6]>>(number&63)&1 != 0 }

@@ -19,12 +19,12 @@ func (line *swfLine) readDependence(row *swfRow) {
 
 // swfPredecessors lets jobs come after earlier ones, and so never in a cycle.
 type swfPredecessors struct {
-	seen    map[int64]uint64 // job numbers, as bits in words of 64
+	seen    numberSet
 	unusual map[int64]string // the ids that are not their number as it is usually written, such as 007
 }
 
 func newSWFPredecessors() *swfPredecessors {
-	return &swfPredecessors{map[int64]uint64{}, map[int64]string{}}
+	return &swfPredecessors{numberSet{}, map[int64]string{}}
 }
 
 // link makes a row's job come after the one in its field 17. That is a user who waits for a job to end, however it does.
@@ -33,7 +33,7 @@ func (p *swfPredecessors) link(r *Reading, job *workload.Job, line *swfLine, at 
 	number := int64(line.preceding)
 	switch {
 	case line.preceding <= 0:
-	case line.preceding != math.Trunc(line.preceding) || number >= line.rank || p.seen[number>>6]>>(number&63)&1 == 0:
+	case line.preceding != math.Trunc(line.preceding) || number >= line.rank || !p.seen.has(number):
 		r.Repair(at, "preceding job ignored, as no earlier job has its number")
 	default:
 		id, isUnusual := p.unusual[number]
@@ -42,7 +42,7 @@ func (p *swfPredecessors) link(r *Reading, job *workload.Job, line *swfLine, at 
 		}
 		job.After, job.AfterAny, job.Think = []string{id}, true, line.think
 	}
-	p.seen[line.rank>>6] |= 1 << (line.rank & 63)
+	p.seen.add(line.rank)
 	if line.id != strconv.FormatInt(line.rank, 10) {
 		p.unusual[line.rank] = line.id
 	}

@@ -61,9 +61,9 @@ var swfStates = [...]string{
 
 // A swfLine is a comment or a row, as far as it can be read without the others.
 type swfLine struct {
-	number   int
-	comment  string
-	unusable string // why the row is skipped
+	number, bytes int
+	comment       string
+	unusable      string // why the row is skipped
 
 	id, user, queue, state      string
 	attributes                  workload.Attributes
@@ -97,7 +97,7 @@ type swfParser struct {
 func (p *swfParser) next(line *swfLine) error {
 	for p.lines.Next() {
 		text := strings.TrimSpace(p.lines.Text())
-		line.number, line.comment = p.lines.Place().Line, ""
+		line.number, line.bytes, line.comment = p.lines.Place().Line, len(p.lines.Text()), ""
 		if text[0] == ';' {
 			line.comment = text
 			return nil
@@ -198,17 +198,9 @@ func (row *swfRow) text(field int) string { return row.line[row.edges[2*field]:r
 
 // value returns a field as a number, or NaN.
 func (row *swfRow) value(field int) float64 {
-	const mostDigits = 18
 	text := row.text(field)
 	if text == "-1" {
 		return -1
-	}
-	whole, i := int64(0), 0
-	for ; i < len(text) && text[i]-'0' <= 9; i++ {
-		whole = 10*whole + int64(text[i]-'0')
-	}
-	if i == len(text) && i <= mostDigits {
-		return float64(whole)
 	}
 	if value, ok := input.Finite(text); ok {
 		return value

@@ -11,8 +11,8 @@ import (
 // there the rows themselves decide.
 type swfSlices struct {
 	*swfReader
-	repeats bool             // the header says that every job has a whole row
-	wholes  map[int64]uint64 // unless it does: the job numbers that have one, as bits in words of 64
+	repeats bool      // the header says that every job has a whole row
+	wholes  numberSet // unless it does: the jobs that have one
 	rows    groups[swfSlice]
 
 	// The job that is being joined.
@@ -31,13 +31,13 @@ type swfSlice struct {
 }
 
 func (s *swfReader) newSlices() *swfSlices {
-	return &swfSlices{swfReader: s, wholes: map[int64]uint64{}, rows: groups[swfSlice]{r: s.Reading}}
+	return &swfSlices{swfReader: s, wholes: numberSet{}, rows: groups[swfSlice]{r: s.Reading}}
 }
 
 // noteWhole notes that a job has a row that is no slice.
 func (s *swfSlices) noteWhole(number int64) {
 	if !s.repeats {
-		s.wholes[number>>6] |= 1 << (number & 63)
+		s.wholes.add(number)
 	}
 }
 
@@ -56,7 +56,7 @@ func (s *swfSlices) finish() error { return s.rows.each(s.join, s.addJob) }
 func (s *swfSlices) join(m *member[swfSlice]) {
 	slice, at := &m.Row, s.rows.place(m)
 	switch {
-	case s.repeats || s.wholes[slice.Rank>>6]>>(slice.Rank&63)&1 != 0:
+	case s.repeats || s.wholes.has(slice.Rank):
 		s.Skip(at, "slice of a job that also has a whole row")
 		return
 	case s.job.Stages != nil:

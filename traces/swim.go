@@ -1,17 +1,12 @@
 package traces
 
 import (
-	"cmp"
-	"errors"
-	"fmt"
-	"io"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/planstep/planstep/cluster"
-	"github.com/planstep/planstep/internal/ahead"
 	"github.com/planstep/planstep/internal/fault"
 	"github.com/planstep/planstep/internal/input"
 	"github.com/planstep/planstep/workload"
@@ -33,19 +28,6 @@ type SWIMOptions struct {
 	Map        cluster.Size `doc:"a map's container; what it leaves out is 2Gi and 1 vcore"`
 	Reduce     cluster.Size `doc:"a reduce's container; what it leaves out is 2Gi and 1 vcore"`
 	SlowStart  *float64     `min:"0" max:"1" doc:"reduces are asked for when this share of the maps has finished (default: all)"`
-}
-
-// MiB is an amount of data, which is written as memory is.
-type MiB float64
-
-// UnmarshalText reads an amount such as 128Mi.
-func (m *MiB) UnmarshalText(text []byte) error {
-	amount, err := cluster.ParseAmount("memory", string(text))
-	if amount.Unit != "" {
-		return fmt.Errorf("%v is a percentage; give an amount such as 128Mi", amount)
-	}
-	*m = MiB(amount.Value)
-	return err
 }
 
 // The columns of a row.
@@ -85,69 +67,46 @@ func readSWIM(r *Reading) error {
 	return r.Each(func(f *input.File) error { return model.readPart(r, f) })
 }
 
-// A swimRow is a row as a job, or the reason why it is skipped.
-type swimRow struct {
-	at       fault.Place
-	unusable string
-	job      workload.Job
-}
-
-// readPart adds the jobs of a file, which another goroutine makes meanwhile.
 func (m *SWIMOptions) readPart(r *Reading, f *input.File) error {
-	const batch = 256
 	table, err := f.Table(swimShape, "a row of a job's name and five numbers")
 	if err != nil {
 		return err
 	}
-	rows := ahead.New(batch, func(row *swimRow) error {
-		if !table.Next() {
-			return cmp.Or(table.Err(), io.EOF)
+	var job workload.Job
+	return r.readRows(&row{Table: table}, func(row *row) string {
+		skipped, err := m.readRow(&job, table)
+		if err != nil {
+			r.fail(fault.In(err, row.Place()))
+		} else if skipped == "" && table.Err() == nil {
+			r.Add(&job, row.Place())
 		}
-		row.at, row.unusable = table.Place(), ""
-		return fault.In(m.readRow(row, table), row.at)
+		return skipped
 	})
-	defer rows.Stop()
-	for {
-		row, err := rows.Next()
-		if errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		r.Rows++
-		if row.unusable != "" {
-			r.Skip(row.at, row.unusable)
-		} else {
-			r.Add(&row.job, row.at)
-		}
-	}
 }
 
-func (m *SWIMOptions) readRow(row *swimRow, table *input.Table) error {
+// readRow fills in the job, or returns why the row has none.
+func (m *SWIMOptions) readRow(job *workload.Job, table *input.Table) (skipped string, err error) {
 	if strings.EqualFold(table.Cell(swimName), "total") { // as a spreadsheet adds
-		row.unusable = "a row of totals"
-		return nil
+		return "a row of totals", nil
 	}
 	var values [swimColumns]float64
 	for _, column := range [...]int{swimSubmit, swimInput, swimShuffle, swimOutput} {
 		var ok bool
 		values[column], ok = table.Number(column)
 		if !ok || values[column] < 0 {
-			row.unusable = "a time or byte count is missing, negative or not a number"
-			return table.Err()
+			return "a time or byte count is missing, negative or not a number", nil
 		}
 	}
 	submit, ok := cluster.FromSeconds(values[swimSubmit])
 	if !ok {
-		return fault.New("submit time %s is out of range; give seconds, up to 200 years", table.Cell(swimSubmit))
+		return "", fault.New("submit time %s is out of range; give seconds, up to 200 years", table.Cell(swimSubmit))
 	}
 	size := func(column int) MiB { return MiB(values[column] * m.Scale / (1 << 20)) }
 	bytes := func(column int) string { return strconv.FormatFloat(values[column], 'f', -1, 64) }
-	job := &row.job
 	job.ID, job.Submit = table.Cell(swimName), submit
 	job.Attributes = workload.NewAttributes(swimAttributes,
 		[]string{bytes(swimInput), bytes(swimShuffle), bytes(swimOutput), table.Cell(swimColumns)})
-	return m.setStages(job, size(swimInput), size(swimShuffle), size(swimOutput))
+	return "", m.setStages(job, size(swimInput), size(swimShuffle), size(swimOutput))
 }
 
 var afterMaps = []string{"map"}

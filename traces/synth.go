@@ -83,7 +83,7 @@ func readSynthFile(o object) synthFile {
 	}
 	if nodes := o.whole("num_nodes", 0, 1, cluster.MaxNodes); nodes > 0 {
 		racks := max(1, nodes/slsCount(o, "nodes_per_rack", cluster.MaxNodes))
-		o.r.newFleet().state().add(o.At, cluster.NodeGroup{Count: nodes, Racks: racks, Size: o.r.Settings.SLS.node()})
+		o.r.newMachineSet().asCluster().add(o.At, cluster.NodeGroup{Count: nodes, Racks: racks, Size: o.r.Settings.SLS.node()})
 	}
 	for _, w := range o.children("workloads") {
 		file.workloads = append(file.workloads, readSynthWorkload(w))

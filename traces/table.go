@@ -51,17 +51,10 @@ func isBinaryTable(f *input.File) bool {
 
 func detectTable(f *input.File) bool {
 	if keys, _ := f.RecordKeys(); keys != nil {
-		return !hasKey(nativeKeys...)(f) && namesJobs(columnNames(keys))
+		return !hasKey(nativeKeys...)(f) && namesJobs(input.ColumnNames(keys))
 	}
 	headings, _ := f.Padded()
-	return isBinaryTable(f) || namesJobs(columnNames(headings)) || input.Shape{Header: namesJobs}.Matches(f)
-}
-
-func columnNames(headings []string) (names []string) {
-	for _, heading := range headings {
-		names = append(names, input.ColumnName(heading))
-	}
-	return names
+	return isBinaryTable(f) || namesJobs(input.ColumnNames(headings)) || input.Shape{Header: namesJobs}.Matches(f)
 }
 
 // A dialect is the system whose words and habits a table has.

@@ -85,13 +85,6 @@ func (j *loggedJob) spread(cpus, gpus float64) {
 // slicesOf returns into how many equal containers the cores and GPUs of a job go at most.
 func slicesOf(cpus, gpus float64) int { return max(1, gcd(int(cpus), int(gpus))) }
 
-func gcd(a, b int) int {
-	for b != 0 {
-		a, b = b, a%b
-	}
-	return a
-}
-
 func (m *mapping) wholeCount(count float64) int {
 	m.bad = m.bad || count != math.Trunc(count)
 	return int(count)

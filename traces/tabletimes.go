@@ -86,10 +86,10 @@ func (m *mapping) hasSubsecondRuns() (found bool) {
 func (m *mapping) unfinished(state string, run, start, end cluster.Time) (skipped string) {
 	batch := m.dialect != plainDialect // these always log a start and an end
 	lacks := func(field int, t cluster.Time) bool { return m.has(field) && t == absent }
-	running := state == "running" || state == "suspended"
+	running := state == logRunning || state == "suspended"
 	switch {
 	case lacks(fieldStart, start) && (batch || run <= 0 || state == workload.LogCancelled),
-		state == statePending && (batch || run <= 0),
+		state == logPending && (batch || run <= 0),
 		strings.EqualFold(strings.Replace(m.text(fieldHosts), " ", "", 1), "NoneAssigned"):
 		return neverRan
 	case lacks(fieldEnd, end) && (m.dialect == slurmDialect || running), running && batch:

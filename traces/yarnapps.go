@@ -46,7 +46,7 @@ func readYARNApps(r *Reading) error {
 	r.Notes = append(r.Notes, "an application dump lists no containers: each job is a master and an even block of "+
 		"one-core containers, with its logged resource-seconds")
 	a := &appsReader{Reading: r, records: groups[appRecord]{r: r}}
-	defer a.records.sorter.Close()
+	defer a.records.close()
 	if err := r.Each(a.readPart); err != nil {
 		return err
 	}

@@ -74,13 +74,3 @@ func (u appUsage) block(task workload.Container, seconds float64) workload.Stage
 	stage.Duration.Each = fromSeconds(seconds / count)
 	return stage
 }
-
-func oneCore(memory float64, label string) workload.Container {
-	return workload.Container{Size: sizeOf(min(math.Round(max(0, memory)), cluster.MaxAmount), 1, 0), Label: label}
-}
-
-// fromSeconds returns a time of at most [cluster.MaxTime].
-func fromSeconds(seconds float64) cluster.Time {
-	time, _ := cluster.FromSeconds(min(seconds, cluster.MaxTime.Seconds()))
-	return time
-}

@@ -5,6 +5,7 @@ package ahead
 // be dropped at any point.
 type Sequence[T any] struct {
 	next   func(*T) error
+	bytes  func(*T) int // may be nil
 	filled chan batch[T]
 	inUse  batch[T]
 	taken  int
@@ -16,25 +17,41 @@ type batch[T any] struct {
 	err   error // what followed them
 }
 
+// batchBytes is the size at which a batch of [NewBounded] ends early.
+const batchBytes = 1 << 20
+
 // New starts to call next, which fills in an item or fails, in batches of the given size. Calls never overlap.
-func New[T any](size int, next func(*T) error) *Sequence[T] {
-	s := &Sequence[T]{next: next, filled: make(chan batch[T], 1), inUse: batch[T]{items: make([]T, 0, size)}}
-	s.fill(make([]T, size))
+func New[T any](size int, next func(*T) error) *Sequence[T] { return NewBounded(size, next, nil) }
+
+// NewBounded is [New] for items that may be large. It is told how many bytes each holds.
+func NewBounded[T any](size int, next func(*T) error, bytes func(*T) int) *Sequence[T] {
+	s := &Sequence[T]{next: next, bytes: bytes, filled: make(chan batch[T], 1)}
+	s.inUse.items = make([]T, 0, size)
+	s.start(make([]T, size))
 	return s
 }
 
-func (s *Sequence[T]) fill(items []T) {
+func (s *Sequence[T]) start(items []T) {
 	s.busy = true
-	next := s.next // a copy, or the two goroutines would contend for the memory of s
-	go func() {
-		for i := range items {
-			if err := next(&items[i]); err != nil {
-				s.filled <- batch[T]{items[:i], err}
-				return
-			}
+	next, bytes := s.next, s.bytes // copies, or the two goroutines would contend for the memory of s
+	go func() { s.filled <- fill(items, next, bytes) }()
+}
+
+func fill[T any](items []T, next func(*T) error, bytes func(*T) int) batch[T] {
+	held := 0
+	for i := range items {
+		if held >= batchBytes {
+			clear(items[i:]) // so that nothing of an earlier batch is kept
+			return batch[T]{items[:i], nil}
 		}
-		s.filled <- batch[T]{items, nil}
-	}()
+		if err := next(&items[i]); err != nil {
+			return batch[T]{items[:i], err}
+		}
+		if bytes != nil {
+			held += bytes(&items[i])
+		}
+	}
+	return batch[T]{items, nil}
 }
 
 // Next returns an item that is valid until the next call. After the last, it returns the error that ended them.
@@ -47,7 +64,7 @@ func (s *Sequence[T]) Next() (*T, error) {
 		s.inUse = <-s.filled
 		s.taken, s.busy = 0, false
 		if s.inUse.err == nil {
-			s.fill(spare[:cap(spare)])
+			s.start(spare[:cap(spare)])
 		}
 	}
 	s.taken++

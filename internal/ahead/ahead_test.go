@@ -43,3 +43,18 @@ func TestStopWaitsForTheBatchInTheMaking(t *testing.T) {
 		t.Errorf("%d items were made; want the batch in use and one more", made)
 	}
 }
+
+func TestLargeItemsEndABatchEarly(t *testing.T) {
+	made := 0
+	count := func(item *int) error { *item, made = made, made+1; return nil }
+	s := ahead.NewBounded(100, count, func(*int) int { return 1 << 19 })
+	for want := range 5 {
+		if item, err := s.Next(); err != nil || *item != want {
+			t.Fatalf("item %d: got %v, %v", want, item, err)
+		}
+	}
+	s.Stop()
+	if made != 8 {
+		t.Errorf("%d items were made; want four batches of two", made)
+	}
+}

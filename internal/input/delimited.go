@@ -10,6 +10,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/planstep/planstep/internal/ahead"
 	"github.com/planstep/planstep/internal/fault"
 )
 
@@ -54,7 +55,7 @@ func (s Shape) find(f *File) *layout {
 			if len(cells) < 2 {
 				continue
 			}
-			if s.Header != nil && s.Header(columnNames(cells)) {
+			if s.Header != nil && s.Header(ColumnNames(cells)) {
 				l.headings, l.above = cells, i+1
 			} else if s.Row != nil && s.Row(cells) {
 				// A damaged first row is no title: the reader must see it, and count it.
@@ -115,7 +116,8 @@ func ColumnName(name string) string {
 	}, name)
 }
 
-func columnNames(cells []string) []string {
+// ColumnNames returns the [ColumnName] of each heading.
+func ColumnNames(cells []string) []string {
 	names := slices.Clone(cells)
 	for i, cell := range cells {
 		names[i] = ColumnName(cell)
@@ -142,19 +144,38 @@ func (f *File) Table(shape Shape, wanted string) (*Table, error) {
 			"the first %d lines lack %s, separated by commas, tabs, semicolons or bars; check the file and its format",
 			maxTitleRows, wanted)
 	}
-	t := &Table{Headings: l.headings, Names: columnNames(l.headings), file: f}
+	t := &Table{Headings: l.headings, Names: ColumnNames(l.headings), file: f}
 	t.notation, t.semicolons = notationOf(l.sample, f.options), l.separator == ';'
 	if l.unquoted {
-		t.readUnquoted(l)
-		return t, nil
+		t.read = f.readAhead(l.unquotedRows(f))
+	} else {
+		t.read = f.readAhead(l.quotedRows(f))
 	}
-	return t, t.readQuoted(l)
+	return t, nil
 }
 
-func (t *Table) readUnquoted(l *layout) {
-	lines := t.file.Lines()
+// readAhead returns a function that yields the same rows as read, which it calls on another goroutine.
+func (f *File) readAhead(read func() (Row, error)) func() (Row, error) {
+	const batch = 1024
+	rows := ahead.NewBounded(batch, func(row *Row) error {
+		next, err := read()
+		row.Line, row.Cells = next.Line, append(row.Cells[:0], next.Cells...)
+		return err
+	}, (*Row).bytes)
+	f.OnClose(rows.Stop)
+	return func() (Row, error) {
+		row, err := rows.Next()
+		if err != nil {
+			return Row{}, err
+		}
+		return *row, nil
+	}
+}
+
+func (l *layout) unquotedRows(f *File) func() (Row, error) {
+	lines := f.Lines()
 	var cells []string
-	t.read = func() (Row, error) {
+	return func() (Row, error) {
 		for lines.Next() {
 			if strings.Count(lines.Text(), string(l.separator)) > MaxCells {
 				return Row{}, tooLong(lines.Place())
@@ -168,34 +189,27 @@ func (t *Table) readUnquoted(l *layout) {
 	}
 }
 
-func (t *Table) readQuoted(l *layout) error {
-	metered := &meter{from: t.file.withLineFeeds(), separator: []byte{byte(l.separator)}}
+func (l *layout) quotedRows(f *File) func() (Row, error) {
+	metered := &meter{from: f.withLineFeeds(), separator: []byte{byte(l.separator)}}
 	text := bufio.NewReaderSize(metered, headSize)
 	for range l.above {
-		if _, err := text.ReadString('\n'); err != nil && !errors.Is(err, io.EOF) {
-			return t.explain(err, 0)
-		}
+		_, _ = text.ReadString('\n') // an error comes again with the first row
 	}
-	rows := l.reader(text)
-	t.read = func() (Row, error) {
+	rows, last := l.reader(text), l.above
+	return func() (Row, error) {
 		metered.reset()
 		cells, err := rows.Read()
-		if err != nil {
-			return Row{}, t.explain(err, l.above)
+		switch broken, isBroken := errors.AsType[*csv.ParseError](err); {
+		case isBroken:
+			return Row{}, fault.At(f.At(l.above+broken.StartLine),
+				"%v; put quotes around the whole cell, and double those within it", broken.Err)
+		case errors.Is(err, errTooLong):
+			return Row{}, tooLong(f.At(last + 1))
+		case err != nil:
+			return Row{}, err
 		}
 		line, _ := rows.FieldPos(0)
-		return Row{l.above + line, cells}, nil
+		last = l.above + line
+		return Row{last, cells}, nil
 	}
-	return nil
-}
-
-func (t *Table) explain(err error, above int) error {
-	if broken, ok := errors.AsType[*csv.ParseError](err); ok {
-		return fault.At(t.file.At(above+broken.StartLine),
-			"%v; put quotes around the whole cell, and double those within it", broken.Err)
-	}
-	if errors.Is(err, errTooLong) {
-		return tooLong(t.file.At(max(t.lastRead, above) + 1))
-	}
-	return err
 }

@@ -88,8 +88,13 @@ func IsNumber(text string) bool {
 
 // Finite reads a number as programs write it.
 func Finite(text string) (float64, bool) {
-	if text == "" {
-		return 0, false
+	const mostDigits = 18
+	whole, digits := int64(0), 0
+	for ; digits < len(text) && text[digits]-'0' <= 9; digits++ {
+		whole = 10*whole + int64(text[digits]-'0')
+	}
+	if digits == len(text) && digits <= mostDigits { // as most are
+		return float64(whole), digits > 0
 	}
 	value, err := strconv.ParseFloat(text, 64)
 	if err != nil || math.IsNaN(value) || math.IsInf(value, 0) {

@@ -43,6 +43,14 @@ type Row struct {
 	Cells []string
 }
 
+// bytes is about how much memory the row holds.
+func (r *Row) bytes() (sum int) {
+	for _, cell := range r.Cells {
+		sum += len(cell) + 16 // and the string's header
+	}
+	return sum
+}
+
 // A Source decodes a file into rows, with numbers as programs write them, and stops early if yield returns false.
 // It may use the cells of a row again after yield returns.
 type Source func(yield func(Row) bool) error
@@ -81,7 +89,7 @@ func (f *File) findHeader(source Source, header func(names []string) bool) (t *T
 		return row, context.Cause(f.ctx)
 	}}
 	for rows := 0; rows < maxTitleRows && t.Headings == nil && t.Next(); rows++ {
-		if names := columnNames(t.Cells); header == nil || header(names) {
+		if names := ColumnNames(t.Cells); header == nil || header(names) {
 			t.Headings, t.Names = slices.Clone(t.Cells), names
 		}
 	}
@@ -133,9 +141,7 @@ func (t *Table) Following(rows int) []Row {
 			break
 		}
 		t.ahead = append(t.ahead, Row{row.Line, slices.Clone(row.Cells)})
-		for _, cell := range row.Cells {
-			size += len(cell) + 16 // and the string's header
-		}
+		size += row.bytes()
 	}
 	return t.ahead[:min(rows, len(t.ahead))]
 }

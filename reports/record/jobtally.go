@@ -101,10 +101,12 @@ func (t *jobTally) addContainers(c *sim.ContainerRecord) {
 	if !c.Prefers || c.Outcome == sim.Suspended || c.Outcome == sim.Resumed {
 		return
 	}
-	if t.locality[c.Job] == nil {
-		t.locality[c.Job] = new([len(localityNames)]int)
+	placed := t.locality[c.Job]
+	if placed == nil {
+		placed = new([len(localityNames)]int)
+		t.locality[c.Job] = placed
 	}
-	t.locality[c.Job][c.Locality] += c.Count
+	placed[c.Locality] += c.Count
 }
 
 func (t *jobTally) add(j *sim.JobRecord, stats *jobstats.Job) {

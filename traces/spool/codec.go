@@ -3,73 +3,107 @@ package spool
 import (
 	"encoding/binary"
 	"fmt"
-	"math"
 	"math/bits"
 	"reflect"
+	"sync"
+	"unsafe"
 )
 
-// Append adds to data what value points to, in a compact form that only [Decode] in the same process reads. The value
-// may hold numbers, text, bools, slices, maps, pointers, and structs of up to 64 fields; unexported fields must be
-// zero.
-func Append(data []byte, value any) []byte { return appendValue(data, reflect.ValueOf(value).Elem()) }
+// Append adds a value to data, in a compact form that only [Decode] in the same process reads. The value may hold
+// numbers of a word or of 64 bits, text, bools, slices, pointers and structs.
+func Append[T any](data []byte, value *T) []byte {
+	return appendValue(data, unsafe.Pointer(value), fieldsOf(reflect.TypeFor[T]()))
+}
 
-// Decode reads what [Append] wrote into the zero value that target points to. Its strings share data's memory.
-func Decode(data string, target any) {
+// Decode reads what [Append] wrote of a T into a zero one. Its strings share data's memory.
+func Decode[T any](data string, target *T) {
 	c := cursor(data)
-	c.value(reflect.ValueOf(target).Elem())
+	c.value(unsafe.Pointer(target), fieldsOf(reflect.TypeFor[T]()))
+}
+
+// A field is a part of a value that is no struct. Reaching it by its offset is several times as fast as by reflection.
+type field struct {
+	offset uintptr
+	kind   reflect.Kind
+	typ    reflect.Type
+}
+
+var fieldsByType sync.Map
+
+func fieldsOf(t reflect.Type) []field {
+	fields, known := fieldsByType.Load(t)
+	if !known {
+		fields, _ = fieldsByType.LoadOrStore(t, appendFields(nil, t, 0))
+	}
+	return fields.([]field)
+}
+
+func appendFields(fields []field, t reflect.Type, offset uintptr) []field {
+	switch t.Kind() {
+	case reflect.Struct:
+		for f := range t.Fields() {
+			fields = appendFields(fields, f.Type, offset+f.Offset)
+		}
+		return fields
+	case reflect.Int, reflect.Int64, reflect.Uint64, reflect.Float64, reflect.Bool, reflect.String,
+		reflect.Pointer, reflect.Slice:
+		return append(fields, field{offset, t.Kind(), t})
+	}
+	panic(fmt.Sprintf("spool: a %v cannot be kept", t))
+}
+
+// appendValue writes a bit for each field, which is set if that is not zero, and then those fields.
+func appendValue(data []byte, value unsafe.Pointer, fields []field) []byte {
+	flags := len(data)
+	data = append(data, make([]byte, (len(fields)+7)/8)...)
+	for i := range fields {
+		f := &fields[i]
+		if p := unsafe.Add(value, f.offset); !f.isZero(p) {
+			data[flags+i/8] |= 1 << (i % 8)
+			data = f.append(data, p)
+		}
+	}
+	return data
+}
+
+func (f *field) isZero(p unsafe.Pointer) bool {
+	switch f.kind {
+	case reflect.Int:
+		return *(*int)(p) == 0
+	case reflect.Bool:
+		return !*(*bool)(p)
+	case reflect.String:
+		return *(*string)(p) == ""
+	case reflect.Pointer, reflect.Slice: // a slice starts with a pointer
+		return *(*unsafe.Pointer)(p) == nil
+	}
+	return *(*int64)(p) == 0
+}
+
+func (f *field) append(data []byte, p unsafe.Pointer) []byte {
+	switch f.kind {
+	case reflect.Int:
+		return binary.AppendVarint(data, int64(*(*int)(p)))
+	case reflect.Int64, reflect.Uint64:
+		return binary.AppendVarint(data, *(*int64)(p))
+	case reflect.Float64: // round numbers end in zeros
+		return binary.AppendUvarint(data, bits.ReverseBytes64(*(*uint64)(p)))
+	case reflect.String:
+		return appendText(data, *(*string)(p))
+	case reflect.Pointer:
+		return appendValue(data, *(*unsafe.Pointer)(p), fieldsOf(f.typ.Elem()))
+	case reflect.Slice:
+		items, fields := reflect.NewAt(f.typ, p).Elem(), fieldsOf(f.typ.Elem())
+		data = binary.AppendUvarint(data, uint64(items.Len()))
+		for i := range items.Len() {
+			data = appendValue(data, items.Index(i).Addr().UnsafePointer(), fields)
+		}
+	}
+	return data // of a bool, the flag tells all
 }
 
 func appendText(data []byte, text string) []byte {
 	return append(binary.AppendUvarint(data, uint64(len(text))), text...)
-}
-
-// appendValue writes a value that is not nil after a byte of 1, and of a struct only the fields that are not zero.
-func appendValue(data []byte, v reflect.Value) []byte {
-	switch kind := v.Kind(); {
-	case v.CanInt():
-		return binary.AppendVarint(data, v.Int())
-	case v.CanUint():
-		return binary.AppendUvarint(data, v.Uint())
-	case v.CanFloat():
-		// round numbers end in zeros
-		return binary.AppendUvarint(data, bits.ReverseBytes64(math.Float64bits(v.Float())))
-	case kind == reflect.String:
-		return appendText(data, v.String())
-	case kind == reflect.Struct && v.NumField() <= 64:
-		return appendStruct(data, v)
-	case v.IsZero():
-		return append(data, 0)
-	case kind == reflect.Bool:
-		return append(data, 1)
-	case kind == reflect.Pointer:
-		return appendValue(append(data, 1), v.Elem())
-	case kind == reflect.Slice:
-		data = binary.AppendUvarint(append(data, 1), uint64(v.Len()))
-		for i := range v.Len() {
-			data = appendValue(data, v.Index(i))
-		}
-		return data
-	case kind == reflect.Map:
-		data = binary.AppendUvarint(append(data, 1), uint64(v.Len()))
-		for key, item := range v.Seq2() {
-			data = appendValue(appendValue(data, key), item)
-		}
-		return data
-	}
-	panic(fmt.Sprintf("spool: a %v cannot be kept", v.Type()))
-}
-
-func appendStruct(data []byte, v reflect.Value) []byte {
-	var set uint64
-	for i := range v.NumField() {
-		if !v.Field(i).IsZero() {
-			set |= 1 << i
-		}
-	}
-	for data = binary.AppendUvarint(data, set); set != 0; set &= set - 1 {
-		data = appendValue(data, v.Field(bits.TrailingZeros64(set)))
-	}
-	return data
 }
 
 // A cursor is what is left to read of a record.
@@ -90,46 +124,45 @@ func (c *cursor) int() int64 {
 	return int64(zigzag>>1) ^ -int64(zigzag&1)
 }
 
-func (c *cursor) text() string {
-	length := c.uint()
-	text := (*c)[:length]
+func (c *cursor) take(length int) string {
+	taken := (*c)[:length]
 	*c = (*c)[length:]
-	return string(text)
+	return string(taken)
 }
 
-func (c *cursor) value(v reflect.Value) {
-	switch kind := v.Kind(); {
-	case v.CanInt():
-		v.SetInt(c.int())
-	case v.CanUint():
-		v.SetUint(c.uint())
-	case v.CanFloat():
-		v.SetFloat(math.Float64frombits(bits.ReverseBytes64(c.uint())))
-	case kind == reflect.String:
-		v.SetString(c.text())
-	case kind == reflect.Struct:
-		for set := c.uint(); set != 0; set &= set - 1 {
-			c.value(v.Field(bits.TrailingZeros64(set)))
+func (c *cursor) text() string { return c.take(int(c.uint())) }
+
+func (c *cursor) value(target unsafe.Pointer, fields []field) {
+	flags := c.take((len(fields) + 7) / 8)
+	for i := range fields {
+		if flags[i/8]>>(i%8)&1 != 0 {
+			c.field(&fields[i], unsafe.Add(target, fields[i].offset))
 		}
-	case c.uint() == 0:
-	case kind == reflect.Bool:
-		v.SetBool(true)
-	case kind == reflect.Pointer:
-		v.Set(reflect.New(v.Type().Elem()))
-		c.value(v.Elem())
-	case kind == reflect.Slice:
-		length := int(c.uint())
-		v.Set(reflect.MakeSlice(v.Type(), length, length))
+	}
+}
+
+func (c *cursor) field(f *field, p unsafe.Pointer) {
+	switch f.kind {
+	case reflect.Int:
+		*(*int)(p) = int(c.int())
+	case reflect.Int64, reflect.Uint64:
+		*(*int64)(p) = c.int()
+	case reflect.Float64:
+		*(*uint64)(p) = bits.ReverseBytes64(c.uint())
+	case reflect.Bool:
+		*(*bool)(p) = true
+	case reflect.String:
+		*(*string)(p) = c.text()
+	case reflect.Pointer:
+		target := reflect.New(f.typ.Elem()).UnsafePointer()
+		*(*unsafe.Pointer)(p) = target
+		c.value(target, fieldsOf(f.typ.Elem()))
+	case reflect.Slice:
+		length, fields := int(c.uint()), fieldsOf(f.typ.Elem())
+		items := reflect.MakeSlice(f.typ, length, length)
+		reflect.NewAt(f.typ, p).Elem().Set(items)
 		for i := range length {
-			c.value(v.Index(i))
-		}
-	case kind == reflect.Map:
-		v.Set(reflect.MakeMap(v.Type()))
-		for range c.uint() {
-			key, item := reflect.New(v.Type().Key()).Elem(), reflect.New(v.Type().Elem()).Elem()
-			c.value(key)
-			c.value(item)
-			v.SetMapIndex(key, item)
+			c.value(items.Index(i).Addr().UnsafePointer(), fields)
 		}
 	}
 }

@@ -69,12 +69,6 @@ func fill(v reflect.Value, depth int) {
 	case kind == reflect.Slice:
 		v.Set(reflect.MakeSlice(v.Type(), 2, 2))
 		fill(v.Index(1), depth+1)
-	case kind == reflect.Map:
-		key, item := reflect.New(v.Type().Key()).Elem(), reflect.New(v.Type().Elem()).Elem()
-		fill(key, depth+1)
-		fill(item, depth+1)
-		v.Set(reflect.MakeMap(v.Type()))
-		v.SetMapIndex(key, item)
 	default:
 		for _, field := range v.Fields() {
 			if field.CanSet() {
@@ -84,11 +78,11 @@ func fill(v reflect.Value, depth int) {
 	}
 }
 
-// fieldsOf returns the fields of a struct, and in place of each struct among them its fields.
-func fieldsOf(v reflect.Value) (fields []reflect.Value) {
+// leavesOf returns the fields of a struct, and in place of each struct among them its fields.
+func leavesOf(v reflect.Value) (fields []reflect.Value) {
 	for _, field := range v.Fields() {
 		if field.Kind() == reflect.Struct {
-			fields = append(fields, fieldsOf(field)...)
+			fields = append(fields, leavesOf(field)...)
 		} else {
 			fields = append(fields, field)
 		}
@@ -101,8 +95,8 @@ func TestJobsKeepEveryField(t *testing.T) {
 	plain := func() (*workload.Job, []reflect.Value) {
 		job := &workload.Job{Master: &workload.Master{}, Stages: []workload.Stage{{Count: 1}}}
 		job.Stages[0].Size = cluster.Size{{Type: "vcores", Value: 1}}
-		return job, slices.Concat(fieldsOf(reflect.ValueOf(job).Elem()), fieldsOf(reflect.ValueOf(job.Master).Elem()),
-			fieldsOf(reflect.ValueOf(&job.Stages[0]).Elem()))
+		return job, slices.Concat(leavesOf(reflect.ValueOf(job).Elem()), leavesOf(reflect.ValueOf(job.Master).Elem()),
+			leavesOf(reflect.ValueOf(&job.Stages[0]).Elem()))
 	}
 	first, fields := plain()
 	for i := range fields {
