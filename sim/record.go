@@ -134,6 +134,7 @@ type StageRecord struct {
 	Estimate  cluster.Time // as policies were told it; 0 if none asked
 	Delay     cluster.Time // from when the job could ask for it until it does
 	Size      cluster.Resources
+	Label     string // of its containers, its own or its queue's; empty if they have none, and so may borrow
 
 	Prediction   cluster.Time // the first; 0 if none was made
 	Ran          cluster.Time // what that was to predict; set if there is one and the stage finished

@@ -109,6 +109,9 @@ func (record *JobRecord) addRequest(r *Request, types int) {
 	record.Stages = append(record.Stages, StageRecord{})
 	stage := &record.Stages[len(record.Stages)-1]
 	stage.Name, stage.Count, stage.Gang, stage.Ready, stage.Size = r.Name(), r.Count(), 1, r.ready, size
+	if r.shape != nil && !r.Borrows() && !r.inExecutors() {
+		stage.Label = r.Label()
+	}
 	if r.pool != nil {
 		return
 	}

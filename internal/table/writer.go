@@ -29,6 +29,8 @@ const (
 
 	// ExecutionKey is on the containers of a run with an execution model, and has its settings as JSON.
 	ExecutionKey = "planstep.execution"
+	// SharedLabelsKey is on stages that have labels, and lists those that are not exclusive, with | between.
+	SharedLabelsKey = "planstep.shared_labels"
 )
 
 const (

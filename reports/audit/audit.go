@@ -27,6 +27,7 @@ const (
 	States     Rule = "states"      // a job has one final state, which its times and containers bear out
 	NodesUp    Rule = "nodes_up"    // containers are on nodes only while those are up
 	Capacity   Rule = "capacity"    // no node uses more than it has of an enforced type
+	Labels     Rule = "labels"      // a task is on a node that its label allows, or borrows one whose label is shared
 	Sizes      Rule = "sizes"       // a task uses what its stage asks for, or less while suspended
 	StageOrder Rule = "stage_order" // no task works before its stage's parents have finished
 	Masters    Rule = "masters"     // an attempt's tasks run while its one master does
@@ -97,7 +98,8 @@ func Folder(ctx context.Context, dir string) (*Report, error) {
 			"there is no containers.arrow to audit; run again without results.containers=false")
 	}
 	for _, step := range []func() error{
-		a.readModel, a.readNodes, a.readJobs, a.readStages, a.readWaits, a.bookContainers, a.bookTasks,
+		a.readModel, a.readNodes, a.readJobs, a.readSharedLabels, a.readStages, a.readWaits,
+		a.bookContainers, a.bookTasks,
 		a.checkContainers, a.checkTasks, a.checkJobs, a.checkCapacity, a.checkUsage, a.checkPlan,
 	} {
 		if err := step(); err != nil {
@@ -115,8 +117,9 @@ type auditor struct {
 	model         model
 	types         []string // column names
 	enforced      []int
-	enlarges      bool // containers may be allocated more than their stage asks for
-	unseenMasters bool // they have no rows, and may work on after a job's last task
+	enlarges      bool     // containers may be allocated more than their stage asks for
+	unseenMasters bool     // they have no rows, and may work on after a job's last task
+	shared        []string // the labels that are not exclusive
 	shapes        []vector
 	shapeIDs      map[vector]int32
 

@@ -152,6 +152,23 @@ func TestAMasterWithoutAContainerMayLinger(t *testing.T) {
 	wantBreach(t, dir, audit.States)
 }
 
+// Job 0 has no label. It fills node 0 and borrows node 1, whose label is shared. Job 1 asks for the label of node 2.
+func TestOnlySharedLabelsMayBeBorrowed(t *testing.T) {
+	s := simtest.Load(t, `
+cluster:
+  nodes: [{vcores: 1}, {vcores: 2, label: core}, {vcores: 2, label: gpu}]
+  shared_labels: [core]
+workload: {jobs: [{stages: {count: 2, vcores: 1, duration: 10s}}, {stages: {label: gpu, vcores: 1, duration: 10s}}]}`)
+	for _, forge := range []forgery{
+		change(row{"job": 0, "node": 1}, row{"node": 2}),
+		change(row{"job": 1}, row{"node": 1}),
+	} {
+		dir := simtest.Audit(t, s)
+		tabletest.Rewrite(t, filepath.Join(dir, "containers.arrow"), forge)
+		wantBreach(t, dir, audit.Labels)
+	}
+}
+
 func TestPlanMustFit(t *testing.T) {
 	dir := simtest.Audit(t, simtest.Load(t, sound))
 	book := func(secondStart int64) {

@@ -151,6 +151,7 @@ func (a *auditor) checkContainers() error {
 		if !r.node.isUp(r.interval) {
 			a.breach(NodesUp, "%v is on node %q, which is not up all that time", r, r.node.name)
 		}
+		a.checkLabel(r)
 		if r.outcome == "unfinished" && r.job.state != "unfinished" {
 			a.breach(States, "%v is unfinished, and its job is %s", r, r.job.state)
 		}

@@ -46,6 +46,7 @@ type stage struct {
 	slowStart                bool
 	service                  bool // its tasks end by the clock, so they may do less than their work, and end while they wait
 	shape                    int32
+	label                    string
 
 	limit, fewestNodes, fewestRacks int64 // under an execution model
 }
@@ -108,6 +109,10 @@ func (a *auditor) readStages() error {
 		if b.Has("has_lifetime") { // older results have no services
 			service = b.Bools("has_lifetime")
 		}
+		label := make([]string, len(keys))
+		if a.shared != nil {
+			label = b.Texts("label")
+		}
 		var limit, fewestNodes, fewestRacks []int64
 		if a.model.stated {
 			limit, fewestNodes, fewestRacks = b.Ints("limit_ms"), b.Ints("fewest_nodes"), b.Ints("fewest_racks")
@@ -121,7 +126,7 @@ func (a *auditor) readStages() error {
 			}
 			s := stage{
 				after: after[i], count: count[i], gang: gang[i], ready: ready[i], work: work[i],
-				slowStart: slowStart[i], service: service[i], shape: a.shape(sizes.vector(i)),
+				slowStart: slowStart[i], service: service[i], shape: a.shape(sizes.vector(i)), label: label[i],
 			}
 			if a.model.stated {
 				s.limit, s.fewestNodes, s.fewestRacks = limit[i], fewestNodes[i], fewestRacks[i]

@@ -11,11 +11,11 @@ import (
 )
 
 type node struct {
-	name, rack string
-	speed      float64
-	capacity   vector
-	up         []interval // in order
-	stays      []stay
+	name, rack, label string
+	speed             float64
+	capacity          vector
+	up                []interval // in order
+	stays             []stay
 }
 
 type interval struct{ start, end int64 }
@@ -49,14 +49,14 @@ func (a *auditor) readNodes() error {
 	err = a.read("nodes", func(b *table.Batch) {
 		keys, names, starts := b.Ints("node"), b.Texts("name"), b.Ints("start_ms")
 		ends, sizes := b.Ints("end_ms"), a.amounts(b, "", "")
-		racks, speeds := b.Texts("rack"), slices.Repeat([]float64{1}, len(keys))
+		racks, labels, speeds := b.Texts("rack"), b.Texts("label"), slices.Repeat([]float64{1}, len(keys))
 		if a.model.stated {
 			speeds = b.Floats("speed")
 		}
 		for i, key := range keys {
 			n := a.nodeKeys[key]
 			if n == nil {
-				n = &node{name: names[i], rack: racks[i], speed: speeds[i], capacity: sizes.vector(i)}
+				n = &node{name: names[i], rack: racks[i], label: labels[i], speed: speeds[i], capacity: sizes.vector(i)}
 				a.nodeKeys[key] = n
 				a.nodes = append(a.nodes, n)
 			} else if n.name != names[i] || n.capacity != sizes.vector(i) {

@@ -3,6 +3,7 @@ package record
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/planstep/planstep/cluster"
 	"github.com/planstep/planstep/reports"
@@ -32,7 +33,8 @@ type recorder struct {
 // features are what only some runs have. Each brings columns or metrics of its own.
 type features struct {
 	estimator    bool
-	execution    *sim.Execution // nil without that model
+	execution    *sim.Execution         // nil without that model
+	labels       *cluster.LabelSettings // nil unless some node has a label, and the scheduler heeds it
 	dependencies bool
 	executors    bool
 }
@@ -52,6 +54,10 @@ func newRecorder(cfg *sim.Config, out *Output, fail func(error)) *recorder {
 	r.nodes.intervals.Memory = nodeIntervalBytes
 	if cfg.Execution.AppliesTo(cfg.Cluster) {
 		r.has.execution = &cfg.Execution
+	}
+	isLabelled := func(n cluster.Node) bool { return n.Group.Label != "" }
+	if !cfg.Scheduler.Rules().IgnoreLabels && slices.ContainsFunc(cfg.Cluster.Nodes, isLabelled) {
+		r.has.labels = &cfg.Cluster.LabelSettings
 	}
 	if out.Dir != "" {
 		r.tables = newTables(out, types, r.has, fail)

@@ -1,6 +1,8 @@
 package record
 
 import (
+	"strings"
+
 	"github.com/planstep/planstep/cluster"
 	"github.com/planstep/planstep/internal/table"
 	"github.com/planstep/planstep/sim"
@@ -14,6 +16,7 @@ type stageTable struct {
 	after              *table.List
 	slowStart, service *table.Bool
 	size               *resourceColumns
+	label              *table.Text        // may be nil
 	runs               *stageRunColumns   // may be nil
 	predictions        *predictionColumns // may be nil
 	executors          *executorColumns   // may be nil
@@ -25,6 +28,10 @@ func declareStages(w *table.Writer, types cluster.Types, has features) *stageTab
 		count: w.Int32("count"), gang: w.Int32("gang"), slowStart: w.Bool("slow_start"),
 		ready: w.Int64("ready_ms"), work: w.Int64("work_ms"), size: declareResources(w, types, "", ""),
 		service: w.Bool("has_lifetime"),
+	}
+	if has.labels != nil {
+		t.label = w.Text("label")
+		w.Metadata[table.SharedLabelsKey] = strings.Join(has.labels.SharedLabels, "|")
 	}
 	if has.executors {
 		t.executors = declareExecutors(w)
@@ -51,6 +58,9 @@ func (t *stageTable) add(j *sim.JobRecord, index int) {
 	t.work.Add(int64(s.Work))
 	t.size.Add(&s.Size)
 	t.service.Add(s.Service)
+	if t.label != nil {
+		t.label.Add(s.Label)
+	}
 	if t.runs != nil {
 		t.runs.add(s)
 	}

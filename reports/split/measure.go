@@ -20,8 +20,8 @@ type jobSet struct {
 	measured []jobstats.Sample
 }
 
-func (g *Grouping) measure(run *result.Run) (map[Label]figures, error) {
-	labels, err := g.Labels(run)
+func (g *grouping) measure(run *result.Run) (map[Label]figures, error) {
+	labels, err := g.labels(run)
 	if err != nil {
 		return nil, err
 	}

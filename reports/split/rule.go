@@ -38,8 +38,8 @@ type Label struct {
 
 var noValue = Label{"(none)", math.Inf(1)}
 
-// A Grouping is a rule whose bins are settled, so that every run gets the same.
-type Grouping struct {
+// A grouping is a rule whose bins are settled, so that every run gets the same.
+type grouping struct {
 	by      string
 	keeps   func(queue string, submit cluster.Time) bool
 	numeric bool  // the groups are numbers or ranges of them, and have their order
@@ -55,12 +55,12 @@ func (r Rule) Labels(run *result.Run) ([]*Label, error) {
 	if err != nil {
 		return nil, err
 	}
-	return g.Labels(run)
+	return g.labels(run)
 }
 
 // fit checks the rule on some runs, and chooses bins for their values if it states none.
-func (r Rule) fit(runs iter.Seq2[*result.Run, error]) (g *Grouping, err error) {
-	g = &Grouping{by: cmp.Or(r.By, `"all"`), keeps: r.Keeps}
+func (r Rule) fit(runs iter.Seq2[*result.Run, error]) (g *grouping, err error) {
+	g = &grouping{by: cmp.Or(r.By, `"all"`), keeps: r.Keeps}
 	var numbers extent
 	note := func(value any) error {
 		if number, isNumber := value.(float64); isNumber {
@@ -91,8 +91,8 @@ func (r Rule) fit(runs iter.Seq2[*result.Run, error]) (g *Grouping, err error) {
 	return g, err
 }
 
-// Labels is [Rule.Labels] under the settled bins.
-func (g *Grouping) Labels(run *result.Run) (labels []*Label, err error) {
+// labels is [Rule.Labels] under the settled bins.
+func (g *grouping) labels(run *result.Run) (labels []*Label, err error) {
 	known := map[any]*Label{}
 	err = g.eachValue(run, func(value any) error {
 		if number, isNumber := value.(float64); isNumber && g.bins != nil {
@@ -111,7 +111,7 @@ func (g *Grouping) Labels(run *result.Run) (labels []*Label, err error) {
 	return labels, err
 }
 
-func (g *Grouping) label(value any) Label {
+func (g *grouping) label(value any) Label {
 	switch v := value.(type) {
 	case nil:
 		return noValue
@@ -144,7 +144,7 @@ func (r *row) cell(column string) any {
 }
 
 // eachValue shows the rule's value for each job: a float64, a string, a bool or nil.
-func (g *Grouping) eachValue(run *result.Run, see func(any) error) error {
+func (g *grouping) eachValue(run *result.Run, see func(any) error) error {
 	path := run.Path("jobs")
 	header, err := table.ReadHeader(path)
 	if err != nil {

@@ -32,19 +32,19 @@ func Of(ctx context.Context, dir string, rule Rule) (*reports.Split, error) {
 
 // OfComparison splits a comparison that is open.
 func OfComparison(c *result.Comparison, rule Rule) (*reports.Split, error) {
-	grouping, err := rule.fit(c.AllRuns)
+	g, err := rule.fit(c.AllRuns)
 	if err != nil {
 		return nil, err
 	}
 	t := &tally{of: c, contrasts: map[Label][]map[string]*interval.Contrast{}, jobs: map[Label]float64{}}
 	for _, seed := range c.Seeds {
-		runs, err := measureSeed(c, seed, grouping)
+		runs, err := measureSeed(c, seed, g)
 		if err != nil {
 			return nil, err
 		}
 		t.add(runs)
 	}
-	return t.split(rule.By, grouping.numeric), nil
+	return t.split(rule.By, g.numeric), nil
 }
 
 func openAsComparison(ctx context.Context, dir string) (*result.Comparison, error) {
@@ -55,7 +55,7 @@ func openAsComparison(ctx context.Context, dir string) (*result.Comparison, erro
 }
 
 // measureSeed returns each variant's groups under one seed, which are nil if its run failed.
-func measureSeed(c *result.Comparison, seed int64, grouping *Grouping) ([]map[Label]figures, error) {
+func measureSeed(c *result.Comparison, seed int64, g *grouping) ([]map[Label]figures, error) {
 	runs := make([]map[Label]figures, len(c.Variants))
 	var work errgroup.Group
 	work.SetLimit(runtime.GOMAXPROCS(0))
@@ -65,7 +65,7 @@ func measureSeed(c *result.Comparison, seed int64, grouping *Grouping) ([]map[La
 			work.Go(func() error {
 				run, err := c.Open(trials[i])
 				if err == nil {
-					runs[v], err = grouping.measure(run)
+					runs[v], err = g.measure(run)
 				}
 				return err
 			})
