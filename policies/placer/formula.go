@@ -78,59 +78,6 @@ func jobFactsOf(score *order.Order[order.Node], attributes []string) func(*sim.R
 	}
 }
 
-// A scorer asks a user's order about nodes and their devices.
-type scorer struct {
-	order        *order.Order[order.Node]
-	triesDevices bool // the score may depend on the device
-	candidates   []order.Node
-	devices      []sim.Device
-}
-
-// addCandidates lists a node, or each of its devices that a share could go on. Of those the fullest come first, and so
-// win a tie.
-func (s *scorer) addCandidates(r *sim.Request, n *sim.Node) {
-	if !s.triesDevices || r.Share() == 0 {
-		s.candidates = append(s.candidates, order.Node{Node: n, Request: r})
-		return
-	}
-	s.devices = n.AppendDevicesFor(s.devices[:0], r)
-	slices.SortStableFunc(s.devices, func(a, b sim.Device) int { return int(a.Free - b.Free) })
-	for _, d := range s.devices {
-		s.candidates = append(s.candidates, order.Node{Node: n, Request: r, Device: d})
-	}
-}
-
-// best returns the first of the candidates with the highest score, and forgets them.
-func (s *scorer) best() order.Node {
-	best := s.candidates[0]
-	if len(s.candidates) > 1 {
-		scores := s.order.Keys(s.candidates)
-		best = s.candidates[slices.Index(scores, slices.Max(scores))]
-	}
-	s.candidates = s.candidates[:0]
-	return best
-}
-
-// try returns the score of a node, which is that of its best device; or NaN.
-func (s *scorer) try(r *sim.Request, n *sim.Node) float64 {
-	highest := math.Inf(-1)
-	s.addCandidates(r, n)
-	for _, candidate := range s.candidates {
-		highest = max(highest, s.order.Try(candidate))
-	}
-	s.candidates = s.candidates[:0]
-	return highest
-}
-
-// ChooseDevice implements [sim.DeviceChooser].
-func (s *scorer) ChooseDevice(r *sim.Request, n *sim.Node) (sim.Device, bool) {
-	if !s.triesDevices {
-		return sim.Device{}, false
-	}
-	s.addCandidates(r, n)
-	return s.best().Device, true
-}
-
 // cachedScore keeps the scores of each kind of request.
 type cachedScore struct {
 	scoreCache
@@ -143,7 +90,7 @@ func (p *cachedScore) Place(r *sim.Request, wanted int) (*sim.Node, int) {
 	if n == nil || !math.IsNaN(p.try(r, n)) {
 		return n, count
 	}
-	if _, choice := p.choice(r); choice {
+	if _, several := p.firstWithRoom(r); several {
 		p.addCandidates(r, n)
 		p.order.Keys(p.candidates)
 	}
@@ -196,7 +143,7 @@ func (p *byRoomScore) Start(e *sim.Engine) error {
 
 // Place ends the run if the formula fails for a node that has room, unless no other has.
 func (p *byRoomScore) Place(r *sim.Request, wanted int) (*sim.Node, int) {
-	if only, choice := p.choice(r); !choice {
+	if only, several := p.firstWithRoom(r); !several {
 		return fill(r, only, wanted)
 	}
 	s := p.searchFor(r)

@@ -58,8 +58,8 @@ func (p *random) RoomChanged(n *sim.Node) { p.free[n.ID()] = packRoom(n.Free(), 
 
 // Place tries nodes blindly, which is quick while many have room, and else draws from the few that the index finds.
 func (p *random) Place(r *sim.Request, wanted int) (*sim.Node, int) {
-	first, choice := p.choice(r)
-	if !choice {
+	first, several := p.firstWithRoom(r)
+	if !several {
 		return fill(r, first, wanted)
 	}
 	nodes, free, need := p.engine.Nodes()[first.ID():], p.free[first.ID():], packRoom(r.Need(), r.Slots())

@@ -66,7 +66,7 @@ func (c *scoreCache) compact() {
 
 // Place gives a node whose score fails the first place, so that the placer can tell why.
 func (c *scoreCache) Place(r *sim.Request, wanted int) (*sim.Node, int) {
-	if only, choice := c.choice(r); !choice {
+	if only, several := c.firstWithRoom(r); !several {
 		return fill(r, only, wanted)
 	}
 	nodes := c.engine.Nodes()

@@ -25,26 +25,26 @@ type Running struct {
 	ofAnyUser *sim.Reason
 	users     map[string]*quota
 	queues    map[*sim.Queue]*quota
-	waitlists map[waitlistKey]*waitlist
-	loosened  []*quota // all that have both jobs left and waitlists, and some that had
+	backlogs  map[backlogKey]*backlog
+	loosened  []*quota // all that have both jobs left and backlogs, and some that had
 	merge     *merge   // nil unless ties are broken as in Hadoop
 }
 
 // A quota is one limit on running jobs.
 type quota struct {
-	left      int
-	reason    *sim.Reason
-	waitlists sorted.List[*waitlist] // that it was the last to stop, by their first jobs
+	left     int
+	reason   *sim.Reason
+	backlogs sorted.List[*backlog] // that it was the last to stop, by their first jobs
 }
 
-// A waitlist is the non-runnable jobs of one user in one leaf, oldest first. Only its first can be the next to go.
-type waitlist struct {
-	waitlistKey
+// A backlog is the non-runnable jobs of one user in one leaf, oldest first. Only its first can be the next to go.
+type backlog struct {
+	backlogKey
 	jobs sorted.List[*sim.Job] // never empty
 	at   *quota
 }
 
-type waitlistKey struct {
+type backlogKey struct {
 	user string
 	leaf *sim.Queue
 }
@@ -52,7 +52,7 @@ type waitlistKey struct {
 // NewRunning returns limits that read each queue's max_running.
 func NewRunning(limits UserLimits) *Running {
 	return &Running{limits: limits, users: map[string]*quota{}, queues: map[*sim.Queue]*quota{},
-		waitlists: map[waitlistKey]*waitlist{}}
+		backlogs: map[backlogKey]*backlog{}}
 }
 
 // each visits the quotas that bind a user in a leaf.
@@ -103,15 +103,15 @@ func reasonOf(limit int, queue, setting string) *sim.Reason {
 
 func newQuota(limit int, reason *sim.Reason) *quota {
 	q := &quota{left: limit, reason: reason}
-	q.waitlists.Before = func(a, b *waitlist) bool { return isOlder(a.first(), b.first()) }
+	q.backlogs.Before = func(a, b *backlog) bool { return isOlder(a.first(), b.first()) }
 	return q
 }
 
-func (l *waitlist) first() *sim.Job { return l.jobs.Items()[0] }
+func (l *backlog) first() *sim.Job { return l.jobs.Items()[0] }
 
-func (l *waitlist) waitAt(q *quota) {
+func (l *backlog) waitAt(q *quota) {
 	l.at = q
-	q.waitlists.Insert(l)
+	q.backlogs.Insert(l)
 }
 
 // exhausted returns the first quota that would keep a job from running now, or nil.
@@ -153,13 +153,13 @@ func (r *Running) Enter(j *sim.Job) (runs bool) {
 		r.Count(j, j.Queue(), 1)
 		return true
 	}
-	key := waitlistKey{j.User(), j.Queue()}
-	l := r.waitlists[key]
+	key := backlogKey{j.User(), j.Queue()}
+	l := r.backlogs[key]
 	if l == nil {
-		l = &waitlist{waitlistKey: key, jobs: sorted.List[*sim.Job]{Before: isOlder}}
-		r.waitlists[key] = l
+		l = &backlog{backlogKey: key, jobs: sorted.List[*sim.Job]{Before: isOlder}}
+		r.backlogs[key] = l
 	} else {
-		l.at.waitlists.Remove(l)
+		l.at.backlogs.Remove(l)
 	}
 	l.jobs.Insert(j)
 	l.waitAt(q)
@@ -172,11 +172,11 @@ func (r *Running) Enter(j *sim.Job) (runs bool) {
 // Count adds a running job to a leaf whatever the limits, or with -1 takes one out.
 func (r *Running) Count(j *sim.Job, leaf *sim.Queue, n int) {
 	if r.merge != nil && n < 0 {
-		r.merge.left = waitlistKey{j.User(), leaf}
+		r.merge.left = backlogKey{j.User(), leaf}
 	}
 	r.each(j.User(), leaf, func(q *quota) {
 		q.left -= n
-		if n < 0 && q.waitlists.Len() > 0 && !slices.Contains(r.loosened, q) {
+		if n < 0 && q.backlogs.Len() > 0 && !slices.Contains(r.loosened, q) {
 			r.loosened = append(r.loosened, q)
 		}
 	})
@@ -191,23 +191,23 @@ func (r *Running) Forget(j *sim.Job, leaf *sim.Queue) {
 }
 
 func (r *Running) unlist(j *sim.Job, leaf *sim.Queue) {
-	l := r.waitlists[waitlistKey{j.User(), leaf}]
-	l.at.waitlists.Remove(l)
+	l := r.backlogs[backlogKey{j.User(), leaf}]
+	l.at.backlogs.Remove(l)
 	l.jobs.Remove(j)
 	if l.jobs.Len() > 0 {
 		l.waitAt(l.at)
 	} else {
-		delete(r.waitlists, l.waitlistKey)
+		delete(r.backlogs, l.backlogKey)
 	}
 }
 
 // Next returns the oldest non-runnable job that may run now, and counts it as running; or nil. It looks only at the
-// waitlists of the quotas that a job has left.
+// backlogs of the quotas that a job has left.
 func (r *Running) Next() *sim.Job {
 	for l := r.oldestLoosened(); l != nil; l = r.oldestLoosened() {
 		j := l.first()
 		if q := r.exhausted(j); q != nil {
-			l.at.waitlists.Remove(l)
+			l.at.backlogs.Remove(l)
 			l.waitAt(q)
 			continue
 		}
@@ -224,10 +224,10 @@ func (r *Running) Next() *sim.Job {
 	return nil
 }
 
-func (r *Running) oldestLoosened() (oldest *waitlist) {
-	r.loosened = slices.DeleteFunc(r.loosened, func(q *quota) bool { return q.left <= 0 || q.waitlists.Len() == 0 })
+func (r *Running) oldestLoosened() (oldest *backlog) {
+	r.loosened = slices.DeleteFunc(r.loosened, func(q *quota) bool { return q.left <= 0 || q.backlogs.Len() == 0 })
 	for _, q := range r.loosened {
-		if l := q.waitlists.Items()[0]; oldest == nil || isOlder(l.first(), oldest.first()) {
+		if l := q.backlogs.Items()[0]; oldest == nil || isOlder(l.first(), oldest.first()) {
 			oldest = l
 		}
 	}

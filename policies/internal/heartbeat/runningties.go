@@ -17,7 +17,7 @@ type merge struct {
 	byLeaf   map[*sim.Queue][]*sim.Job // in order of entering
 	byUser   map[string][]*sim.Job     // likewise
 
-	left     waitlistKey // of the job that left last
+	left     backlogKey // of the job that left last
 	heap     hashorder.Heap[[]*sim.Job]
 	released []*sim.Job // since then; they stay in the lists until the merge is over
 }
