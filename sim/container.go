@@ -37,9 +37,9 @@ type Container struct {
 type containerTable struct {
 	ends        endQueue
 	spare       pool.Pool[Container]
-	suspended   int
-	listsByNode bool // the nodes' lists of containers are kept up
-	keepsSeries bool // see series.go
+	toResume    []*Node // under a scheduler that does not resume: those with suspended containers, some more than once
+	listsByNode bool    // the nodes' lists of containers are kept up
+	keepsSeries bool    // see series.go
 	prefetched  prefetch.Sink
 }
 
@@ -105,7 +105,6 @@ func (c *Container) split(count int) *Container {
 	if c.taken() != nil {
 		part.timing.taken = new(*c.taken())
 		c.node.suspended = append(c.node.suspended, part)
-		e.containers.suspended++
 	}
 	return part
 }

@@ -8,7 +8,7 @@ func (e *Engine) launch(r *Request, n *Node, count int, order int64) {
 	j.ledger.containers += count
 	switch {
 	case r.IsMaster():
-		e.deferred.newMasters = append(e.deferred.newMasters, j)
+		e.deferred.newMasters = append(e.deferred.newMasters, attempt{j, j.attempt})
 		e.startTasks(r, n, count, order)
 	case r.pool != nil:
 		r.pool.launch(n, count, order)

@@ -81,8 +81,7 @@ func (x *estimation) askCorrector(corrector Corrector, r *Request, outlived clus
 	e := x.engine
 	raised := corrector.Correct(r, outlived)
 	if raised <= outlived {
-		e.deciding = e.cfg.Estimator
-		e.abortOnDecision(r.job, "corrects the prediction %v of %s to %v; a correction must raise it", outlived,
+		e.abortOnAnswer(e.cfg.Estimator, r.job, "corrects the prediction %v of %s to %v; a correction must raise it", outlived,
 			r.describe(), raised)
 	}
 	return min(raised, cluster.Never)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 	"testing"
 
@@ -197,5 +198,20 @@ func TestAUsersFunctionMayKeepJobs(t *testing.T) {
 		if len(kept) != 20 {
 			t.Errorf("%s saw %d different jobs, want 20", name, len(kept))
 		}
+	}
+}
+
+func TestMasterThatIsGrantedTwiceInAStepStartsOnce(t *testing.T) {
+	s := simtest.Load(t, "{cluster: {nodes: [{vcores: 1}]}, workload: {jobs: [{master: {vcores: 1, linger: 10}}]}}")
+	record := simtest.Run(t, s, scheduling(func(e *sim.Engine, asked []*sim.Request) {
+		if master := asked[0]; master.Job().Attempt() == 0 {
+			e.Fill(master, 1)
+			e.Preempt([]sim.Victim{{Container: slices.Collect(master.Containers())[0]}})
+			e.Fill(master, 1)
+		}
+	}))
+	if job := record.Jobs[0]; job.Attempts != 2 || job.End != 10*cluster.Second || record.Stopped != "" {
+		t.Errorf("%d attempts end at %v, and the run with %q; want 2, 10s and no complaint", job.Attempts, job.End,
+			record.Stopped)
 	}
 }

@@ -31,14 +31,24 @@ func (e *Engine) Abort(err error) { panic(abort{err}) }
 
 // abortOnDecision ends the run over a decision of the policy whose turn it is. The job may be nil.
 func (e *Engine) abortOnDecision(j *Job, format string, args ...any) {
-	err := &DecisionError{Policy: "a policy", Time: e.now, Rule: fmt.Sprintf(format, args...)}
-	if e.deciding != nil {
-		err.Policy = cmp.Or(e.deciding.base().name, fmt.Sprintf("%T", e.deciding))
-	}
+	e.abortOnAnswer(e.deciding, j, format, args...)
+}
+
+// abortOnAnswer is the same for a policy that the engine has asked, such as the placer.
+func (e *Engine) abortOnAnswer(p Policy, j *Job, format string, args ...any) {
+	err := &DecisionError{Policy: nameOf(p), Time: e.now, Rule: fmt.Sprintf(format, args...)}
 	if j != nil {
 		err.Job = j.ID()
 	}
 	e.Abort(err)
+}
+
+// nameOf returns what messages call a policy, which may be nil.
+func nameOf(p Policy) string {
+	if p == nil {
+		return "a policy"
+	}
+	return cmp.Or(p.base().name, fmt.Sprintf("%T", p))
 }
 
 // checkTurn refuses a decision that comes from a notification between steps.

@@ -1,11 +1,6 @@
 package sim
 
-import (
-	"cmp"
-	"fmt"
-
-	"github.com/planstep/planstep/cluster"
-)
+import "github.com/planstep/planstep/cluster"
 
 // An Estimator makes the predictions that the other policies plan with. Embed [BaseEstimator]. All its times count from
 // the grant of a container.
@@ -88,15 +83,13 @@ func (x *estimation) predictStages(j *Job) {
 func (x *estimation) predict(r *Request) {
 	e := x.engine
 	if r.forecast.predicting {
-		e.deciding = e.cfg.Estimator
-		e.abortOnDecision(r.job, "asks for the prediction that it is making for %s; use Estimate", r.describe())
+		e.abortOnAnswer(e.cfg.Estimator, r.job, "asks for the prediction that it is making for %s; use Estimate", r.describe())
 	}
 	r.forecast.predicting = true
 	used := x.predictionUsed
 	prediction := e.cfg.Estimator.Predict(r)
 	if prediction < 0 {
-		e.deciding = e.cfg.Estimator
-		e.abortOnDecision(r.job, "predicts %v for %s; a prediction cannot be negative", prediction, r.describe())
+		e.abortOnAnswer(e.cfg.Estimator, r.job, "predicts %v for %s; a prediction cannot be negative", prediction, r.describe())
 	}
 	r.forecast.prediction = min(max(prediction, cluster.Millisecond), cluster.MaxTime)
 	x.predictionUsed = used
@@ -129,7 +122,6 @@ func (x *estimation) tellEstimator() {
 func (x *estimation) warnOfIdleEstimator() {
 	e := x.engine
 	if estimator := e.cfg.Estimator; estimator != nil && e.order > 0 && !x.predictionUsed {
-		e.Warn("%s changed nothing: no policy of this run plans with predictions",
-			cmp.Or(estimator.base().name, fmt.Sprintf("%T", estimator)))
+		e.Warn("%s changed nothing: no policy of this run plans with predictions", nameOf(estimator))
 	}
 }

@@ -35,7 +35,7 @@ func (e *Engine) CouldFit(r *Request) bool {
 // A fittingCache holds how many containers of a shape fit the free room, as far as they have been counted. Any change
 // of the free room invalidates it, but for the ceiling, which stands until some node gains room.
 type fittingCache struct {
-	version   int // the engine's roomVersion
+	version   int // of the free room
 	byTotals  int // if all that is free lay on one node
 	count     int // on the nodes up to countedTo
 	countedTo *Node
@@ -100,13 +100,10 @@ func (m *freeRoom) continueCount(s *shape, enough int) {
 	}
 }
 
-// isPool reports whether the cluster is one open node on which all room is interchangeable.
-func (f *fleet) isPool() bool { return len(f.nodes) == 1 && f.deviceType < 0 && f.nodes[0].open }
-
 // An emptyCache holds how many containers of a shape would fit if the nodes were empty. It is invalidated when a node
 // opens, closes or leaves for good.
 type emptyCache struct {
-	version int // the engine's fleetVersion
+	version int // of the fleet
 	counted int // on the nodes that are up or still to come
 	open    int // on those that are open
 }

@@ -147,6 +147,9 @@ func (f *fleet) named(name string) *Node {
 	return f.byName[name]
 }
 
+// isPool reports whether the cluster is one open node on which all room is interchangeable.
+func (f *fleet) isPool() bool { return len(f.nodes) == 1 && f.deviceType < 0 && f.nodes[0].open }
+
 // Nodes returns every node, up or not, in order of declaration. The slice is the engine's.
 func (e *Engine) Nodes() []*Node { return e.fleet.nodes }
 

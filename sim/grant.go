@@ -70,17 +70,12 @@ func (e *Engine) abortOnSpot(r *Request, spot Spot) {
 // Fill grants a request up to most containers, as many as Place finds room for, in whole gangs. It returns their
 // number.
 func (e *Engine) Fill(r *Request, most int) (granted int) {
+	most = min(most, r.waiting)
+	if r.gang > 1 {
+		return e.fillGangs(r, most)
+	}
 	var search nearSearch
-	for most = min(most, r.waiting); granted < most; {
-		if gang := r.Gang(); r.gang > 1 {
-			placed := gang <= most-granted && e.HasRoom(r) && e.Place(r, gang) != nil
-			if !placed {
-				break
-			}
-			e.Grant(r, e.placement.spots...)
-			granted += gang
-			continue
-		}
+	for granted < most {
 		spot := e.placement.pick(r, most-granted, &search)
 		if spot.Node == nil {
 			break
@@ -88,6 +83,18 @@ func (e *Engine) Fill(r *Request, most int) (granted int) {
 		e.checkTurn(r.job, "grants containers")
 		e.grantOn(r, spot)
 		granted += spot.Count
+	}
+	return granted
+}
+
+func (e *Engine) fillGangs(r *Request, most int) (granted int) {
+	for gang := r.Gang(); granted+gang <= most && e.HasRoom(r); gang = r.Gang() {
+		spots := e.Place(r, gang)
+		if spots == nil {
+			break
+		}
+		e.Grant(r, spots...)
+		granted += gang
 	}
 	return granted
 }

@@ -12,8 +12,16 @@ type deferredWork struct {
 	toSettle   []*Request
 	toFinish   []*Job
 	toRestart  []*Job
-	newMasters []*Job
+	newMasters []attempt
 }
+
+// An attempt names one of a job's, for work that is void once that has ended.
+type attempt struct {
+	job    *Job
+	number int
+}
+
+func (a attempt) isCurrent() bool { return a.job.phase == entered && a.job.attempt == a.number }
 
 func (j *Job) beginAttempt() {
 	j.phase, j.entered, j.stagesLeft = entered, j.engine.now, len(j.spec.Stages)
@@ -49,9 +57,9 @@ func (j *Job) endAttempt(outcome Outcome) {
 
 // startMasters lets the masters granted in this step ask for their first stages, once they have launched.
 func (e *Engine) startMasters() {
-	for _, j := range e.deferred.newMasters {
-		switch {
-		case j.phase != entered || j.master.running == 0:
+	for _, granted := range e.deferred.newMasters {
+		switch j := granted.job; {
+		case !granted.isCurrent():
 		case j.master.launchDelay() > 0:
 			e.timers.set(j.master.launchDelay(), j, j.master)
 		default:
@@ -96,32 +104,38 @@ func (e *Engine) finishJobs() {
 
 // restartJobs has all jobs that lost their masters leave, and then enter again.
 func (e *Engine) restartJobs() {
-	if len(e.deferred.toRestart) == 0 {
+	jobs := e.deferred.toRestart
+	if len(jobs) == 0 {
 		return
 	}
 	if sorter, ok := e.cfg.Scheduler.(RestartSorter); ok {
-		sorter.SortRestarts(e.deferred.toRestart)
+		sorter.SortRestarts(jobs)
 	} else {
-		slices.SortFunc(e.deferred.toRestart, func(a, b *Job) int { return a.number - b.number })
+		slices.SortFunc(jobs, func(a, b *Job) int { return a.number - b.number })
 	}
-	for _, j := range e.deferred.toRestart {
+	for _, j := range jobs {
 		j.endAttempt(Killed)
 	}
-	for _, j := range e.deferred.toRestart {
-		for i := range j.requests {
-			r := &j.requests[i]
-			if r.service == nil {
-				j.cuts().lose(r, r.keptMS)
-			}
-			r.reset()
-		}
-		j.attempt++
-		j.ledger.finished = 0
-		j.beginAttempt()
-		j.master.settle()
+	for _, j := range jobs {
+		j.restart()
 	}
-	clear(e.deferred.toRestart)
-	e.deferred.toRestart = e.deferred.toRestart[:0]
+	clear(jobs)
+	e.deferred.toRestart = jobs[:0]
+}
+
+// restart begins the next attempt. All work is done again, but for that of services.
+func (j *Job) restart() {
+	for i := range j.requests {
+		r := &j.requests[i]
+		if r.service == nil {
+			j.cuts().lose(r, r.keptMS)
+		}
+		r.reset()
+	}
+	j.attempt++
+	j.ledger.finished = 0
+	j.beginAttempt()
+	j.master.settle()
 }
 
 // Reject ends a job that has not started, with a reason.

@@ -70,8 +70,8 @@ func (r *Request) expireTasks() {
 	}
 	r.service.checkAt = 0
 	isOver := func(again rerun) bool { return r.endOf(again.task) <= e.now }
-	freshOver := r.nextTask < r.Count() && r.endOf(r.nextTask) <= e.now
-	if !freshOver && !slices.ContainsFunc(r.reruns, isOver) {
+	unstartedOver := r.nextTask < r.Count() && r.endOf(r.nextTask) <= e.now
+	if !unstartedOver && !slices.ContainsFunc(r.reruns, isOver) {
 		r.watchLifetime()
 		return
 	}
@@ -79,7 +79,7 @@ func (r *Request) expireTasks() {
 	before := len(r.reruns)
 	r.reruns = slices.DeleteFunc(r.reruns, isOver)
 	expired := before - len(r.reruns)
-	if freshOver {
+	if unstartedOver {
 		expired += r.Count() - r.nextTask
 		r.nextTask = r.Count()
 	}

@@ -23,9 +23,7 @@ type DeviceChooser interface {
 }
 
 // Share returns the thousandths of a device that each container needs, if that is less than a whole one; or 0.
-func (r *Request) Share() int64 {
-	return min(r.shape.share, r.shape.need[max(r.engine.fleet.deviceType, 0)])
-}
+func (r *Request) Share() int64 { return r.shape.share }
 
 // Device returns the ID of the device that holds the container's share, and whether it has one.
 func (c *Container) Device() (id int, shares bool) { return int(c.device), c.request.Share() > 0 }
@@ -104,7 +102,7 @@ func (r *Request) chooseDevice(n *Node) int {
 func (r *Request) askForDevice(n *Node) int {
 	e := r.engine
 	chooser, chooses := e.cfg.Placer.(DeviceChooser)
-	if !chooses || r.Share() == 0 {
+	if !chooses {
 		return anyDevice
 	}
 	device, chosen := chooser.ChooseDevice(r, n)
@@ -112,8 +110,7 @@ func (r *Request) askForDevice(n *Node) int {
 		return anyDevice
 	}
 	if !slices.Contains(n.AppendDevices(nil), device) || device.Free < r.Share() {
-		e.deciding = e.cfg.Placer
-		e.abortOnDecision(r.job, "puts a share of %d thousandths on device %d of node %s, which has no such room",
+		e.abortOnAnswer(e.cfg.Placer, r.job, "puts a share of %d thousandths on device %d of node %s, which has no such room",
 			r.Share(), device.ID, n.Name())
 	}
 	if device.IsEmpty() {

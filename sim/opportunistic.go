@@ -88,38 +88,48 @@ func (n *Node) unqueue(chosen func(*Request) bool) {
 func (s *opportunisticScheduler) schedule() {
 	slices.SortFunc(s.nodes, nodeOrder)
 	for _, n := range s.nodes {
-		for !n.free.Holds(&n.opportunistic.used) {
-			c := n.opportunistic.running.last
-			if c.Count() > 1 {
-				c = c.split(1)
-			}
-			c.cut(Preempted, false)
-		}
+		n.preemptOpportunistic()
 	}
 	s.engine.settle()
 	for _, n := range s.nodes {
 		s.startQueued(n)
 	}
-	full := map[*shape]bool{}
-	for _, r := range s.requests {
-		if r.waiting <= r.queued || full[r.shape] {
-			continue
-		}
-		placedAll := s.place(r)
-		if !placedAll && !r.Strict() {
-			full[r.shape] = true
-		}
-	}
-	s.requests = slices.DeleteFunc(s.requests, func(r *Request) bool {
-		return r.waiting == 0
-	})
-	s.nodes = slices.DeleteFunc(s.nodes, func(n *Node) bool {
+	s.placePending()
+	s.requests = slices.DeleteFunc(s.requests, func(r *Request) bool { return r.waiting == 0 })
+	for _, n := range s.nodes {
 		if n.opportunistic.running.first == nil && len(n.opportunistic.queue) == 0 {
 			n.opportunistic = nil
 		}
-		return n.opportunistic == nil
-	})
+	}
+	s.nodes = slices.DeleteFunc(s.nodes, func(n *Node) bool { return n.opportunistic == nil })
 }
+
+// preemptOpportunistic ends the youngest until the others fit beside the guaranteed containers.
+func (n *Node) preemptOpportunistic() {
+	for !n.free.Holds(&n.opportunistic.used) {
+		c := n.opportunistic.running.last
+		if c.Count() > 1 {
+			c = c.split(1)
+		}
+		c.cut(Preempted, false)
+	}
+}
+
+func (s *opportunisticScheduler) placePending() {
+	full := map[*shape]bool{}
+	for _, r := range s.requests {
+		if r.unplaced() == 0 || full[r.shape] {
+			continue
+		}
+		s.place(r)
+		if r.unplaced() > 0 && !r.Strict() {
+			full[r.shape] = true
+		}
+	}
+}
+
+// unplaced returns how many of the waiting tasks are in no node's queue.
+func (r *Request) unplaced() int { return r.waiting - r.queued }
 
 func (s *opportunisticScheduler) startQueued(n *Node) {
 	o := n.opportunistic
@@ -151,45 +161,64 @@ func (s *opportunisticScheduler) on(n *Node) *nodeOpportunistic {
 	return n.opportunistic
 }
 
-// place starts or queues a request's pending tasks, best locality first, and reports whether all found a
-// node.
-func (s *opportunisticScheduler) place(r *Request) bool {
-	e := s.engine
+// place starts or queues as many of a request's pending tasks as it can, best locality first.
+func (s *opportunisticScheduler) place(r *Request) {
 	best := Anywhere
 	if r.places != nil {
 		best = NodeLocal
 	}
-	for locality := best; locality <= Anywhere; locality++ {
-		var eligible []*Node
-		for _, n := range e.fleet.nodes {
-			if !n.open || n.queueLength() >= e.cfg.Cluster.OpportunisticQueue || !r.MayUse(n) ||
-				r.Locality(n) != locality {
-				continue
-			}
-			if count := min(n.countInIdleRoom(r), r.waiting-r.queued); count > 0 && n.queueLength() == 0 {
-				s.launch(r, n, r.countWithin(n, count, locality))
-			}
-			if r.waiting == r.queued {
-				return true
-			}
-			if room := n.roomBesideMasters(); room.Holds(&r.shape.need) && r.Locality(n) == locality {
-				eligible = append(eligible, n)
-			}
-		}
-		for length := 0; length < e.cfg.Cluster.OpportunisticQueue && len(eligible) > 0; length++ {
-			for _, n := range eligible {
-				if n.queueLength() == length {
-					o := s.on(n)
-					o.queue = append(o.queue, r)
-					r.queued++
-					if r.waiting == r.queued {
-						return true
-					}
-				}
-			}
+	for locality := best; locality <= Anywhere && r.unplaced() > 0; locality++ {
+		candidates := s.startAt(r, locality)
+		if r.unplaced() > 0 {
+			s.enqueue(r, candidates)
 		}
 	}
-	return false
+}
+
+// startAt starts tasks in the idle room of the nodes with a locality, and returns those of the nodes whose queue has a
+// place.
+func (s *opportunisticScheduler) startAt(r *Request, locality Locality) (candidates []*Node) {
+	for _, n := range s.engine.fleet.nodes {
+		if !n.open || n.queueLength() >= s.engine.cfg.Cluster.OpportunisticQueue || !r.MayUse(n) ||
+			r.Locality(n) != locality {
+			continue
+		}
+		if count := min(n.countInIdleRoom(r), r.unplaced()); count > 0 && n.queueLength() == 0 {
+			s.launch(r, n, r.countWithin(n, count, locality))
+		}
+		if r.unplaced() == 0 {
+			break
+		}
+		if r.Locality(n) == locality { // the tasks that prefer it may just have started
+			candidates = append(candidates, n)
+		}
+	}
+	return candidates
+}
+
+// enqueue puts tasks into the shortest queues of the nodes that could ever run them.
+func (s *opportunisticScheduler) enqueue(r *Request, nodes []*Node) {
+	for length := range s.engine.cfg.Cluster.OpportunisticQueue {
+		left := nodes[:0]
+		for _, n := range nodes {
+			if n.queueLength() == length {
+				if !r.fitsBesideMasters(n) {
+					continue
+				}
+				o := s.on(n)
+				o.queue = append(o.queue, r)
+				r.queued++
+			}
+			if r.unplaced() == 0 {
+				return
+			}
+			left = append(left, n)
+		}
+		nodes = left
+		if len(nodes) == 0 {
+			return
+		}
+	}
 }
 
 func (n *Node) queueLength() int {
@@ -217,3 +246,5 @@ func (n *Node) roomBesideMasters() cluster.Resources {
 	}
 	return room
 }
+
+func (r *Request) fitsBesideMasters(n *Node) bool { return r.shape.need.Fits(n.roomBesideMasters()) }

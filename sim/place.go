@@ -109,8 +109,7 @@ func (p *placement) pick(r *Request, wanted int, search *nearSearch) Spot {
 	p.placerAsked = true
 	n, count := e.cfg.Placer.Place(r, wanted)
 	if n != nil && (count < 1 || count > wanted || count > r.RoomOn(n)) {
-		e.deciding = e.cfg.Placer
-		e.abortOnDecision(r.job, "puts %d of %d wanted containers of %s on node %s, which has room for %d", count,
+		e.abortOnAnswer(e.cfg.Placer, r.job, "puts %d of %d wanted containers of %s on node %s, which has room for %d", count,
 			wanted, r.describe(), n.Name(), r.RoomOn(n))
 	}
 	return Spot{n, count}
@@ -121,6 +120,6 @@ func (p *placement) warnOfIdlePlacer() {
 	e := p.engine
 	if e.cfg.PlacerChosen && e.order > 0 && !p.placerAsked {
 		e.Warn("%s was never asked: every container went where the scheduler or its own preferred places said",
-			e.cfg.Placer.base().name)
+			nameOf(e.cfg.Placer))
 	}
 }

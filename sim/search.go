@@ -30,12 +30,12 @@ func (m *freeRoom) probeOf(s *shape, slots Slots) *probe {
 
 // nodesOf returns the nodes that a shape's label allows, or nil for all.
 func (m *freeRoom) nodesOf(s *shape) *nodeSet {
-	e := m.engine
-	if len(s.partitions) == len(e.fleet.partitions) {
+	f := &m.engine.fleet
+	if len(s.partitions) == len(f.partitions) {
 		return nil
 	}
 	if m.byLabel[s.label] == nil {
-		m.byLabel[s.label] = newNodeSet(len(e.fleet.nodes), func(id int) bool { return s.mayUse(e.fleet.nodes[id].partition) })
+		m.byLabel[s.label] = newNodeSet(len(f.nodes), func(id int) bool { return s.mayUse(f.nodes[id].partition) })
 	}
 	return m.byLabel[s.label]
 }

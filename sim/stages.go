@@ -153,18 +153,23 @@ func (r *Request) openEarlyChildren() {
 
 // tasksFinished books finished tasks, and opens or unblocks the stages that waited for them.
 func (r *Request) tasksFinished(count int) {
-	e := r.engine
 	j := r.job
 	r.finished += count
 	j.ledger.finished += count
 	if j.ledger.finished > j.ledger.mostFinished {
 		j.ledger.mostFinished = j.ledger.finished
-		e.stall.noteJobProgress(j)
+		j.engine.stall.noteJobProgress(j)
 	}
 	if r.finished < r.Count() {
 		r.openEarlyChildren()
-		return
+	} else {
+		r.finish()
 	}
+}
+
+// finish follows the end of the stage's last task.
+func (r *Request) finish() {
+	e, j := r.engine, r.job
 	if e.cfg.Estimator != nil {
 		e.estimation.stageFinished(r)
 	}

@@ -97,7 +97,7 @@ func (j *Job) describeStuck(stopped string) string {
 		return stopped
 	}
 	cause := j.waiting.class.reason().Cause
-	j.engine.waits.leave(j)
+	j.engine.waits.leave(j) // which completes its waits
 	waits := j.waiting.waits()
 	if (cause == PlanStep || cause == Heartbeat) && len(waits) > 0 { // those pass, and explain no stall
 		cause = waits[0].Reason.Cause

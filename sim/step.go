@@ -53,7 +53,7 @@ func (e *Engine) schedule() {
 		e.deciding = e.cfg.Scheduler
 		e.cfg.Scheduler.Schedule()
 		e.waits.seeRequests()
-		if e.containers.suspended > 0 && !e.rules.Resumes {
+		if len(e.containers.toResume) > 0 {
 			internals{e}.resumeLeftovers()
 		}
 		e.deciding = nil

@@ -86,7 +86,9 @@ func (c *Container) resize(change cluster.Resources, outcome Outcome) {
 	if c.taken() == nil {
 		p.taken = new(cluster.Resources)
 		c.node.suspended = append(c.node.suspended, c)
-		e.containers.suspended++
+		if !e.rules.Resumes {
+			e.containers.toResume = append(e.containers.toResume, c.node)
+		}
 	}
 	c.taken().Add(&change, -1)
 	j.cuts().suspended.Add(&change, -c.Count())
@@ -112,16 +114,17 @@ func (c *Container) resize(change cluster.Resources, outcome Outcome) {
 func (c *Container) forgetSuspension() {
 	c.Job().cuts().suspended.Add(c.taken(), -c.Count())
 	c.node.suspended = without(c.node.suspended, c)
-	c.request.engine.containers.suspended--
 }
 
 // resumeLeftovers gives suspended containers the room that a scheduler without a rule for them has left.
 func (e internals) resumeLeftovers() {
-	for _, n := range e.fleet.nodes {
+	nodes := distinct(e.containers.toResume, nodeOrder)
+	for _, n := range nodes {
 		for _, c := range slices.Clone(n.suspended) {
 			for e.CanResume(c) {
 				e.Resume(c)
 			}
 		}
 	}
+	e.containers.toResume = slices.DeleteFunc(nodes, func(n *Node) bool { return len(n.suspended) == 0 })
 }

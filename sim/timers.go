@@ -5,13 +5,10 @@ import "github.com/planstep/planstep/cluster"
 // A timer ends the launch of a master, the delay of a stage, the lifetime of waiting tasks or, without a request, the
 // lingering of a master.
 type timer struct {
-	job     *Job
+	attempt
 	request *Request
-	attempt int
 	set     cluster.Time
 }
-
-func (t *timer) isCurrent() bool { return t.job.phase == entered && t.job.attempt == t.attempt }
 
 // A timerQueue holds timers by time, and then in the order in which they were set.
 type timerQueue struct {
@@ -26,7 +23,7 @@ func (q *timerQueue) set(after cluster.Time, j *Job, r *Request) {
 	e := q.engine
 	q.count++
 	j.timed = true
-	q.events.Push(e.now+after, q.count, timer{j, r, j.attempt, e.now})
+	q.events.Push(e.now+after, q.count, timer{attempt{j, j.attempt}, r, e.now})
 	if !j.oftenCut() {
 		e.stall.expect(e.now + after)
 	}

@@ -30,8 +30,8 @@ type waitLedger struct {
 	unmerged    mergedClass // the classes that are judged one by one; it is in no tree, and its clock never runs
 
 	changed []*waitClass // since the last step; some may have ended
-	judged  cluster.Time // when all classes last were
 	seen    int          // how many of those have been given a reason
+	judged  cluster.Time // when all classes last were
 
 	short      []shortTasks // by partition; nil until needed
 	shortEnded []*Partition // in this instant
