@@ -52,7 +52,7 @@ func (a *admission) move(j *Job, to *Queue) {
 
 func (a *admission) admitWaiting() {
 	for next := a.limits.Next(); next != nil; next = a.limits.Next() {
-		a.admit(jobOf(next))
+		a.admit(JobOf(next))
 		setUnseen(a.runContext, next)
 	}
 }

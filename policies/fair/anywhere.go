@@ -22,11 +22,12 @@ func (a *anywhere) serveKept() (kept bool) {
 		return false
 	}
 	a.masters.noteUsage()
-	if j := jobOf(r.Job()); !j.runnable || !a.masters.passes(j) || !a.assigner.isEligible(j, r, nil) {
+	if j := JobOf(r.Job()); !j.runnable || !a.masters.passes(j) || !a.assigner.isEligible(j, r, nil) {
 		a.guard.Forget(r)
 		return false
 	}
-	return a.assigner.grantAnywhere(r) == declined
+	result := a.assigner.grantAnywhere(r)
+	return result == declined
 }
 
 // serve ends a round in which no room was kept. Under a placer it grants one container or gang at a time to the first
@@ -49,7 +50,7 @@ func (a *anywhere) guardNextInTurn() {
 	if r == nil || r.Gang() == 1 && !a.engine.HasPlacer() {
 		return
 	}
-	leaf := jobOf(r.Job()).leaf
+	leaf := JobOf(r.Job()).leaf
 	if isReservation(leaf) && leaf.usage.Plus(r.Size().Times(r.Gang())).Fits(leaf.Guarantee()) {
 		a.guard.Owed(r)
 	} else {

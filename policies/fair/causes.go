@@ -54,7 +54,7 @@ func grantLimitOf(o *Options) *sim.Reason {
 // limit names the limit on running jobs, on masters or on a queue that stops a request, or returns nil. A limit
 // that only restates that the cluster is full is not named, since lifting it would not help.
 func (c *causes) limit(r *sim.Request) *sim.Reason {
-	j := jobOf(r.Job())
+	j := JobOf(r.Job())
 	if !j.runnable {
 		return c.admission.limits.Limit(j.Job)
 	}
@@ -139,7 +139,7 @@ func (c *causes) groupOf(r *sim.Request) any {
 		leaf *Queue
 		user string
 	}
-	j, group := jobOf(r.Job()), 0
+	j, group := JobOf(r.Job()), 0
 	switch {
 	case !j.runnable:
 		return nonRunnable{j.leaf, j.User()}

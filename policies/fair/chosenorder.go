@@ -116,7 +116,3 @@ func (r *Rank) setChosen(c *calculator, p policy, m *member) (rough float64) {
 	r.width++
 	return m.key
 }
-
-// HasChosenJobOrder reports whether the jobs are in an order of the user's, so that one may starve behind another that
-// does not.
-func (v View) HasChosenJobOrder() bool { return v.s.caches.orders.Jobs != nil }

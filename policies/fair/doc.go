@@ -15,7 +15,8 @@
 //	claims.go     the first offer of a node on which preemption has freed room
 //	admission.go  the limits on running jobs
 //	placement.go  which queue a job goes to
-//	tree.go       the queues' settings; plan.go has their steady shares, and reservations
+//	tree.go       the queues' settings; traps.go warns of some
+//	steady.go     each queue's share if all were active; plan.go has those of reservations
 //	anywhere.go   gangs and placers, which Hadoop lacks
 //	causes.go     why a request waits
 //
@@ -24,11 +25,12 @@
 // They change no result. invalidate.go tells what each event invalidates, and the tests compare the scheduler with a
 // naive model that has none.
 //
-//	waitlist.go     each queue's members that want something; ordercache.go keeps them in order
-//	boundcache.go   what each member could use, so that offer.go passes over those that would decline
+//	waitlist.go     each queue's members that want something; waitlistcache.go keeps them in order
+//	boundcache.go   what each member could use, so that walk.go passes over those that would decline
+//	offercache.go   what an offer can learn from those before it
 //	nodecache.go    the nodes whose heartbeat could change something; claimcache.go adds to it
 //	sharecache.go   shares, worked out when a rule asks for one
-//	sizecache.go    what is known of each size of container
+//	sizecache.go    what is known of each size of container; packedsize.go has the short form that the caches compare
 //	demandcache.go  the demand of each queue
 //
 // Products that feed a sum are converted explicitly, so that no processor fuses the two and rounds otherwise than Java.

@@ -24,19 +24,23 @@ func (s *Scheduler) NodeDown(n *sim.Node) {
 func (s *Scheduler) SortRestarts(jobs []*sim.Job) { s.tables.SortRestarts(jobs, false) }
 
 // JobEntered makes a job runnable, unless its user or a queue runs too many.
-func (s *Scheduler) JobEntered(j *sim.Job) { s.admission.enter(s.tree.newJob(j)) }
+func (s *Scheduler) JobEntered(entered *sim.Job) {
+	j := s.tree.newJob(entered)
+	s.tree.warnOfNoMemory(j)
+	s.admission.enter(j)
+}
 
 // JobLeft lets in the jobs that waited for its place.
-func (s *Scheduler) JobLeft(j *sim.Job) { s.admission.leave(jobOf(j)) }
+func (s *Scheduler) JobLeft(j *sim.Job) { s.admission.leave(JobOf(j)) }
 
 // JobMoved takes a job to its new leaf.
 func (s *Scheduler) JobMoved(j *sim.Job, _ *sim.Queue) {
-	s.admission.move(jobOf(j), queueOf(j.Queue()))
+	s.admission.move(JobOf(j), QueueOf(j.Queue()))
 }
 
 // Asked adds to a job's demand.
 func (s *Scheduler) Asked(r *sim.Request, n int) {
-	j, size := jobOf(r.Job()), r.Size()
+	j, size := JobOf(r.Job()), r.Size()
 	j.addWanted(size[:len(s.calc.types)], n)
 	if s.options.SizeBasedWeight {
 		j.weighBySize()
@@ -55,7 +59,7 @@ func (s *Scheduler) Asked(r *sim.Request, n int) {
 // Started turns demand into usage.
 func (s *Scheduler) Started(c *sim.Container) {
 	r := c.Request()
-	j, size := jobOf(r.Job()), &s.caches.sizes.of(r).amounts
+	j, size := JobOf(r.Job()), &s.caches.sizes.of(r).amounts
 	j.allocate(size[:len(s.calc.types)], c.Count())
 	s.assigner.waiting -= c.Count()
 	s.busy = true
@@ -72,7 +76,7 @@ func (s *Scheduler) Started(c *sim.Container) {
 
 // Resized follows a suspension or a resumption. What a suspension takes stays part of the job's demand.
 func (s *Scheduler) Resized(c *sim.Container, change cluster.Resources) {
-	j := jobOf(c.Job())
+	j := JobOf(c.Job())
 	j.allocate(change[:], c.Count())
 	if resumed := change.Holds(&cluster.Resources{}); resumed {
 		s.claims.spend(j, c.Node(), change.Times(c.Count()))
@@ -84,7 +88,7 @@ func (s *Scheduler) Resized(c *sim.Container, change cluster.Resources) {
 // Ended takes containers off usage and demand.
 func (s *Scheduler) Ended(c *sim.Container, _ sim.Outcome) {
 	r := c.Request()
-	j, size := jobOf(r.Job()), &s.caches.sizes.of(r).amounts
+	j, size := JobOf(r.Job()), &s.caches.sizes.of(r).amounts
 	if s.suspends {
 		taken := size.Minus(c.Allocation())
 		j.allocate(taken[:], c.Count()) // so that it is no longer wanted, and goes with the rest
@@ -105,7 +109,7 @@ func (s *Scheduler) Ended(c *sim.Container, _ sim.Outcome) {
 
 // Held counts a hold.
 func (s *Scheduler) Held(h *sim.Hold) {
-	j := jobOf(h.Request().Job())
+	j := JobOf(h.Request().Job())
 	s.holds.add(j, 1)
 	s.tables.Held(h, &j.containers)
 	s.caches.nodes.held(h.Node())
@@ -113,7 +117,7 @@ func (s *Scheduler) Held(h *sim.Hold) {
 
 // Dropped frees the node for others, and the job to hold another.
 func (s *Scheduler) Dropped(h *sim.Hold, used bool) {
-	j := jobOf(h.Request().Job())
+	j := JobOf(h.Request().Job())
 	s.holds.add(j, -1)
 	s.tables.Dropped(h)
 	s.caches.dropped(j, h, used)

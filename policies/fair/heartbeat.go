@@ -96,7 +96,7 @@ func (h *heartbeats) serveHold(n *sim.Node) (goesOn bool) {
 	}
 	hold := n.Holds()[0]
 	r := hold.Request()
-	if j := jobOf(r.Job()); !h.assigner.isEligible(j, r, n) || !h.masters.passes(j) || r.Gang() > 1 {
+	if j := JobOf(r.Job()); !h.assigner.isEligible(j, r, n) || !h.masters.passes(j) || r.Gang() > 1 {
 		h.engine.Drop(hold)
 		return true
 	}

@@ -12,7 +12,7 @@ type caches struct {
 
 	resized   bool // the cluster, or the smallest size, has changed since the last refresh
 	orders    chosenOrders
-	waitlists orderCache
+	waitlists waitlistCache
 	bounds    boundCache
 	nodes     nodeCache
 	sizes     sizeCache
@@ -74,7 +74,8 @@ func (c *caches) resize() {
 
 	noneCouldHold := c.holds.perJob == 0
 	c.holds.perJob = c.holds.mostAmong(c.engine.NodesUp())
-	allJobs := c.sizes.renew() || noneCouldHold && c.holds.perJob > 0
+	largeChanged := c.sizes.renew()
+	allJobs := largeChanged || noneCouldHold && c.holds.perJob > 0
 	for _, leaf := range c.tree.leaves {
 		c.waitlists.invalidateLeaf(leaf)
 		for m := range leaf.waitlist.all {
@@ -166,7 +167,7 @@ func (c *caches) demandChanged(j *Job) {
 
 func (c *caches) started(j *Job, container *sim.Container) {
 	r := container.Request()
-	if j == c.waitlists.first && r.Waiting() > 0 && !c.orders.changeWithGrants && j.isWaiting() {
+	if j == c.waitlists.first && j.isWaiting() && !c.orders.changeWithGrants {
 		c.waitlists.moveFirst()
 	} else {
 		c.waitlists.invalidateJob(j)

@@ -38,7 +38,7 @@ type Job struct {
 	containers hashorder.Counter
 	runnable   bool // false while a limit on running jobs keeps it back, and once it has left
 
-	misplaced  bool // it is in the orderCache's list of jobs to move
+	misplaced  bool // it is in the waitlistCache's list of jobs to move
 	boundStale bool // it is in the boundCache's list of jobs to renew
 
 	// What preemption has last found: whether the job has a deficit of either kind, and until when it is left out.
@@ -52,7 +52,8 @@ type Job struct {
 	Preemption any
 }
 
-func jobOf(j *sim.Job) *Job { return j.Tag.(*Job) }
+// JobOf returns the scheduler's side of the present attempt of a job that has entered.
+func JobOf(j *sim.Job) *Job { return j.Tag.(*Job) }
 
 // isWaiting reports whether an offer could interest the job.
 func (j *Job) isWaiting() bool {

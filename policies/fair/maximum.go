@@ -53,6 +53,8 @@ func maxSettingOf(q *Queue, options *Options, types cluster.Types) (maxSetting, 
 	switch {
 	case q.Spec().MaxCapacity != nil:
 		own = maxSetting{q.Spec().MaxCapacity, q.Setting("max_capacity")}
+	case q.parent == nil && own.isSet() && own.share.Ratio != nil: // it is of a parent's, and would shrink all twice
+		own.share = nil
 	case onDemand && childMaxSetting(q.parent).isSet():
 		own = childMaxSetting(q.parent)
 	}

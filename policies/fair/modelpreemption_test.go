@@ -79,7 +79,7 @@ func (p *preemptionModel) loss(j *modelJob, marks []modelMark) (sum resources) {
 	for _, k := range marks {
 		switch gang := p.m.gangs[k.c]; {
 		case k.c.Job() != j.Job:
-		case gang == 0 || p.e.Action().Suspends():
+		case gang == 0 || p.m.e.Suspends(k.c):
 			sum.Add(&k.each, k.count)
 		case !slices.Contains(gangs, gang):
 			gangs = append(gangs, gang)
@@ -121,7 +121,7 @@ func (p *preemptionModel) choices(c *sim.Container) (choices []modelMark) {
 }
 
 func (p *preemptionModel) inSteps(c *sim.Container) bool {
-	return p.e.Action().Suspends() && p.e.Action().SuspendStep > 0 && !c.Request().IsMaster()
+	return p.e.Action().SuspendStep > 0 && p.m.e.Suspends(c)
 }
 
 // takeMarkedBy turns the marks up to a time into victims.

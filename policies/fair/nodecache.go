@@ -88,7 +88,7 @@ func (c *nodeCache) afterHeartbeat(n *sim.Node) {
 // isSettled reports whether a hold will last until room is freed on its node, or its request has all that it asked for.
 func isSettled(h *sim.Hold) bool {
 	r := h.Request()
-	return !r.IsMaster() && r.Waiting() > 0 && !jobOf(r.Job()).leaf.capped && !r.Fits(h.Node())
+	return !r.IsMaster() && r.Waiting() > 0 && !JobOf(r.Job()).leaf.capped && !r.Fits(h.Node())
 }
 
 // roomChanged follows an end, a suspension or a resumption on a node.

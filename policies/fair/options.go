@@ -10,7 +10,7 @@ import (
 type Options struct {
 	Calculator       string         `default:"dominant" oneof:"dominant,memory" doc:"the root's policy is drf under dominant and fair under memory, and a queue without one has its parent's"`
 	QueuePolicy      string         `oneof:"fair,drf" doc:"the policy of every queue that states none, whatever the calculator and its parent"`
-	QueueMaxCapacity *cluster.Share `doc:"the max_capacity of every queue that states none"`
+	QueueMaxCapacity *cluster.Share `doc:"the max_capacity of every queue that states none; amounts bind the root too"`
 	QueueMaxRunning  *int           `min:"0" doc:"the max_running of every queue that states none, parents and the root included"`
 	heartbeat.UserLimits
 	MasterLimit     float32          `default:"0.5" min:"0" doc:"the part of its fair share that a leaf's masters may hold; above 1 there is no limit"`

@@ -29,7 +29,7 @@ type router struct{ tree *queueTree }
 func (p router) route(j *sim.Job) (leaf *sim.Queue, refusal string) {
 	if len(p.tree.options.Placement) == 0 {
 		if named := p.tree.engine.FindQueue(j.NamedQueue()); named != nil {
-			return accept(queueOf(named))
+			return accept(QueueOf(named))
 		}
 		return nil, ""
 	}
@@ -61,7 +61,7 @@ func (p router) Parent(name string, create bool) string {
 // Has reports whether a queue is declared (Hadoop: FSPlacementRule.configuredQueue).
 func (p router) Has(name string) bool {
 	q := p.tree.engine.Queue(fromRoot(name))
-	return q != nil && queueOf(q).declared
+	return q != nil && QueueOf(q).declared
 }
 
 func fromRoot(path string) string {
@@ -73,14 +73,14 @@ func fromRoot(path string) string {
 
 func (p router) isLeaf(path string) bool {
 	q := p.tree.engine.Queue(path)
-	return q != nil && !queueOf(q).void && !queueOf(q).isParent()
+	return q != nil && !QueueOf(q).void && !QueueOf(q).isParent()
 }
 
 // reach returns the leaf at a path from root. It makes the queues on the way that are missing (Hadoop:
 // QueueManager.createQueue).
 func (p router) reach(path string) (leaf *sim.Queue, refusal string) {
 	if known := p.tree.engine.Queue(path); known != nil {
-		return accept(queueOf(known))
+		return accept(QueueOf(known))
 	}
 	names, short := strings.Split(path, "."), strings.TrimPrefix(path, "root.")
 	if slices.Contains(names, "") {
@@ -96,7 +96,7 @@ func (p router) reach(path string) (leaf *sim.Queue, refusal string) {
 		case q.void:
 			return accept(q)
 		case next != nil:
-			q = queueOf(next)
+			q = QueueOf(next)
 		case !q.isParent() || q.Spec().Reservable:
 			return nil, fmt.Sprintf("queue %q would lie below the leaf %q", short, q.Path())
 		case len(p.tree.leaves) >= cluster.MaxQueues:

@@ -12,7 +12,7 @@ type Queue struct {
 	policy    policy
 	hasMin    bool
 	capped    bool // it, or one above, has a maximum
-	misplaced bool // it is in the orderCache's list of leaves to move
+	misplaced bool // it is in the waitlistCache's list of leaves to move
 	cached    queueBound
 	demandMiB demandCache
 	member
@@ -43,7 +43,8 @@ type Queue struct {
 	Preemption any
 }
 
-func queueOf(q *sim.Queue) *Queue { return q.Tag.(*Queue) }
+// QueueOf returns the scheduler's side of a queue.
+func QueueOf(q *sim.Queue) *Queue { return q.Tag.(*Queue) }
 
 func (q *Queue) isParent() bool {
 	spec := q.Spec()

@@ -13,14 +13,14 @@ var _ reclaim.Rules = View{}
 // of a reservation has its room booked.
 func (v View) Allows(r *sim.Request, _ *sim.Partition, _ int) bool {
 	v.Refresh()
-	j := jobOf(r.Job())
+	j := JobOf(r.Job())
 	return j.runnable && (!r.IsMaster() || isReservation(j.leaf) && !j.leaf.hasMasters || !v.LimitsMaster(j))
 }
 
 // BelowMaximum returns what a queue's maximum leaves.
 func (v View) BelowMaximum(source *sim.Queue, _ *sim.Partition) (room cluster.Resources, capped bool) {
 	v.Refresh()
-	q := queueOf(source)
+	q := QueueOf(source)
 	return q.max.Minus(q.usage), q.maxSetting.isSet()
 }
 
@@ -29,6 +29,3 @@ func (v View) KeepsRoomFrom(r *sim.Request) bool { return v.s.assigner.guard.Blo
 
 // Granted does what follows a grant in a heartbeat.
 func (v View) Granted(r *sim.Request) { v.s.assigner.guard.Forget(r) }
-
-// QueueOf returns the scheduler's side of a queue.
-func QueueOf(q *sim.Queue) *Queue { return queueOf(q) }

@@ -67,6 +67,12 @@ func (*Scheduler) Rules() simapi.Rules {
 	return simapi.Rules{OffersNodes: true, IgnoreLabels: true, SetsGuarantees: true, Resumes: true}
 }
 
+// QueueKeys names the settings of a queue that the scheduler reads, and those of the plans that it follows.
+func (*Scheduler) QueueKeys() []string {
+	return append(reservation.QueueKeys(),
+		"capacity", "max_capacity", "max_running", "master_limit", "policy", "min_share", "parent", "child_max_capacity")
+}
+
 // ForgetsJobs lets the engine reuse their memory.
 func (s *Scheduler) ForgetsJobs() bool { return !s.orders.MayKeepJobs() }
 
@@ -102,7 +108,7 @@ func (s *Scheduler) connect() {
 	s.caches = caches{
 		runContext: ctx, tree: &s.tree, shares: &s.shares, holds: &s.holds, masters: &s.masters, resized: true,
 		sizes:     newSizeCache(ctx),
-		waitlists: orderCache{calc: &ctx.calc, root: root},
+		waitlists: waitlistCache{calc: &ctx.calc, root: root},
 		orders:    newChosenOrders(s.orders),
 		bounds:    boundCache{runContext: ctx, shares: &s.shares, holds: &s.holds, delays: &s.delays, sizes: &c.sizes},
 		nodes:     newNodeCache(ctx, &c.sizes, &s.holds, &s.claims),
@@ -154,7 +160,7 @@ func (s *Scheduler) Route(j *sim.Job) (leaf *sim.Queue, refusal string) {
 
 // Refuse rejects a job that its leaf's maximum would never let start.
 func (s *Scheduler) Refuse(j *sim.Job) string {
-	leaf := queueOf(j.Queue())
+	leaf := QueueOf(j.Queue())
 	if !leaf.maxSetting.isSet() {
 		return ""
 	}
@@ -165,7 +171,7 @@ func (s *Scheduler) Refuse(j *sim.Job) string {
 // Headroom returns what the ResourceManager would tell a job's master that it can still get.
 func (s *Scheduler) Headroom(j *sim.Job) cluster.Resources {
 	s.caches.refresh()
-	return s.shares.headroom(jobOf(j).leaf, s.tree.root)
+	return s.shares.headroom(JobOf(j).leaf, s.tree.root)
 }
 
 // WaitGroup tells apart the requests that may wait for different reasons.

@@ -30,7 +30,7 @@ func (t *queueTree) initMember(m *member) {
 
 // newJob starts an attempt of a job, with nothing left of an earlier one.
 func (t *queueTree) newJob(sj *sim.Job) *Job {
-	j := &Job{Job: sj, leaf: queueOf(sj.Queue())}
+	j := &Job{Job: sj, leaf: QueueOf(sj.Queue())}
 	t.initMember(&j.member)
 	j.job, j.rank.age, j.rank.number = j, uint64(sj.Entered()), sj.Number()
 	j.chosen = t.orders.Jobs != nil
@@ -82,7 +82,7 @@ func (t *queueTree) newQueue(sq *sim.Queue) (*Queue, error) {
 	if sq.Parent() == nil {
 		t.root = q
 	} else {
-		q.parent = queueOf(sq.Parent())
+		q.parent = QueueOf(sq.Parent())
 	}
 	if err := t.readSettings(q); err != nil {
 		return nil, err
@@ -161,7 +161,7 @@ func (t *queueTree) weighChildren(q *Queue) {
 		fractions = q.Spec().Fractions(t.calc.types, t.nominal(q))
 	}
 	for i, spec := range q.Spec().Queues {
-		switch child := queueOf(q.Children()[i]); {
+		switch child := QueueOf(q.Children()[i]); {
 		case fractions != nil:
 			child.weight = float64(float32(fractions[i] * float64(len(fractions))))
 		case spec.Capacity != nil:

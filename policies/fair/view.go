@@ -39,6 +39,10 @@ func (v View) Busy() bool { return v.s.busy }
 // Tables returns those that decide Hadoop's hash orders, or without quirks nil.
 func (v View) Tables() *hashorder.Tables { return v.s.tables }
 
+// HasChosenJobOrder reports whether the jobs are in an order of the user's, so that one may starve behind another that
+// does not.
+func (v View) HasChosenJobOrder() bool { return v.s.caches.orders.Jobs != nil }
+
 // Creation returns the order of the queues under quirks.
 func (v View) Creation() hashorder.Creation { return v.s.creation }
 
@@ -129,9 +133,6 @@ func (View) Pause(j *Job, until cluster.Time) {
 	bound.pausedUntil = until
 	j.leaf.waitlist.setBound(&j.member, bound)
 }
-
-// JobOf returns the scheduler's side of the present attempt of a job that has entered.
-func JobOf(j *sim.Job) *Job { return jobOf(j) }
 
 // Leaf returns the job's queue.
 func (j *Job) Leaf() *Queue { return j.leaf }

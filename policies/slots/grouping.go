@@ -8,7 +8,7 @@ func picksInARow(st *stage, most int) int {
 	}
 	sh, asking := st.account.share, st.pool.order.asking.Items()
 	most = min(most, st.Waiting())
-	if len(asking) == 1 && sh.maximum == 0 && !sh.queue.limitsUsers() {
+	if len(asking) == 1 && sh.maximum == noMaximum && !sh.queue.limitsUsers() {
 		return max(most, 1)
 	}
 	count := 1

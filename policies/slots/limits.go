@@ -9,7 +9,7 @@ import (
 // A share is a queue's part of one pool (Hadoop: CapacitySchedulerQueue.SlotsUsage).
 type share struct {
 	queue             *queue
-	capacity, maximum int // slots; a maximum of 0 is none
+	capacity, maximum int // slots
 	used              int // slots of running tasks and of reservations
 	activeUsers       int // those with a waiting stage
 
@@ -25,13 +25,25 @@ type account struct {
 	waiting int // stages
 }
 
-// resize works out the share's slots, out of a pool's total (Hadoop: CapacitySchedulerQueue.updateCapacities). A
-// maximum that rounds to 0 is none.
-func (sh *share) resize(total int) {
-	sh.capacity, sh.maximum = floor(sh.queue.capacity*float64(total)), 0
-	if sh.queue.maximum < 1 {
-		sh.maximum = floor(sh.queue.maximum * float64(total))
+const noMaximum = math.MaxInt
+
+// resize works out the slots of a queue's share (Hadoop: CapacitySchedulerQueue.updateCapacities). Hadoop takes a
+// maximum that rounds to 0 for none. Under the dominant calculator it is one slot, unless it is 0 as stated.
+func (p *pool) resize(sh *share) {
+	q, total := sh.queue, float64(p.trackers.total)
+	sh.capacity, sh.maximum = floor(q.capacity*total), floor(q.maximum*total)
+	switch {
+	case q.maximum >= 1 || total == 0:
+		sh.maximum = noMaximum
+	case sh.maximum > 0:
+	case !p.options.dominant():
+		sh.maximum = noMaximum
+		p.engine.Warn("the maximum of queue %q is less than one %s slot, which Hadoop takes for no maximum; raise it",
+			q.Path(), p.name())
+	case q.maximum > 0:
+		sh.maximum = 1
 	}
+	p.order.touch(sh)
 }
 
 // limit returns what forbids the account need more slots once it has been given extra ones, or nil (Hadoop:
@@ -42,7 +54,7 @@ func (sh *share) resize(total int) {
 func (a *account) limit(need, extra int) *sim.Reason {
 	sh, q := a.share, a.share.queue
 	queueUsed, userUsed := sh.used+extra+need, a.used+extra+need
-	if sh.maximum > 0 && queueUsed > sh.maximum {
+	if queueUsed > sh.maximum {
 		return &q.atMaximum
 	}
 	capacity := max(sh.capacity, need)

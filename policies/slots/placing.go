@@ -33,7 +33,7 @@ func (pl *placing) wake() cluster.Time { return min(pl.guard.Wake(), pl.skipEnds
 
 // placeAll is a step under a placer.
 func (pl *placing) placeAll() {
-	for pl.placeNext() {
+	for placed := pl.placeNext(); placed; placed = pl.placeNext() {
 		pl.pool.recountUsers()
 	}
 }

@@ -3,9 +3,7 @@ package slots
 import (
 	"strconv"
 
-	"github.com/planstep/planstep/cluster"
 	"github.com/planstep/planstep/internal/conf"
-	"github.com/planstep/planstep/internal/fault"
 	"github.com/planstep/planstep/internal/sorted"
 	"github.com/planstep/planstep/sim"
 )
@@ -37,38 +35,6 @@ type user struct {
 }
 
 func queueOf(j *sim.Job) *queue { return j.Queue().Tag.(*queue) }
-
-// leavesBelow checks the settings below parent, and appends a queue for each leaf (Hadoop: CapacitySchedulerConf).
-func leavesBelow(e *sim.Engine, parent *sim.Queue, leaves []*queue) (_ []*queue, err error) {
-	percent := 0.0
-	for _, child := range parent.Children() {
-		spec := child.Spec()
-		if c := spec.Capacity; c != nil && c.Ratio != nil && !c.Ratio.Weight {
-			percent += c.Ratio.Value
-		}
-		if percent >= 101 {
-			return nil, fault.Key(child.Setting("capacity"),
-				"with this one the capacities add up to %g percent; lower them to 100", percent)
-		}
-		if most := spec.MaxCapacity; most != nil && most.Ratio != nil && most.Ratio.Weight {
-			return nil, fault.Key(child.Setting("max_capacity"),
-				"a maximum cannot be a weight; give a percentage or amounts")
-		}
-		if len(child.Children()) == 0 {
-			leaves = append(leaves, newQueue(child, len(leaves)))
-			continue
-		}
-		if spec.MaxCapacity != nil {
-			e.Warn("slots has flat queues, so %s binds each leaf below it, but not their sum",
-				child.Setting("max_capacity"))
-		}
-		leaves, err = leavesBelow(e, child, leaves)
-		if err != nil {
-			return nil, err
-		}
-	}
-	return leaves, nil
-}
 
 func newQueue(leaf *sim.Queue, index int) *queue {
 	spec := leaf.Spec()
@@ -110,30 +76,4 @@ func (q *queue) userOf(j *sim.Job) *user {
 		q.users[u.name] = u
 	}
 	return u
-}
-
-// setFractions works out the leaves' fractions of a cluster with the given total, where parent has the given ones.
-func setFractions(parent *sim.Queue, types cluster.Types, total cluster.Resources, capacity, maximum float64) {
-	if q, isLeaf := parent.Tag.(*queue); isLeaf {
-		q.capacity, q.maximum = capacity, maximum
-		return
-	}
-	amounts := total
-	for t := range amounts {
-		amounts[t] = int64(float64(total[t]) * capacity)
-	}
-	for i, part := range parent.Spec().Fractions(types, amounts) {
-		child, most := parent.Children()[i], maximum
-		if limit := child.Spec().MaxCapacity; limit != nil && limit.Ratio != nil {
-			most *= limit.Ratio.Value / 100
-		} else if limit != nil {
-			stated, _ := types.Down(limit.Amounts, total) // what cannot be converted is no bound
-			for t := range types {
-				if total[t] > 0 && stated[t] > 0 {
-					most = min(most, float64(stated[t])/float64(total[t]))
-				}
-			}
-		}
-		setFractions(child, types, total, capacity*part, most)
-	}
 }

@@ -1,18 +1,3 @@
-// Package slots is Hadoop 1's capacity scheduler. Each node, a tracker, has a fixed number of map slots and of reduce
-// slots, and a task takes as many as its memory needs. A tracker with too few free is reserved for the job that is next
-// in turn. Job setup and cleanup tasks, speculative tasks and blacklists are left out.
-//
-// The rules, with their classes in Hadoop 1.2.1:
-//
-//	heartbeat.go  what one heartbeat may start     CapacityTaskScheduler
-//	pick.go       who gets a tracker's free slots  CapacityTaskScheduler.TaskSchedulingMgr
-//	limits.go     queue and user limits            CapacitySchedulerQueue
-//	locality.go   maps that wait for their racks   JobInProgress
-//	memory.go     how many slots a task takes      MemoryMatcher
-//	admission.go  when a job is started            JobInitializationPoller
-//
-// Planstep adds layout.go (slots from a node's size), placing.go (gangs and placers) and chosenorder.go (orders of the
-// user's). The files order.go, waitlist.go, grouping.go and caches.go save time, and change no decision.
 package slots
 
 import (
@@ -72,7 +57,7 @@ func (s *scheduler) ForgetsJobs() bool { return !s.orders.MayKeepJobs() }
 func (s *scheduler) Start(e *sim.Engine) (err error) {
 	s.engine = e
 	layout := newLayout(e, &s.options)
-	s.queues, err = leavesBelow(e, e.Root(), nil)
+	s.queues, err = appendLeaves(e, e.Root(), nil)
 	if err != nil {
 		return err
 	}
@@ -107,8 +92,7 @@ func (s *scheduler) shareOut(total cluster.Resources) {
 	setFractions(s.engine.Root(), s.engine.Cluster().Types, total, 1, 1)
 	for _, q := range s.queues {
 		for kind, p := range s.pools {
-			q.shares[kind].resize(p.trackers.total)
-			p.order.touch(&q.shares[kind])
+			p.resize(&q.shares[kind])
 		}
 	}
 }

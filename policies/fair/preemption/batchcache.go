@@ -55,7 +55,8 @@ func (c *batchCache) reviewFairShares(l *leaf) (batched bool) {
 			c.starvation.reviewFairShares(l)
 		}
 	}
-	return c.absorb(l, first, &due) || batched
+	moved := c.absorb(l, first, &due)
+	return moved || batched
 }
 
 // dueInVain returns what is due to each job of a leaf, and whether a job that uses nothing starves in vain for that.

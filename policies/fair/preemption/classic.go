@@ -6,6 +6,7 @@ import (
 
 	"github.com/planstep/planstep/cluster"
 	"github.com/planstep/planstep/policies/fair"
+	"github.com/planstep/planstep/policies/fair/internal/amounts"
 	"github.com/planstep/planstep/policies/internal/reclaim"
 	"github.com/planstep/planstep/sim"
 )
@@ -14,9 +15,7 @@ import (
 // the leaves lack, and takes as much from those that come last in the scheduler's order, on whatever nodes. It knows no
 // claims, and spares no queue and no master.
 type classic struct {
-	sim.BasePreemption
-	runContext
-	marks       marks
+	form
 	order       lastCache
 	timers      *reclaim.Timers
 	lastRound   cluster.Time
@@ -27,9 +26,25 @@ type classic struct {
 
 // Start refuses any scheduler but fair.
 func (p *classic) Start(e *sim.Engine) error {
-	p.marks, p.order, p.lastRound = newMarks(&p.runContext), newLastCache(&p.runContext), -cluster.Never
-	p.timers = reclaim.NewTimers(p.options.Wait + 1)
-	return p.start(e)
+	if err := p.form.Start(e); err != nil {
+		return err
+	}
+	p.order, p.timers, p.lastRound = newLastCache(&p.runContext), reclaim.NewTimers(p.options.Wait+1), -cluster.Never
+	for l := range p.leaves {
+		if l.shielded {
+			e.Warn("queue %q is shielded, but the classic form of fair-timeout spares no queue; "+
+				"set preemption.form to current", l.Path())
+		}
+	}
+	return nil
+}
+
+// JobEntered warns of a job that this form cannot see.
+func (p *classic) JobEntered(j *sim.Job) {
+	if amounts.LacksMemory(j) {
+		p.engine.Warn("job %q asks for no memory, which is all that the classic form of fair-timeout counts, so nothing "+
+			"is taken for it; give it memory, or set preemption.form to current", j.ID())
+	}
 }
 
 // Victims notes which leaves have enough, and runs a round if one is due.
@@ -188,12 +203,6 @@ func (p *classic) leastUrgent(j *fair.Job) (least *sim.Container) {
 	}
 	return least
 }
-
-// Ended voids the marks of containers that have ended first.
-func (p *classic) Ended(c *sim.Container, outcome sim.Outcome) { p.marks.noteEnd(c, outcome) }
-
-// JobLeft tells the reclaimer.
-func (p *classic) JobLeft(j *sim.Job) { p.noteLeft(j) }
 
 // Wake asks for the next round, unless it is certain to find nothing lacking.
 func (p *classic) Wake() cluster.Time {

@@ -3,6 +3,7 @@ package preemption
 import (
 	"cmp"
 	"slices"
+	"sort"
 
 	"github.com/planstep/planstep/cluster"
 	"github.com/planstep/planstep/policies/fair"
@@ -26,10 +27,9 @@ func (p *classic) collect() {
 		owed := func(size cluster.Resources) int {
 			p.view.Refresh()
 			count := covered(&cluster.Resources{cluster.Memory: max(due-l.Usage()[cluster.Memory], 0)}, &size)
-			for count > 0 && due > l.minTarget && p.isAboveShare(l.Queue, l.Usage().Plus(size.Times(count))) {
-				count--
-			}
-			return count
+			return sort.Search(count, func(i int) bool {
+				return due > l.minTarget && p.isAboveShare(l.Queue, l.Usage().Plus(size.Times(i+1)))
+			})
 		}
 		mayLose := func(c *sim.Container, _ cluster.Resources, already *reclaim.Losses) bool {
 			q := ownerOf(c).Leaf()

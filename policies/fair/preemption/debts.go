@@ -3,6 +3,7 @@ package preemption
 import (
 	"cmp"
 	"slices"
+	"sort"
 
 	"github.com/planstep/planstep/cluster"
 	"github.com/planstep/planstep/policies/fair"
@@ -68,10 +69,9 @@ func (owed debt) countFor(c *runContext) func(size cluster.Resources) int {
 			return count
 		}
 		share := c.view.Measure(j.Leaf(), new(c.view.JobShare(j.Job)))
-		for count > 0 && c.view.Measure(j.Leaf(), new(j.Usage().Plus(size.Times(count)))) > share {
-			count--
-		}
-		return count
+		return sort.Search(count, func(i int) bool {
+			return c.view.Measure(j.Leaf(), new(j.Usage().Plus(size.Times(i+1)))) > share
+		})
 	}
 }
 

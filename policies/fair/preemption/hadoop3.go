@@ -13,9 +13,7 @@ import (
 // hadoop3 is the preemption of Hadoop 3 (FSPreemptionThread). In each step it takes the marked containers that are due,
 // finds the jobs that starve, and marks containers so that each request of theirs has room on some node.
 type hadoop3 struct {
-	sim.BasePreemption
-	runContext
-	marks      marks
+	form
 	debts      debts
 	collected  bool // some debt in the latest step
 	starvation starvation
@@ -26,14 +24,13 @@ type hadoop3 struct {
 
 // Start refuses any scheduler but fair.
 func (p *hadoop3) Start(e *sim.Engine) error {
-	ctx := &p.runContext
-	if err := ctx.start(e); err != nil {
+	if err := p.form.Start(e); err != nil {
 		return err
 	}
+	ctx := &p.runContext
 	if tables := p.view.Tables(); tables != nil && !p.options.SkipFutile {
 		p.tables, tables.TagContainers = tables, true
 	}
-	p.marks = newMarks(ctx)
 	p.debts = debts{runContext: ctx, failures: reclaim.FailureCache{}}
 	p.reviews = reviewCache{runContext: ctx}
 	p.starvation = starvation{runContext: ctx, reviews: &p.reviews, formerMin: map[*job]cluster.Resources{}}
@@ -41,6 +38,7 @@ func (p *hadoop3) Start(e *sim.Engine) error {
 	p.search = victimSearch{runContext: ctx, marks: &p.marks}
 	p.search.candidates = candidateCache{runContext: ctx, mostRoom: p.search.mostRoom}
 	p.view.Observe(p)
+	p.warnOfUnknownLeaves()
 	return nil
 }
 
@@ -103,12 +101,6 @@ func (p *hadoop3) relieve(starved []*job) {
 func byDeficit(a, b *job) int {
 	return cmp.Or(cmp.Compare(a.deficitMiB, b.deficitMiB), a.number-b.number)
 }
-
-// Ended voids the marks of containers that have ended first.
-func (p *hadoop3) Ended(c *sim.Container, outcome sim.Outcome) { p.marks.noteEnd(c, outcome) }
-
-// JobLeft tells the reclaimer.
-func (p *hadoop3) JobLeft(j *sim.Job) { p.noteLeft(j) }
 
 // JobMoved takes a job's pause along.
 func (p *hadoop3) JobMoved(sj *sim.Job, _ *sim.Queue) {

@@ -34,7 +34,7 @@ type markedGroup struct {
 type gangState struct{ picked, ended int }
 
 // marks are the containers that have been chosen and not yet taken (Hadoop: FSAppAttempt.trackContainerForPreemption).
-// They count as lost to their jobs. A gang that is killed ends with any member, so one mark costs its job all the
+// They count as lost to their jobs. A gang that is not suspended ends with any member, so one mark costs its job all the
 // members that still run.
 type marks struct {
 	*runContext
@@ -50,11 +50,11 @@ func newMarks(ctx *runContext) marks {
 
 // inSteps reports whether a container gives up its allocation a step at a time. A group then does so as one.
 func (m *marks) inSteps(c *sim.Container) bool {
-	return m.suspends && m.engine.Action().SuspendStep > 0 && !c.Request().IsMaster()
+	return m.suspends && m.engine.Action().SuspendStep > 0 && m.engine.Suspends(c)
 }
 
 // endsGang reports whether others would end with a container.
-func (m *marks) endsGang(c *sim.Container) bool { return !m.suspends && c.Gang().Size() > 1 }
+func (m *marks) endsGang(c *sim.Container) bool { return c.Gang().Size() > 1 && !m.engine.Suspends(c) }
 
 // unmarked returns how many containers of a group have something to give, and no mark.
 func (m *marks) unmarked(c *sim.Container) int {

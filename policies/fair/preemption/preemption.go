@@ -43,15 +43,15 @@ var (
 // New returns fair-timeout for one run.
 func New(options Options) (sim.Preemption, error) {
 	victims, err := options.Build()
+	common := form{runContext: runContext{options: options, victims: victims}}
 	if options.Form == "classic" {
-		return sim.Wrappable(&classic{runContext: runContext{options: options, victims: victims}}), err
+		return sim.Wrappable(&classic{form: common}), err
 	}
-	return sim.Wrappable(&hadoop3{runContext: runContext{options: options, victims: victims}}), err
+	return sim.Wrappable(&hadoop3{form: common}), err
 }
 
 // A runContext is what every part of the policy reads.
 type runContext struct {
-	builtin.AllowsSeries
 	view      fair.View
 	engine    builtin.Engine
 	types     int          // that the cluster has
@@ -63,40 +63,55 @@ type runContext struct {
 	tables    *hashorder.Tables  // nil unless victims are marked in Hadoop's hash orders
 }
 
-// start refuses any scheduler but fair.
-func (c *runContext) start(e *sim.Engine) error {
+// A form is what the two have in common.
+type form struct {
+	sim.BasePreemption
+	builtin.AllowsSeries
+	runContext
+	marks marks
+}
+
+// QueueKeys names the settings of a queue that the policy reads beyond its scheduler's.
+func (*form) QueueKeys() []string {
+	return []string{"min_share_timeout", "fair_share_timeout", "fair_share_threshold", "shielded"}
+}
+
+// Start refuses any scheduler but fair.
+func (p *form) Start(e *sim.Engine) error {
 	view, ok := fair.ViewOf(builtin.Of(e).Scheduler())
 	if !ok {
-		return fault.Key("preemption", "fair-timeout works on the shares of the scheduler fair; choose that, or another preemption")
+		return fault.Key("preemption",
+			"fair-timeout works on the shares of the scheduler fair; choose that, or another preemption")
 	}
-	c.view, c.engine = view, builtin.Of(e)
-	c.types, c.suspends = len(e.Cluster().Types), e.Action().Suspends()
-	c.lastStep = -e.Step()
-	if c.options.SkipFutile {
-		c.reclaimer = reclaim.New(e, view)
+	p.view, p.engine = view, builtin.Of(e)
+	p.types, p.suspends = len(e.Cluster().Types), e.Action().Suspends()
+	p.lastStep, p.marks = -e.Step(), newMarks(&p.runContext)
+	if p.options.SkipFutile {
+		p.reclaimer = reclaim.New(e, view)
 	}
 	return nil
 }
 
 // Terms lets the reservation system take room back.
-func (c *runContext) Terms() (terms reservation.Terms, keeps bool) {
-	shields := func(q *sim.Queue) bool { return c.leafOf(fair.QueueOf(q)).shielded }
-	terms = reservation.Terms{Reclaimer: c.reclaimer, Victims: c.victims, Wait: c.options.Wait, Shields: shields}
-	return terms, c.reclaimer != nil
+func (p *form) Terms() (terms reservation.Terms, keeps bool) {
+	shields := func(q *sim.Queue) bool { return p.leafOf(fair.QueueOf(q)).shielded }
+	terms = reservation.Terms{Reclaimer: p.reclaimer, Victims: p.victims, Wait: p.options.Wait, Shields: shields}
+	return terms, p.reclaimer != nil
 }
 
-// noteEnd voids the marks of containers that have ended first, or tells the reclaimer.
-func (m *marks) noteEnd(c *sim.Container, outcome sim.Outcome) {
-	if m.reclaimer != nil {
-		m.reclaimer.Ended(c, outcome)
+// Ended voids the marks of containers that have ended first, or tells the reclaimer.
+func (p *form) Ended(c *sim.Container, outcome sim.Outcome) {
+	if p.reclaimer != nil {
+		p.reclaimer.Ended(c, outcome)
 	} else {
-		m.ended(c)
+		p.marks.ended(c)
 	}
 }
 
-func (c *runContext) noteLeft(j *sim.Job) {
-	if c.reclaimer != nil {
-		c.reclaimer.JobLeft(j)
+// JobLeft tells the reclaimer.
+func (p *form) JobLeft(j *sim.Job) {
+	if p.reclaimer != nil {
+		p.reclaimer.JobLeft(j)
 	}
 }
 
@@ -106,57 +121,4 @@ func (c *runContext) isCrowded() bool {
 	used, total := c.view.Root().Usage(), c.engine.Total()
 	over := func(t int) bool { return float32(used[t])/float32(total[t]) > c.options.Utilization }
 	return over(cluster.Memory) || over(cluster.Vcores)
-}
-
-// A job is what the policy knows of a job. As in Hadoop, its time and deficits change only when a review reaches it, so
-// they are often out of date.
-type job struct {
-	*fair.Job
-	number        int          // in order of submission
-	deficitMiB    int64        // the memory in both deficits
-	lastSatisfied cluster.Time // when it last had enough
-
-	markedGroups int               // of its containers
-	marked       cluster.Resources // the usage that marks will cost it
-
-	fairDeficit, minDeficit cluster.Resources
-
-	forShareAt cluster.Time      // when it last starved for its share
-	inHeap     cluster.Resources // its deficits, as Hadoop's heap of the starved sees them
-
-	batch   *batch // nil unless it is in one
-	inBatch int    // its place there
-}
-
-func jobOf(j *fair.Job) *job {
-	if own, ok := j.Preemption.(*job); ok {
-		return own
-	}
-	own := &job{Job: j, number: j.Number(), lastSatisfied: j.Entered(), forShareAt: cluster.Never}
-	j.Preemption = own
-	return own
-}
-
-func ownerOf(c *sim.Container) *job { return jobOf(fair.JobOf(c.Job())) }
-
-// A leaf is what the policy knows of a leaf.
-type leaf struct {
-	*fair.Queue
-	settings
-	lastAtMinimum cluster.Time
-
-	review  cachedReview // under Hadoop 3's form
-	batches []*batch     // likewise, by the ends of their pauses
-
-	lastAtFair            cluster.Time // under the classic form
-	minTarget, fairTarget int64        // likewise: memory, as of the last step
-}
-
-func (c *runContext) leafOf(q *fair.Queue) *leaf {
-	if own, ok := q.Preemption.(*leaf); ok {
-		return own
-	}
-	own := &leaf{Queue: q, settings: settingsOf(q, &c.options)}
-	q.Preemption = own
-	return own
 }

@@ -2,6 +2,7 @@ package preemption
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -47,6 +48,17 @@ func settingsOf(q *fair.Queue, o *Options) settings {
 		s.losesMasters = own
 	}
 	return s
+}
+
+// warnOfUnknownLeaves tells of the names in masters_in that may be misspelt.
+func (c *runContext) warnOfUnknownLeaves() {
+	leaves, _ := c.view.Leaves()
+	for _, name := range slices.Sorted(maps.Keys(c.options.MastersIn)) {
+		if !slices.ContainsFunc(leaves, func(q *fair.Queue) bool { return q.Path() == name }) {
+			c.engine.Warn("preemption.masters_in names %q, which is not the path of a declared leaf; "+
+				"it has no effect unless such a leaf is made on demand", name)
+		}
+	}
 }
 
 // planTimeout returns the longest fair-share timeout of the reservable queues. doubt names the settings that keep

@@ -1,9 +1,9 @@
 package fair
 
-// An orderCache keeps the waitlists of all queues in order, and holds the job that comes first in all. A change in a
+// A waitlistCache keeps the waitlists of all queues in order, and holds the job that comes first in all. A change in a
 // member's usage, demand or weight, and under drf in the cluster, invalidates its place. Members move only at the next
 // refresh, so the many containers of one job that end in an instant move it once.
-type orderCache struct {
+type waitlistCache struct {
 	calc     *calculator
 	root     *Queue
 	first    *Job     // nil if none waits, or if it takes a refresh to know
@@ -14,24 +14,24 @@ type orderCache struct {
 	takesTurns bool // members of some waitlist do
 }
 
-func (c *orderCache) invalidateJob(j *Job) {
+func (c *waitlistCache) invalidateJob(j *Job) {
 	c.addJob(j)
 	c.invalidateLeaf(j.leaf)
 }
 
-func (c *orderCache) invalidateLeaf(leaf *Queue) {
+func (c *waitlistCache) invalidateLeaf(leaf *Queue) {
 	c.addLeaf(leaf)
 	c.first = nil
 }
 
-func (c *orderCache) addJob(j *Job) {
+func (c *waitlistCache) addJob(j *Job) {
 	if !j.misplaced {
 		j.misplaced = true
 		c.jobs = append(c.jobs, j)
 	}
 }
 
-func (c *orderCache) addLeaf(leaf *Queue) {
+func (c *waitlistCache) addLeaf(leaf *Queue) {
 	if !leaf.misplaced {
 		leaf.misplaced = true
 		c.leaves = append(c.leaves, leaf)
@@ -40,7 +40,7 @@ func (c *orderCache) addLeaf(leaf *Queue) {
 
 // moveFirst is invalidateJob for the first job, if that still waits. It finds who is first now, and leaves all else to
 // the next refresh.
-func (c *orderCache) moveFirst() {
+func (c *waitlistCache) moveFirst() {
 	j, moved := c.first, false
 	c.addJob(j)
 	c.addLeaf(j.leaf)
@@ -56,7 +56,7 @@ func (c *orderCache) moveFirst() {
 	}
 }
 
-func (c *orderCache) findFirst() {
+func (c *waitlistCache) findFirst() {
 	m := c.root.waitlist.first()
 	for m.job == nil {
 		m = m.queue.waitlist.first()
@@ -65,7 +65,7 @@ func (c *orderCache) findFirst() {
 }
 
 // endTurns makes the waitlists whole again after moveFirst.
-func (c *orderCache) endTurns() {
+func (c *waitlistCache) endTurns() {
 	if !c.takesTurns {
 		return
 	}
@@ -78,7 +78,7 @@ func (c *orderCache) endTurns() {
 }
 
 // remove takes a job out at once, since it may next be in another leaf.
-func (c *orderCache) remove(j *Job) {
+func (c *waitlistCache) remove(j *Job) {
 	if c.observer != nil {
 		c.observer.JobChanged(j)
 	}
@@ -87,7 +87,7 @@ func (c *orderCache) remove(j *Job) {
 	c.invalidateLeaf(j.leaf)
 }
 
-func (c *orderCache) refresh() {
+func (c *waitlistCache) refresh() {
 	for i, j := range c.jobs {
 		c.jobs[i] = nil
 		j.misplaced = false
@@ -108,7 +108,7 @@ func (c *orderCache) refresh() {
 	c.jobs, c.leaves = c.jobs[:0], c.leaves[:0]
 }
 
-func (c *orderCache) update(m *member, in *Queue, waits bool) {
+func (c *waitlistCache) update(m *member, in *Queue, waits bool) {
 	if waits {
 		in.waitlist.place(m, c.calc, in.policy)
 	} else {
