@@ -1,10 +1,8 @@
 package capacity
 
 import (
-	"cmp"
 	"slices"
 
-	"github.com/planstep/planstep/policies/internal/heartbeat"
 	"github.com/planstep/planstep/policies/order"
 )
 
@@ -42,29 +40,18 @@ func (o *jobOrder) updateChosenKeys(t *tree) {
 	o.due = due[:0]
 }
 
-// setAllKeys gives new keys to all admitted jobs, which are passed in their present order. Time moves most keys alike,
-// so they often stay in that.
+// setAllKeys gives new keys to all admitted jobs of a leaf. Time moves most keys alike, so few jobs change places.
 func (o *jobOrder) setAllKeys(apps []*app, keys []float64) {
-	inOrder := true
-	for i := 1; i < len(apps) && inOrder; i++ {
-		inOrder = cmp.Or(cmp.Compare(keys[i-1], keys[i]), heartbeat.AgeOrder(apps[i-1].Job, apps[i].Job)) < 0
-	}
-	if !inOrder {
-		for _, a := range slices.Backward(apps) {
-			o.remove(a)
-		}
+	if len(apps) == 0 {
+		return
 	}
 	for i, a := range apps {
 		a.fairKey = keys[i]
 	}
-	if inOrder {
-		return
-	}
-	slices.SortFunc(apps, func(a, b *app) int {
-		return cmp.Or(cmp.Compare(a.fairKey, b.fairKey), heartbeat.AgeOrder(a.Job, b.Job))
-	})
-	for _, a := range apps {
-		o.insert(a)
+	o.admitted.FixAll()
+	for shares, i := apps[0].leaf.shares, 0; i < len(shares); i++ {
+		shares[i].asking.FixAll()
+		shares[i].noRoom.invalidate()
 	}
 }
 

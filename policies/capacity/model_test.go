@@ -330,12 +330,14 @@ func (m *model) JobEntered(source *sim.Job) {
 }
 
 func (m *model) JobLeft(source *sim.Job) {
+	m.followNodes()
 	j := job(source)
 	m.leave(j)
 	m.fillPlace(j.User(), j.leaf)
 }
 
 func (m *model) JobMoved(source *sim.Job, from *sim.Queue) {
+	m.followNodes()
 	j := job(source)
 	m.leave(j)
 	j.leaf, m.jobs = source.Queue(), append(m.jobs, j)

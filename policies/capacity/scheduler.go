@@ -105,10 +105,15 @@ func (s *Scheduler) JobEntered(j *sim.Job) {
 }
 
 // JobLeft lets others run, and admits others, in a job's place.
-func (s *Scheduler) JobLeft(j *sim.Job) { s.lifecycle.exit(appOf(j)) }
+func (s *Scheduler) JobLeft(j *sim.Job) {
+	a := appOf(j)
+	s.tree.refreshFor(a.leaf)
+	s.lifecycle.exit(a)
+}
 
 // JobMoved takes a job's accounts to its new leaf.
 func (s *Scheduler) JobMoved(j *sim.Job, _ *sim.Queue) {
+	s.tree.refresh()
 	s.lifecycle.move(appOf(j), queueOf(j.Queue()))
 }
 
@@ -233,4 +238,8 @@ func (s *Scheduler) Limit(r *sim.Request) *sim.Reason { return s.causes.limit(re
 func (s *Scheduler) Passed(r *sim.Request) *sim.Reason { return s.causes.passed(requestOf(r)) }
 
 // Headroom returns what the ResourceManager would tell a job's master.
-func (s *Scheduler) Headroom(j *sim.Job) cluster.Resources { return appOf(j).headroom() }
+func (s *Scheduler) Headroom(j *sim.Job) cluster.Resources {
+	a := appOf(j)
+	s.tree.refreshFor(a.leaf)
+	return a.headroom()
+}

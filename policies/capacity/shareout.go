@@ -15,7 +15,8 @@ func (t *tree) nodesChanged() {
 	}
 }
 
-// refresh brings guarantees, maximums and admissions up to date with the nodes and the queues.
+// refresh brings guarantees, maximums and admissions up to date with the nodes and the queues. It precedes each
+// decision that reads them.
 func (t *tree) refresh() {
 	t.followNodes()
 	t.passDownDeferred()

@@ -71,6 +71,10 @@ func (p *Policy) Start(e *sim.Engine) error {
 	r.SkipFutile = r.SkipFutile && !r.quirks
 	if r.SkipFutile {
 		p.claims = newClaims(r)
+		if r.Gross || r.ClearHeld {
+			e.Warn("preemption.gross and clear_held have no effect, as they vary Hadoop's choice of victims; " +
+				"remove them, or set preemption.skip_futile to false")
+		}
 		if r.ObserveOnly {
 			p.claims.reclaimer.DryRun = p.observer.add
 		}
