@@ -20,6 +20,10 @@ func warnOfTraps(t *tree) {
 		t.engine.Warn("the memory calculator lets nodes hand out more %s than they have; "+
 			"set scheduler.calculator to dominant", types[2].Name)
 	}
+	if t.engine.HasPlacer() && (t.MaxAssignments >= 0 || t.MaxOffSwitch >= 0) {
+		t.engine.Warn("scheduler.max_assignments and max_off_switch limit heartbeats, " +
+			"so they have no effect under a placer other than heartbeat")
+	}
 	t.root.leaves(func(q *queue) {
 		warnOfLabels(q)
 		if !q.stopped {

@@ -79,6 +79,7 @@ func (c *claims) serveLeaves(timers *reclaim.Timers, due func(*share) resources)
 		for _, sh := range short {
 			c.serveLeaf(sh, timers, lenders)
 		}
+		c.budget = lenders.budgetLeft()
 	}
 }
 

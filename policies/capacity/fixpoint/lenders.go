@@ -60,11 +60,18 @@ func (l *lenders) isWithinBudget(loss resources, already *reclaim.Losses) bool {
 	if l.Budget >= 1 {
 		return true
 	}
-	left := l.budget.Minus(already.Total())
-	for sh, before := range l.before {
-		left = left.Minus(before.Minus(sh.allocated()).Max(none))
-	}
+	left := l.budgetLeft().Minus(already.Total())
 	return l.calc.Fits(&loss, &left) || l.classic && l.onCluster().Positive(&left)
+}
+
+// budgetLeft returns the round's budget, less what these leaves have lost. One of the whole cluster is never used up.
+func (l *lenders) budgetLeft() resources {
+	left := l.budget
+	for i := 0; i < len(l.leaves) && l.Budget < 1; i++ {
+		sh := l.leaves[i]
+		left = left.Minus(l.before[sh].Minus(sh.allocated()).Max(none))
+	}
+	return left
 }
 
 // inOrder yields the borrowed tasks; then those that make up each leaf's take, in Hadoop's order; then the other tasks,
@@ -123,22 +130,32 @@ func (l *lenders) yieldMasters(sh *share, yield func(*sim.Container) bool) bool 
 	return true
 }
 
-// lenders returns the tasks of the jobs that give, last first. Where user limits count first, a user who is brought
-// down to theirs by it loses none to another.
+// lenders returns the tasks of the jobs that give, last first. Where user limits count first, nobody is brought down to
+// theirs, whichever of their jobs have lost to whom in this round.
 func (in *intraQueue) lenders() reclaim.Lenders {
-	floors, users := map[*sim.Job]resources{}, map[*sim.Job]*user{}
-	var givers []*sim.Job
+	givers, ofUser := map[*sim.Job]*job{}, map[*user][]*sim.Job{}
+	before := map[*sim.Job]resources{}
+	var inOrder []*sim.Job
 	for _, j := range slices.Backward(in.jobs) {
-		if !in.round.calc.IsZero(j.gives) {
-			givers = append(givers, j.Job.Job)
-			floors[j.Job.Job], users[j.Job.Job] = j.Used().Minus(j.gives), j.user
+		if source := j.Job.Job; !in.round.calc.IsZero(j.gives) {
+			inOrder, ofUser[j.user] = append(inOrder, source), append(ofUser[j.user], source)
+			givers[source], before[source] = j, j.Used()
 		}
+	}
+	lostBy := func(j *sim.Job, already *reclaim.Losses) resources {
+		return before[j].Minus(j.Used()).Plus(already.OfJob(j))
+	}
+	staysAboveLimit := func(u *user, loss resources, already *reclaim.Losses) bool {
+		for _, j := range ofUser[u] {
+			loss = loss.Plus(lostBy(j, already))
+		}
+		return in.scale.Less(u.limit, u.tasks.Minus(loss))
 	}
 	mayLose := func(c *sim.Container, loss resources, already *reclaim.Losses) bool {
 		j := c.Job()
-		left, u := j.Used().Minus(already.OfJob(j)), users[j]
-		return !c.Request().IsMaster() && in.scale.Less(floors[j], left) &&
-			(!in.byUser || in.scale.Less(u.limit, u.tasks.Minus(already.OfJob(j)).Minus(loss)))
+		floor, left := before[j].Minus(givers[j].gives), j.Used().Minus(already.OfJob(j))
+		return !c.Request().IsMaster() && in.scale.Less(floor, left) &&
+			(!in.byUser || staysAboveLimit(givers[j].user, loss, already))
 	}
-	return reclaim.Lenders{InOrder: in.round.victims.Of(slices.Values(givers)), MayLose: mayLose}
+	return reclaim.Lenders{InOrder: in.round.victims.Of(slices.Values(inOrder)), MayLose: mayLose}
 }

@@ -23,7 +23,7 @@ type Debt struct {
 	Last *Last
 }
 
-// Last adds one container to a [Debt] that does not fit in it, though no gang.
+// Last adds to a [Debt] one container that does not fit in it, though no gang.
 type Last struct {
 	// IsOwed reports whether something would still be owed after some more had been granted.
 	IsOwed func(more resources) bool
