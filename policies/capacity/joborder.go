@@ -69,10 +69,12 @@ func (t *tree) weigh(amounts resources) float64 {
 // fairKeyIsDue has a job's key worked out when the order is next read
 // (Hadoop: AbstractComparatorOrderingPolicy.entityRequiresReordering).
 func (a *app) fairKeyIsDue() {
-	if o := &a.leaf.order; o.fair && (o.chosen == nil || o.chosen.Reads(order.Use)) {
+	if o := &a.leaf.order; o.readsUse() {
 		o.addDue(a)
 	}
 }
+
+func (o *jobOrder) readsUse() bool { return o.fair && (o.chosen == nil || o.chosen.Reads(order.Use)) }
 
 func (o *jobOrder) addDue(a *app) {
 	if !a.keyIsDue && a.state == admitted {

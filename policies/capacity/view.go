@@ -12,7 +12,7 @@ import (
 )
 
 // A View is all that preemption may know of the scheduler. It changes nothing, but for [View.Refresh],
-// [Share.ServeLast] and [Share.SetResumesFast]. What it returns by pointer is the scheduler's.
+// [Queue.UpdateOrder], [Share.ServeLast] and [Share.SetResumesFast]. What it returns by pointer is the scheduler's.
 type View struct{ t *tree }
 
 // View returns the view of a scheduler that has started.
@@ -95,6 +95,12 @@ func (q Queue) ByPriority() bool { return q.q.byPriority }
 
 // IsFair reports whether its jobs are in a fair order.
 func (q Queue) IsFair() bool { return q.q.order.fair }
+
+// OrdersByUse reports whether a grant may change the order of its jobs.
+func (q Queue) OrdersByUse() bool { return q.q.order.readsUse() }
+
+// UpdateOrder follows such grants.
+func (q Queue) UpdateOrder() { q.q.order.updateKeys(q.q.tree) }
 
 // AppendAdmitted appends a leaf's admitted jobs in the order of serving.
 func (q Queue) AppendAdmitted(jobs []*sim.Job) []*sim.Job {

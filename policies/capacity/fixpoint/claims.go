@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/planstep/planstep/cluster"
+	"github.com/planstep/planstep/policies/capacity/internal/calc"
 	"github.com/planstep/planstep/policies/internal/reclaim"
 	"github.com/planstep/planstep/sim"
 )
@@ -110,8 +111,41 @@ func (c *claims) serveJob(j *sim.Job, debt *reclaim.Debt) {
 func (c *claims) serveLeaf(sh *share, timers *reclaim.Timers, lenders *lenders) {
 	debt := c.newDebt(sh, timers, sh.allocated, lenders.due(sh))
 	debt.Lenders, debt.Last.Lenders = lenders.forLeaf(sh, false), lenders.forLeaf(sh, true)
+	if sh.queue.OrdersByUse() && !c.ObserveOnly {
+		c.serveInTurns(sh, debt, lenders.due(sh))
+		return
+	}
 	for _, j := range sh.queue.AppendAdmitted(nil) {
 		c.serveJob(j, debt)
+	}
+}
+
+// serveInTurns serves a leaf in which a grant changes the order of the jobs. As in a heartbeat, each container goes to
+// the first job that can have one.
+func (c *claims) serveInTurns(sh *share, debt *reclaim.Debt, due resources) {
+	debt.OneAtATime = true
+	before := sh.allocated()
+	owed := calc.NonNegative(due.Minus(before)).Min(*sh.source.Asked())
+	enough := before.Plus(c.calc.RoundTimes(owed, c.Damping))
+	done := map[*sim.Job]bool{}
+	for served := true; served; {
+		served = false
+		sh.queue.UpdateOrder()
+		for _, j := range sh.queue.AppendAdmitted(nil) {
+			if done[j] {
+				continue
+			}
+			used := j.Used()
+			c.serveJob(j, debt)
+			served = j.Used() != used
+			if served {
+				break
+			}
+			done[j] = true
+		}
+		if c.Damping < 1 && !sh.source.UseScale().Less(sh.allocated(), enough) {
+			debt.Left = 1 // the other jobs only have their timers run
+		}
 	}
 }
 

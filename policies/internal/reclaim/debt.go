@@ -19,8 +19,13 @@ type Debt struct {
 	Timers *Timers
 	// Left is the fraction of the containers that are due which is left for later rounds.
 	Left float64
+	// OneAtATime has Serve start no more than one container or gang of a request. Once it has, later ones are also given
+	// free room, which a large victim may have left.
+	OneAtATime bool
 	// Last may be nil.
 	Last *Last
+
+	hasStarted bool
 }
 
 // Last adds to a [Debt] one container that does not fit in it, though no gang.
@@ -66,8 +71,11 @@ func (d *Debt) due(claim *Claim) int {
 	if count >= r.Gang() && d.Timers != nil {
 		count = d.Timers.Due(claim, count)
 	}
-	if count < r.Gang() || d.Left >= 1 {
+	switch {
+	case count < r.Gang() || d.Left >= 1:
 		return 0
+	case d.OneAtATime:
+		return r.Gang()
 	}
 	return max(int(math.Ceil(float64(count)*(1-d.Left))), r.Gang())
 }
@@ -78,12 +86,14 @@ func (d *Debt) owesLast(r *sim.Request, after int) bool {
 
 func (rc *Reclaimer) startOwed(claim Claim, count int, d *Debt) Outcome {
 	r := claim.Request
+	claim.takesFreeRoom = d.OneAtATime && d.hasStarted
 	started, outcome := d.Failures.start(rc, claim, min(count, d.Count(r.Size())))
 	if outcome == Served && started < count && d.owesLast(r, 0) {
 		claim.Lenders = d.Last.Lenders
 		last, _ := d.Last.Failures.start(rc, claim, 1)
 		started += last
 	}
+	d.hasStarted = d.hasStarted || started > 0
 	if d.Timers != nil && rc.DryRun == nil {
 		d.Timers.Started(&claim, started)
 	}

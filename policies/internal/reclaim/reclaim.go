@@ -56,6 +56,8 @@ type Claim struct {
 	// Promised tells that a reservation has booked the room. The request is then granted even room that is free, and
 	// however often its job has lost it again.
 	Promised bool
+
+	takesFreeRoom bool
 }
 
 // A Reclaimer serves the claims of one run. Its policy must pass on the engine's calls Ended and JobLeft.
@@ -97,7 +99,7 @@ func (rc *Reclaimer) Start(claim Claim, count int) (started int, outcome Outcome
 		switch {
 		case wanted == 0 || !claim.Promised && rc.rivals.isBarred(r.Job()):
 			return started, Limited
-		case !claim.Promised && !pastMaximum && rc.hasRoom(claim):
+		case !claim.Promised && !claim.takesFreeRoom && !pastMaximum && rc.hasRoom(claim):
 			return started, HasRoom
 		}
 		spots := rc.search.forNew(claim, wanted, pastMaximum)
