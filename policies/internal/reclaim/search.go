@@ -67,16 +67,26 @@ func (s *search) forNew(claim Claim, count int, pastMaximum bool) []sim.Spot {
 			return nil
 		}
 	}
-	for _, n := range claim.Partition.Nodes() {
-		if s.missing > 0 && (r.Fits(n) || pastMaximum && s.nodes[n] != nil) && usable(n) {
-			s.fill(s.stateOf(n))
-		}
+	if pastMaximum || s.engine.CountFitting(r, 1) > 0 {
+		s.fillFreeRoom(usable)
 	}
 	s.clearNodes(usable)
 	if count-s.missing < r.Gang() {
 		return nil
 	}
 	return s.spots
+}
+
+// fillFreeRoom uses the room that is free, or comes free by the picks so far.
+func (s *search) fillFreeRoom(usable func(*sim.Node) bool) {
+	for _, n := range s.claim.Partition.Nodes() {
+		if s.missing == 0 {
+			return
+		}
+		if (s.claim.Request.Fits(n) || len(s.picks.all) > 0 && s.nodes[n] != nil) && usable(n) {
+			s.fill(s.stateOf(n))
+		}
+	}
 }
 
 // forSuspended reports whether a node can make room for some more of a container that is there.
