@@ -13,7 +13,7 @@ type backfill struct {
 	mostSlots int
 
 	passes          int // so far
-	timelineChanges int // so far: the beginnings of passes, their starts and their bookings
+	timelineChanges int // so far: the beginnings of passes, and the jobs that they have found a time for
 
 	now         int64 // when it began
 	next        int   // the entry that it has come to
@@ -84,26 +84,21 @@ func (s *Scheduler) backfillPass() {
 
 func (s *Scheduler) continuePass() {
 	b, cutShort := &s.backfill, false
-	for ; b.tested < s.options.BfMaxJobTest && s.entryAt(b.next) != nil; b.next++ {
-		if !s.entryAt(b.next).job.waits() {
+	for stop := false; !stop && b.tested < s.options.BfMaxJobTest; b.next++ {
+		e := s.entryAt(b.next)
+		if e == nil {
+			break
+		}
+		if !e.waits() {
 			continue
 		}
-		cutShort = s.restIsKnown()
+		cutShort = !b.isStillUncertain() && s.restIsKnown()
 		if cutShort {
 			break
 		}
-		e := s.entryAt(b.next)
-		if e.job.limited {
-			b.repeat.expire(0)
-		}
-		j, p := e.job, e.place().partition
-		tried := s.takeBackfillTurn(e) && s.testCounts(j, p) && s.countTry(j, p) && s.testEarly(j, p)
-		if !tried {
-			continue
-		}
-		stop := s.plan(j, e.place())
-		if stop {
-			break
+		failed := e.class != nil && e.class.turnsAreFree && b.repeatFailure(e.class, e.length)
+		if !failed {
+			stop = s.visit(e)
 		}
 	}
 	if !s.busy.Holds(b.planned) {
@@ -111,6 +106,20 @@ func (s *Scheduler) continuePass() {
 		s.changeInPass()
 	}
 	b.repeat.endIsKnown, b.repeat.plannedIdle = b.changed || !cutShort, b.plannedIdle
+}
+
+// visit is an entry's turn, and reports whether the pass is over.
+func (s *Scheduler) visit(e *entry) (stop bool) {
+	j, p := e.job, e.place()
+	if j.limited {
+		s.backfill.repeat.expire(0)
+	}
+	tried := s.takeBackfillTurn(e) && s.testCounts(j, p.partition) && s.countTry(j, p.partition) &&
+		s.testEarly(j, p.partition)
+	if !tried {
+		return false
+	}
+	return s.plan(j, p)
 }
 
 // changeInPass is a change in the second in which the pass began.
@@ -122,7 +131,7 @@ func (s *Scheduler) changeInPass() {
 // countTry counts an entry, unless bf_max_job_user, bf_max_job_part or bf_max_job_user_part has been reached.
 func (s *Scheduler) countTry(j *job, p *partition) (counted bool) {
 	o, tried := &s.options, s.backfill.tried
-	if o.BfMaxJobUser+o.BfMaxJobPart+o.BfMaxJobUserPart == 0 {
+	if !o.limitsTries() {
 		return true
 	}
 	limits := [...]struct {
@@ -143,60 +152,78 @@ func (s *Scheduler) countTry(j *job, p *partition) (counted bool) {
 	return true
 }
 
-// scanFor finds the nodes that are open to a job of some length from a second on.
-func (s *Scheduler) scanFor(p *partition, from, length int64) (later int64) {
+// scanFor finds the nodes that are open to a job of some length from a second on. It also returns the lengths for which
+// it would find the same.
+func (s *Scheduler) scanFor(p *partition, from, length int64) (later int64, lengths span) {
 	b := &s.backfill
-	later = b.timeline.scan(p.nodes, b.left, from, s.quirks.lastInTheWay(from+length))
+	base := s.quirks.lastInTheWay(from)
+	later, same := b.timeline.scan(p.nodes, b.left, from, base+length)
 	b.left.Keep(b.up)
-	return later
+	return later, span{same.from - base, same.to - base}
 }
 
 // plan starts a job or books nodes for it, and reports whether the pass is over.
 func (s *Scheduler) plan(j *job, p *place) (stop bool) {
 	b := &s.backfill
-	this := failure{need: p.need, nodes: j.nodes, length: s.plannedLength(j, p.partition), tested: b.failure.tested}
-	if !s.leavesNoTrace(j) || s.uncached {
+	cached := s.leavesNoTrace(j) && !s.uncached
+	if !cached {
 		b.repeat.expire(0)
-	} else if this == b.failure {
-		b.countTest(this.tested)
+	}
+	failed := cached && b.repeatFailure(p.class, p.length)
+	if failed {
 		return false
 	}
-	var when int64
-	when, this.tested = s.findStart(j, p, this.length)
-	b.countTest(this.tested)
-	b.failure = failure{}
-	switch when {
-	case never:
-		b.failure = this
+	when, record := s.findStart(j, p)
+	b.noteSearch(&record, p.length)
+	if when == never {
+		if cached {
+			b.noteFailure(p.class, record)
+		}
 		return false
-	case b.now:
-		return s.startOrBook(j, p, this.length)
 	}
-	return s.book(j, p.partition, when, this.length)
+	b.timelineChanges++
+	if when == b.now {
+		return s.startOrBook(j, p)
+	}
+	return s.book(j, p, when)
 }
 
-func (b *backfill) countTest(tested bool) {
-	if tested {
+// A search is how the search for a job's start went.
+type search struct {
+	tested bool // there were at some time enough nodes that are not booked, so it counts for bf_max_job_test
+
+	// For the caches: the lengths for which it would go the same way, and the least for which its scan from now would
+	// come to a further slot that matters.
+	lengths span
+	reach   int64
+}
+
+func (b *backfill) noteSearch(record *search, length int64) {
+	if record.tested {
 		b.tested++
 	}
+	b.repeat.expire(b.now + record.reach - length)
 }
 
 // findStart returns the earliest time within the window at which a job could have nodes that are not booked, or never.
-// It leaves them in found. The job counts as tested if there were ever enough that are not booked.
-func (s *Scheduler) findStart(j *job, p *place, length int64) (when int64, tested bool) {
+// It leaves them in found.
+func (s *Scheduler) findStart(j *job, p *place) (when int64, record search) {
 	b := &s.backfill
-	for from, later := b.now, int64(0); ; from = later {
-		later = s.scanFor(p.partition, from, length)
+	record = search{lengths: span{0, never}, reach: never}
+	for from := b.now; ; {
+		later, lengths := s.scanFor(p.partition, from, p.length)
 		enough := b.left.Count() >= j.nodes
-		if from == b.now && (enough || later == 0) { // or else a scan that reaches further finds the same
-			b.noteScan(s.quirks.lastInTheWay(from + length))
+		record.lengths.narrow(lengths)
+		if from == b.now && (enough || later == 0) {
+			record.reach = lengths.to
 		}
 		var nodes bitset.Set
 		if enough {
-			tested = true
+			record.tested = true
 			when, nodes = s.forecast(j, p.need, b.left, s.horizonFor(j, later))
 		}
 		if nodes != nil {
+			record.lengths = span{p.length, p.length + 1}
 			s.noteFound(j, p.need, nodes)
 			if from > when {
 				when = from
@@ -205,19 +232,20 @@ func (s *Scheduler) findStart(j *job, p *place, length int64) (when int64, teste
 			b.noteBookingEdge(when)
 			switch {
 			case when == b.now:
-				return when, true
+				return when, record
 			case later != 0 && when > later:
 			case when > b.now+b.window:
-				return never, true
-			case !b.timeline.isOpen(b.found, when, when+length):
+				return never, record
+			case !b.timeline.isOpen(b.found, when, when+p.length):
 				later = when
 			default:
-				return when, true
+				return when, record
 			}
 		}
 		if later == 0 {
-			return never, tested
+			return never, record
 		}
+		from = later
 	}
 }
 
@@ -236,7 +264,7 @@ func (s *Scheduler) noteFound(j *job, d *need, nodes bitset.Set) {
 }
 
 // startOrBook follows a forecast that a job can start now.
-func (s *Scheduler) startOrBook(j *job, p *place, length int64) (stop bool) {
+func (s *Scheduler) startOrBook(j *job, p *place) (stop bool) {
 	b := &s.backfill
 	b.repeat.expire(0)
 	result := s.attempt(j, p, b.left, s.down)
@@ -248,17 +276,16 @@ func (s *Scheduler) startOrBook(j *job, p *place, length int64) (stop bool) {
 			b.timeline.book(j.nodeSet, b.now, j.planned)
 		}
 		s.entryAt(b.next).goOnAfterStart()
-		b.timelineChanges++
 		b.starts++
 		return b.starts == s.options.BfMaxJobStart
 	}
-	return s.book(j, p.partition, b.now, length)
+	return s.book(j, p, b.now)
 }
 
 // book keeps the nodes that were found for a job from all the later ones of the pass.
-func (s *Scheduler) book(j *job, p *partition, when, length int64) (stop bool) {
+func (s *Scheduler) book(j *job, p *place, when int64) (stop bool) {
 	b := &s.backfill
-	passed := !j.limited || s.testLate(j, p, j.Expected, nil)
+	passed := !j.limited || s.testLate(j, p.partition, j.Expected, nil)
 	if !passed || j.books.QOS.Has("NoReserve") {
 		return false
 	}
@@ -268,9 +295,8 @@ func (s *Scheduler) book(j *job, p *partition, when, length int64) (stop bool) {
 	if b.timeline.count >= b.mostSlots {
 		return true
 	}
-	end := b.timeline.book(b.found, when, when+length)
+	end := b.timeline.book(b.found, when, when+p.length)
 	b.noteBookingEdge(end)
-	b.timelineChanges++
 	s.goOnAfterBooking(s.entryAt(b.next))
 	return false
 }

@@ -14,30 +14,19 @@ type passShortcut struct {
 	firstUncertain int  // no entry from the pass's next one up to this one can start, or leaves a trace
 	sureTests      int  // how many of those it is sure to test
 	uncertainAt    int  // [backfill.timelineChanges] at which that entry was found
-	classesSeen    int  // so many of the size classes only book
+	classesSeen    int  // so many of the size classes have no member that can start
 	noneUncertain  bool // the pass cannot get that far
 	paused         bool
 	resumed        bool
 	sawLimits      bool // the tests of limits may come out otherwise later, so the pass cannot pause
 
 	knowsUnbookable bool
-	failure         failure
 }
 
-// A misfit caches that jobs of some need cannot start in a pass if they have so many nodes and run so long, or more.
-// Starts and bookings only take room away, so just the next pass invalidates it.
-type misfit struct {
-	pass, nodes int
-	length      int64
-}
-
-// A failure caches that the pass could neither start nor book a job, and so cannot the next one that is like it. A
-// start or a booking invalidates it.
-type failure struct {
-	need   *need
-	nodes  int
-	length int64
-	tested bool
+// isStillUncertain reports whether the pass has yet to get past an uncertain entry, and has changed nothing since it was
+// found.
+func (b *backfill) isStillUncertain() bool {
+	return b.uncertainAt == b.timelineChanges && b.next <= b.firstUncertain
 }
 
 // restIsKnown reports whether the pass can end, or pause, before its next entry.
@@ -63,11 +52,7 @@ func (s *Scheduler) restIsKnown() bool {
 // findUncertain reports whether the pass may come to an entry that does more than book nodes.
 func (s *Scheduler) findUncertain() bool {
 	b := &s.backfill
-	if b.uncertainAt == b.timelineChanges && b.next <= b.firstUncertain {
-		return true
-	}
-	b.uncertainAt = b.timelineChanges
-	b.noneUncertain = s.allClassesOnlyBook()
+	b.noneUncertain = s.noClassMayStart()
 	if b.noneUncertain {
 		return false
 	}
@@ -79,20 +64,16 @@ func (s *Scheduler) findUncertain() bool {
 		if e == nil {
 			break
 		}
-		if e.class != nil && s.classOnlyBooks(e.class) {
+		if e.class != nil && !s.mayStart(e.class, e.length) {
 			b.sureTests += e.class.sureTests
 			continue
 		}
-		if !e.job.waits() {
-			continue
-		}
-		onlyBooks, sureTests := s.lookAhead(e.job, e.place())
+		onlyBooks, sureTests := s.lookAhead(e)
 		if !onlyBooks {
+			b.uncertainAt = b.timelineChanges
 			return true
 		}
 		b.sureTests += sureTests
-		s.joinClass(e.job)
-		e.class = e.job.class
 	}
 	b.noneUncertain = true
 	return false
@@ -100,7 +81,13 @@ func (s *Scheduler) findUncertain() bool {
 
 // lookAhead reports whether it is sure that the pass can do nothing for a job but book nodes, and returns 1 if it is
 // also sure to test it. No job starts before this one's turn, as the search for an uncertain entry would have ended there.
-func (s *Scheduler) lookAhead(j *job, p *place) (onlyBooks bool, sureTests int) {
+func (s *Scheduler) lookAhead(e *entry) (onlyBooks bool, sureTests int) {
+	j, p := e.job, e.place()
+	if !j.waits() {
+		return true, 0
+	}
+	s.noteOrdinary(j)
+	*e = j.entry(int(e.at), e.tier, e.key)
 	if j.limited {
 		s.backfill.sawLimits = true
 		s.backfill.repeat.expire(0)
@@ -109,10 +96,8 @@ func (s *Scheduler) lookAhead(j *job, p *place) (onlyBooks bool, sureTests int) 
 			return keepsReason, 0
 		}
 	}
-	if !s.leavesNoTrace(j) || s.mayStart(p.need, j.nodes, s.plannedLength(j, p.partition)) {
-		return false, 0
-	}
-	return true, s.sureTestsOf(sizeKey{p.need, j.nodes, j.array != nil})
+	onlyBooks = s.leavesNoTrace(j) && !s.mayStart(p.class, p.length)
+	return onlyBooks, p.class.sureTests
 }
 
 // foreseeLimits reports whether the pass's tests of the limits would leave a job's reason as it is, and whether they
@@ -132,21 +117,6 @@ func (s *Scheduler) foreseeLimits(j *job, p *partition) (keepsReason, tried bool
 		return keeps(broken), false
 	}
 	return keeps(s.accounting.limits.TestLate(&j.Job, limits, &p.Partition, j.Expected, nil)), true
-}
-
-// mayStart reports whether a job of some size and length could start now, beside the bookings that the pass has made.
-func (s *Scheduler) mayStart(d *need, nodes int, length int64) bool {
-	b := &s.backfill
-	fitting, count := s.fittingNow(d)
-	if count < nodes || d.misfit.pass == b.passes && nodes >= d.misfit.nodes && length >= d.misfit.length {
-		return false
-	}
-	s.scanFor(d.partition, b.now, length)
-	if bitset.CountBoth(b.left, fitting) >= nodes {
-		return true
-	}
-	d.misfit = misfit{b.passes, nodes, length}
-	return false
 }
 
 // leavesNoTrace reports whether forecasts for a job change nothing outside the pass. The job caches a yes,
@@ -181,10 +151,9 @@ func (s *Scheduler) expectsAlready(j *job, d *need) bool {
 
 // sureTestsOf returns 1 if a job of some size will count towards bf_max_job_test, whatever is booked before its turn. It
 // will if its partition has enough nodes that nobody can book, as they are full until after the window.
-func (s *Scheduler) sureTestsOf(size sizeKey) int {
+func (s *Scheduler) sureTestsOf(size *sizeClass) int {
 	b, o := &s.backfill, &s.options
-	if s.queued <= o.BfMaxJobTest || size.inArray || o.BfMaxJobUser+o.BfMaxJobPart+o.BfMaxJobUserPart > 0 ||
-		o.PreemptType != "none" {
+	if s.queued <= o.BfMaxJobTest || !size.turnsAreFree || o.PreemptType != "none" {
 		return 0
 	}
 	if !b.knowsUnbookable {
@@ -234,7 +203,9 @@ func (s *Scheduler) hasIdleNodes() bool {
 }
 
 // keepsRanks reports whether a main pass that changes nothing leaves the nodes' ranks as they are.
-func (s *Scheduler) keepsRanks() bool { return s.types.gpu < 0 && s.raised.Count() == 0 }
+func (s *Scheduler) keepsRanks() bool {
+	return (s.types.gpu < 0 || !s.quirks.gpuOffsets || s.byLines) && s.raised.Count() == 0
+}
 
 // finishPausedPass comes when the next pass is due.
 func (s *Scheduler) finishPausedPass() {

@@ -22,7 +22,6 @@ type fitState struct {
 	fitting bitset.Set // nil until it is first asked for
 	count   int
 	seen    int
-	misfit  misfit // see cache_backfill.go
 }
 
 func (s *Scheduler) needOf(key needKey, r *sim.Request) *need {

@@ -22,9 +22,10 @@ type clock struct {
 	now, boot int64
 	booted    bool
 
-	lastFull, lastMain, lastBackfill int64
-	wanted                           bool  // a main pass, since a job has come or gone
-	lastChange                       int64 // of anything that backfill could care for
+	lastMain, lastBackfill, lastFull int64
+	lastFullVersion                  version // when that pass began; see quietUntil
+	wanted                           bool    // a main pass, since a job has come or gone
+	lastChange                       int64   // of anything that backfill could care for
 
 	batchDelay, schedInterval, backfillInterval, overTime int64
 
@@ -172,7 +173,7 @@ func (s *Scheduler) nextTimer() int64 {
 func (s *Scheduler) Wake() cluster.Time {
 	next := s.nextCutOff()
 	if s.hasWork() {
-		next = s.nextTimer()
+		next = max(s.nextTimer(), s.quietUntil())
 	}
 	if next >= never {
 		return cluster.Never

@@ -15,7 +15,10 @@ type entry struct {
 	at     int32 // in job.places
 	number int
 	job    *job
-	class  *sizeClass // nil unless the job waits, and its class can stand for it; see cache_classes.go
+
+	// Those of its place, if the job is ordinary and waits; see cache_classes.go.
+	class  *sizeClass
+	length int64
 }
 
 func (e *entry) before(other *entry) bool {
@@ -34,6 +37,8 @@ func (e *entry) tie() int64 { return int64(e.number)<<placeBits + int64(e.at) }
 const placeBits = 24
 
 func (e *entry) place() *place { return &e.job.places[e.at] }
+
+func (e *entry) waits() bool { return e.class != nil || e.job.waits() }
 
 // waits reports whether a job is pending, to the engine too.
 func (j *job) waits() bool { return j.phase == pending && !j.left }
@@ -103,36 +108,40 @@ func (l *entryList) dropLater(j *job) {
 	}
 }
 
-// entryAt returns the i-th entry of the queue, or nil. It is good until the next call.
+// entryAt returns the i-th entry of the queue, or nil. The one before it has been asked for. Changes to an entry are
+// lost once a later one has been.
 func (s *Scheduler) entryAt(i int) *entry {
-	if i >= len(s.entries.sorted) {
-		s.sortMore()
+	if l := s.entries.sorted; i < len(l) {
+		return &l[i]
 	}
-	if i >= len(s.entries.sorted) {
-		return nil
-	}
-	return &s.entries.sorted[i]
+	return s.sortMore()
 }
 
-// sortMore adds at least one entry to the sorted ones, if there is any more.
-func (s *Scheduler) sortMore() {
+// sortMore adds to the sorted entries, and returns the first that is new, or nil if there are no more.
+func (s *Scheduler) sortMore() *entry {
 	l := &s.entries
-	for i, had := 0, len(l.sorted); i < len(l.rest) && len(l.sorted) == had; {
-		h := &l.rest[i]
-		if len(h.Heap) == 0 {
-			i++
-			continue
-		}
-		first := h.Heap[0]
-		h.Pop()
-		if c := first.Item.cohort; c != nil {
-			s.sortMembers(c, h)
-		} else if j, at := first.Item.job, int(first.Tie%(1<<placeBits)); j.waits() {
-			l.sorted = append(l.sorted, j.entry(at, h.tier, first.Key))
+	had := len(l.sorted)
+	for i := range l.rest {
+		for h := &l.rest[i]; len(h.Heap) > 0; {
+			first := h.Heap[0]
+			h.Pop()
+			if c := first.Item.cohort; c != nil {
+				s.sortMembers(c, h)
+			} else if j := first.Item.job; j.waits() {
+				l.sorted = append(l.sorted, j.entry(int(first.Tie%(1<<placeBits)), h.tier, first.Key))
+			}
+			if len(l.sorted) > had {
+				return &l.sorted[had]
+			}
 		}
 	}
+	return nil
 }
 
 func (j *job) entry(at int, tier int32, key float64) entry {
-	return entry{key: key, tier: tier, at: int32(at), number: j.Number, job: j, class: j.class}
+	e := entry{key: key, tier: tier, at: int32(at), number: j.Number, job: j}
+	if j.ordinary {
+		e.class, e.length = j.places[at].class, j.places[at].length
+	}
+	return e
 }

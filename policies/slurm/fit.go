@@ -65,6 +65,10 @@ func (s *Scheduler) findNeeds(j *job) {
 			key.strict = j.request
 		}
 		p.need = s.needOf(key, j.request)
+		if p.queued {
+			s.leaveClass(j, p)
+			s.joinClass(j, p)
+		}
 	}
 }
 

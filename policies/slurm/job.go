@@ -20,16 +20,16 @@ type job struct {
 	interrupted bool // it has lost its containers, and the controller has yet to hear
 	limited     bool // a limit of an association or a QOS could make it wait
 	traceless   bool // see leavesNoTrace
+	ordinary    bool // see noteOrdinary
 	ticked      bool // it is in [cohortCache.ticked]
 	takenAway   bool // by the forecast in progress, as one that could be preempted
 	whole       bool // it runs, and shares no node
 
-	nodes      int        // that it asks for
-	array      *array     // nil unless it is a task of one
-	cohort     *cohort    // or nil
-	class      *sizeClass // or nil
-	places     []place    // as Partitions
-	prediction int64      // of its run time, by the estimator; never without one
+	nodes      int     // that it asks for
+	array      *array  // nil unless it is a task of one
+	cohort     *cohort // or nil
+	places     []place // as Partitions
+	prediction int64   // of its run time, by the estimator; never without one
 
 	// Most jobs name one partition, and then need no allocation but their own.
 	onePlace     [1]place
@@ -74,6 +74,10 @@ type place struct {
 	*partition
 	need   *need
 	queued bool // it has an entry
+
+	// While it is queued.
+	class  *sizeClass
+	length int64 // see plannedLength
 }
 
 // endlessLimit is how long a job without a limit is taken to run.

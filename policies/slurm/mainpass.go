@@ -19,6 +19,9 @@ func (s *Scheduler) mainPass(full bool) {
 	}
 	s.buildQueue()
 	s.mainPasses++
+	if full {
+		s.lastFullVersion = s.version()
+	}
 	copy(s.attempts.blocked, s.down)
 	for _, p := range s.partitions {
 		p.failed, p.reached = false, 0
@@ -30,7 +33,7 @@ func (s *Scheduler) mainPass(full bool) {
 	}
 	for i := 0; s.entryAt(i) != nil; i++ {
 		e := s.entryAt(i)
-		taken := e.job.waits() && s.takeMainTurn(e)
+		taken := e.waits() && s.takeMainTurn(e)
 		if !taken {
 			continue
 		}

@@ -72,6 +72,10 @@ type BackfillOptions struct {
 	BfMaxJobArrayResv int          `default:"20" min:"0" doc:"tasks of one array for which a pass books nodes; at 0 it passes over arrays"`
 }
 
+func (o *BackfillOptions) limitsTries() bool {
+	return o.BfMaxJobUser > 0 || o.BfMaxJobPart > 0 || o.BfMaxJobUserPart > 0
+}
+
 // PreemptOptions say which jobs give way to others.
 type PreemptOptions struct {
 	PreemptType string `default:"none" oneof:"none,partition_prio,qos" doc:"a job may preempt those of a lower tier, or those that its QOS names"`

@@ -82,7 +82,8 @@ func TestTimelineAgreesWithAPlainOne(t *testing.T) {
 			nodes, from = r.Uint64()&all, 1+r.Int64N(end)
 			to = from + r.Int64N(end)
 			left := bitset.Set{0}
-			later := fast.scan(bitset.Set{nodes}, left, from, to)
+			later, same := fast.scan(bitset.Set{nodes}, left, from, to)
+			to = []int64{to, max(same.from, from), same.to - 1}[r.IntN(3)]
 			wantLeft, wantLater := plain.scan(nodes, from, to)
 			if left[0] != wantLeft || later != wantLater || fast.count != plain.count {
 				t.Fatalf("the scan of %b from %d to %d in %v gives %b and %d with %d slots made, want %b, %d and %d",

@@ -133,6 +133,7 @@ func (s *Scheduler) takeAwayInOrder(j *job, d *need, given bitset.Set, jobs []*j
 // to wait for the next.
 func (s *Scheduler) preempt(victim *job) {
 	s.evict(victim)
+	s.forgetRoom()
 	if victim.left {
 		return
 	}

@@ -38,7 +38,7 @@ func site(seed uint64) string {
 			"weight_age: 1000, weight_fairshare: 1000, weight_job_size: 500, max_age: 1h}", "sched_interval: 45|sched_interval: 10m"),
 		some(8, "select: linear|select: cons_res", "lln: true", "def_mem_per_cpu: 1000", "max_mem_per_cpu: 3000",
 			"bf_node_space_size: 6", "bf_max_job_user: 3", "bf_resolution: 1|bf_resolution: 300", "bf_interval: 7",
-			"bf_max_job_start: 1", "over_time_limit: 2m", "bf_max_job_array_resv: 2", "order: shortest|order: wfp3",
+			"bf_max_job_start: 1", "backfill: false", "over_time_limit: 2m", "bf_max_job_array_resv: 2", "order: shortest|order: wfp3",
 			"preempt_type: partition_prio, preempt_mode: requeue|preempt_type: partition_prio, preempt_mode: cancel",
 			"nodes: [{names: 'n[0-2]', weight: 5}, {names: 'n[3-4]', threads: 2}]"))
 	fmt.Fprintf(&b, ", partitions: [{name: a}, {name: b, nodes: 'n[2-%d]'%s}]}\n", nodes+2,

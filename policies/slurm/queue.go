@@ -132,7 +132,7 @@ func (s *Scheduler) enqueue(j *job, at int) {
 	p.partition.queued++
 	s.queued++
 	s.queueChanges++
-	s.joinClass(j)
+	s.joinClass(j, p)
 	switch {
 	case s.order == nil:
 		s.addEntry(j, at, -float64(j.Priorities[at]))
@@ -148,7 +148,6 @@ func (s *Scheduler) addEntry(j *job, at int, key float64) {
 // dequeue follows the start or the end of a pending job. Its entries are dropped later.
 func (s *Scheduler) dequeue(j *job) {
 	s.leaveCohort(j)
-	s.leaveClass(j)
 	for i := range j.places {
 		p := &j.places[i]
 		if p.blocker == j {
@@ -156,6 +155,7 @@ func (s *Scheduler) dequeue(j *job) {
 		}
 		if p.queued {
 			p.queued = false
+			s.leaveClass(j, p)
 			p.partition.queued--
 			s.queued--
 			s.stale++

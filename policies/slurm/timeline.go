@@ -25,6 +25,11 @@ type slot struct {
 	opens bool
 }
 
+// A span is the seconds from one up to, and without, another.
+type span struct{ from, to int64 }
+
+func (s *span) narrow(other span) { s.from, s.to = max(s.from, other.from), min(s.to, other.to) }
+
 // down rounds a time down to a multiple of bf_resolution.
 func (t *timeline) down(second int64) int64 { return second - second%t.resolution }
 
@@ -95,21 +100,25 @@ func (t *timeline) book(nodes bitset.Sparse, from, to int64) (end int64) {
 
 // scan leaves in left those of some nodes that are open in all the slots from one second up to those that begin at
 // another. It returns the first end of one of those slots, or of the next, at which another of the nodes opens; or 0.
-func (t *timeline) scan(nodes, left bitset.Set, from, to int64) (later int64) {
+// The result would be the same if to were any second of the span.
+func (t *timeline) scan(nodes, left bitset.Set, from, to int64) (later int64, same span) {
 	copy(left, nodes)
+	same = span{to, never}
 	for i := t.firstAfter(from); i < len(t.slots); i++ {
 		here := &t.slots[i]
 		if later == 0 && here.opens && opensAny(nodes, here.open, t.slots[i+1].open) {
 			later = here.end
 		}
 		if here.begin > to {
+			same.to = here.begin
 			break
 		}
+		same.from = here.begin
 		if here.opens || here.end > to || i+1 == len(t.slots) { // or else the next has no more open
 			left.Keep(here.open)
 		}
 	}
-	return later
+	return later, same
 }
 
 // opensAny reports whether one of the nodes is open next, and not here.
