@@ -127,3 +127,16 @@ func FuzzRoundTrip(f *testing.F) {
 		}
 	})
 }
+
+func TestZeroInPlaceOfANestedDefaultIsWritten(t *testing.T) {
+	var settings struct {
+		Outer struct {
+			Inner struct {
+				Count int `default:"3"`
+			}
+		}
+	}
+	if got, want := Encode(settings).String(), "{outer: {inner: {count: 0}}}"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}

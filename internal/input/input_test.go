@@ -9,11 +9,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/klauspost/compress/zstd"
 	"golang.org/x/text/encoding/unicode"
+	"pgregory.net/rapid"
 
 	"github.com/planstep/planstep/internal/fault"
 	"github.com/planstep/planstep/internal/input"
@@ -230,6 +232,16 @@ func FuzzText(f *testing.F) {
 			if err != nil && !fault.Is(err) {
 				t.Fatal(err)
 			}
+		}
+	})
+}
+
+func TestFiniteAgreesWithParseFloat(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		text := rapid.StringMatching(`[-+]?[0-9]{0,22}([./:e][0-9]{0,3})?`).Draw(t, "text")
+		want, err := strconv.ParseFloat(text, 64)
+		if got, ok := input.Finite(text); ok != (err == nil) || ok && got != want {
+			t.Fatalf("got %v, %v; want %v, %v", got, ok, want, err)
 		}
 	})
 }

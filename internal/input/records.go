@@ -12,8 +12,8 @@ import (
 	"github.com/planstep/planstep/internal/fault"
 )
 
-// MaxRecordKeys bounds the different keys of all the records of a file.
-const MaxRecordKeys = 1000
+// maxRecordKeys bounds the different keys of all the records of a file.
+const maxRecordKeys = 1000
 
 // wrapperKeys are those under which an object may hold the array of records.
 var wrapperKeys = []string{"jobs", "data", "records", "rows", "items", "results"}
@@ -121,15 +121,15 @@ func gatherKeys(pass func(visit func(*conf.Node) bool) error) (keys []string, co
 	err = pass(func(record *conf.Node) bool {
 		last = record.At
 		flatten(record, "", func(key, _ string) {
-			if _, known := columns[key]; !known && len(keys) <= MaxRecordKeys {
+			if _, known := columns[key]; !known && len(keys) <= maxRecordKeys {
 				columns[key] = len(keys)
 				keys = append(keys, key)
 			}
 		})
-		return len(keys) <= MaxRecordKeys
+		return len(keys) <= maxRecordKeys
 	})
-	if len(keys) > MaxRecordKeys {
-		err = fault.At(last, "the records have more than %d different keys; write one object for each row", MaxRecordKeys)
+	if len(keys) > maxRecordKeys {
+		err = fault.At(last, "the records have more than %d different keys; write one object for each row", maxRecordKeys)
 	}
 	return keys, columns, err
 }

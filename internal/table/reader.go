@@ -70,7 +70,7 @@ func withFile(path string, use func(*arrowFile) error) error {
 	if err != nil {
 		return damaged(path, err)
 	}
-	version, stated := table.schema().Metadata().GetValue(VersionKey)
+	version, stated := table.schema().Metadata().GetValue(versionKey)
 	if stated && version != fmt.Sprint(FormatVersion) {
 		return fault.At(fault.Place{File: path},
 			"the table has format version %s and this program reads %d; use the program that wrote it",

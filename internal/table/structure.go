@@ -92,7 +92,7 @@ func (l layout) checkSchema(schema *arrow.Schema, allocator memory.Allocator) er
 		return errColumns
 	}
 	metadata := first.Schema().Metadata().ToMap()
-	if _, ours := metadata[VersionKey]; ours && !maps.Equal(metadata, schema.Metadata().ToMap()) {
+	if _, ours := metadata[versionKey]; ours && !maps.Equal(metadata, schema.Metadata().ToMap()) {
 		return errors.New("its metadata is damaged")
 	}
 	return nil

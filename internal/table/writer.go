@@ -14,10 +14,10 @@ import (
 	"github.com/apache/arrow/go/v15/arrow"
 )
 
-// FormatVersion is the version of the result folder's layout. Every table carries it under VersionKey.
+// FormatVersion is the version of the result folder's layout. Every table carries it under versionKey.
 const (
 	FormatVersion = 1
-	VersionKey    = "planstep.format_version"
+	versionKey    = "planstep.format_version"
 )
 
 // Keys of the metadata of nodes.arrow. The first two list column names, with commas between.
@@ -62,7 +62,7 @@ type Writer struct {
 
 // NewWriter returns a table without columns. The file is made when there is something to write.
 func NewWriter(path string) *Writer {
-	return &Writer{Metadata: map[string]string{VersionKey: fmt.Sprint(FormatVersion)}, path: path}
+	return &Writer{Metadata: map[string]string{versionKey: fmt.Sprint(FormatVersion)}, path: path}
 }
 
 func declare[C column](w *Writer, name string, t arrow.DataType, c C) C {

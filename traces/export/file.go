@@ -31,7 +31,7 @@ func Buffered(w io.Writer, write func(io.Writer) error) error {
 // it. Only force replaces a file, and only one that is empty or that this package wrote.
 func ToFile(ctx context.Context, path string, force bool, write func(io.Writer) error) error {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return fault.New("%s is not a plain file; name a new one, or leave --out away to write to standard output",
+		return fault.New("%s is not a plain file; name a new one, or omit --out to write to standard output",
 			path)
 	}
 	return folder.WriteFile(path, func(w io.Writer) error {

@@ -12,8 +12,8 @@ import (
 
 // Limits on a file. The library allocates whatever a file declares, so each is checked before it is asked.
 const (
-	MaxRows    = 100_000_000
-	MaxColumns = 10_000
+	maxRows    = 100_000_000
+	maxColumns = 10_000
 
 	maxFooterBytes = 64 << 20
 	maxStructs     = 2_000_000 // in the footer: a few for each column of each group of rows
@@ -40,14 +40,14 @@ func checkFooter(file io.ReaderAt, size int64) error {
 	if _, err := decode(data, &footer); err != nil {
 		return errors.New("its footer is damaged")
 	}
-	if len(footer.Schema) > MaxColumns {
-		return fmt.Errorf("it has more than %d columns", MaxColumns)
+	if len(footer.Schema) > maxColumns {
+		return fmt.Errorf("it has more than %d columns", maxColumns)
 	}
 	rows := int64(0)
 	for i := range footer.RowGroups {
 		count := footer.RowGroups[i].NumRows
-		if count < 0 || count > MaxRows-rows {
-			return fmt.Errorf("it has more than %d rows", MaxRows)
+		if count < 0 || count > maxRows-rows {
+			return fmt.Errorf("it has more than %d rows", maxRows)
 		}
 		rows += count
 	}

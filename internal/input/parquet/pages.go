@@ -16,16 +16,16 @@ import (
 	"github.com/pierrec/lz4/v4"
 )
 
-// MaxPageBytes bounds what is in memory at once: the dictionary and the largest page of every column, unpacked.
-const MaxPageBytes = 1 << 30
+// maxPageBytes bounds what is in memory at once: the dictionary and the largest page of every column, unpacked.
+const maxPageBytes = 1 << 30
 
 const maxHeaderBytes = 1 << 20
 
-var errTooLarge = fmt.Errorf("a page of each column together unpack to more than %d GiB", MaxPageBytes>>30)
+var errTooLarge = fmt.Errorf("a page of each column together unpack to more than %d GiB", maxPageBytes>>30)
 
 // checkPages unpacks the pages of a group of rows, and refuses one that holds other amounts than it declares.
 func checkPages(file io.ReaderAt, group *format.RowGroup, columns []*column) error {
-	left := int64(MaxPageBytes)
+	left := int64(maxPageBytes)
 	for _, c := range columns {
 		if c.format == nil {
 			continue

@@ -141,7 +141,7 @@ func TestCraftedFilesAreRefusedCheaply(t *testing.T) {
 		want string
 	}{
 		"rows":        {plain(1<<40, format.Plain, seven), "more than 100000000 rows"},
-		"values":      {plain(MaxRows, format.Plain, seven), "more than 1 GiB"},
+		"values":      {plain(maxRows, format.Plain, seven), "more than 1 GiB"},
 		"page":        {crafted{1, format.Snappy, format.Plain, 1<<31 - 1, seven}.bytes(t), "more than 1 GiB"},
 		"zstd bomb":   {crafted{1, format.Zstd, format.Plain, 14, bomb}.bytes(t), "damaged"},
 		"broken LZ4":  {crafted{1, format.Lz4Raw, format.Plain, 14, []byte{0xff, 0xff}}.bytes(t), "damaged"},

@@ -13,9 +13,9 @@ import (
 
 // Limits on a workbook.
 const (
-	MaxFileBytes = 256 << 20
-	MaxBytes     = 4 << 30 // of all its parts, unpacked
-	MaxRatio     = 200     // of those to the file, beyond the first MiB; sheets pack about ten to one
+	maxFileBytes = 256 << 20
+	maxBytes     = 4 << 30 // of all its parts, unpacked
+	maxRatio     = 200     // of those to the file, beyond the first MiB; sheets pack about ten to one
 
 	largestInMemory = 8 << 20 // larger sheets and shared strings are read from temporary files
 	maxInMemory     = 128 << 20
@@ -26,8 +26,8 @@ const (
 // checkArchive refuses a workbook that unpacks to more than the limits allow, and one with damaged XML, at which the
 // library would end a sheet in silence. The zip reader holds each part to its declared size.
 func checkArchive(file io.ReaderAt, size int64) error {
-	if size > MaxFileBytes {
-		return fmt.Errorf("it is larger than %d MiB", MaxFileBytes>>20)
+	if size > maxFileBytes {
+		return fmt.Errorf("it is larger than %d MiB", maxFileBytes>>20)
 	}
 	archive, err := zip.NewReader(file, size)
 	if err != nil {
@@ -38,15 +38,15 @@ func checkArchive(file io.ReaderAt, size int64) error {
 	}
 	var total, inMemory uint64
 	for _, part := range archive.File {
-		unpacked := min(part.UncompressedSize64, MaxBytes+1)
+		unpacked := min(part.UncompressedSize64, maxBytes+1)
 		total += unpacked
 		if unpacked <= largestInMemory || !holdsCells(part.Name) {
 			inMemory += unpacked
 		}
 	}
 	switch {
-	case total > MaxBytes || total > 1<<20+MaxRatio*uint64(size):
-		return fmt.Errorf("it unpacks to more than %d GiB, or %d times its size", MaxBytes>>30, MaxRatio)
+	case total > maxBytes || total > 1<<20+maxRatio*uint64(size):
+		return fmt.Errorf("it unpacks to more than %d GiB, or %d times its size", maxBytes>>30, maxRatio)
 	case inMemory > maxInMemory:
 		return fmt.Errorf("beside its large sheets, it unpacks to more than %d MiB", maxInMemory>>20)
 	}

@@ -41,7 +41,7 @@ func (b *Book) open(file io.ReaderAt, size int64) (err error) {
 	if err := checkArchive(file, size); err != nil {
 		return err
 	}
-	options := excelize.Options{UnzipSizeLimit: MaxBytes, UnzipXMLSizeLimit: largestInMemory}
+	options := excelize.Options{UnzipSizeLimit: maxBytes, UnzipXMLSizeLimit: largestInMemory}
 	b.book, err = excelize.OpenReader(io.NewSectionReader(file, 0, size), options)
 	if err != nil {
 		return err
