@@ -73,8 +73,8 @@ type stage struct {
 	slots     int // of one task
 	stranded  int // MiB of those that the task leaves unused
 	ganged    bool
-	oversized bool          // the idle cluster has no slots for it
-	suited    *trackerClass // one that has been found to take its tasks, or nil
+	oversized bool // the idle cluster has no slots for it
+	idleFit   idleFitCache
 	locality
 
 	asked  bool         // it has passed slow start

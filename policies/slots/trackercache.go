@@ -63,6 +63,13 @@ func newClassCache(trackers []tracker) (classes classCache) {
 	return classes
 }
 
+// An idleFitCache holds a stage's latest answer of [trackers.wouldFitIfIdle]. A gang of another size invalidates it, and
+// so does a node that comes or goes.
+type idleFitCache struct {
+	gang, nodeChanges int
+	fits              bool
+}
+
 // An offer is what a tracker, or any of several, has for the jobs: the slots that a task could take there, and those
 // for which it could be reserved. A reserved tracker has neither until its slots come free, and then suits all.
 type offer struct{ toStart, toReserve int }

@@ -32,11 +32,12 @@ func (t *tracker) countWhenIdle(r *sim.Request, slots int) int {
 
 // trackers are those of one pool, with sums over them. All changes of their slots go through here.
 type trackers struct {
-	engine     *sim.Engine
-	byNode     []tracker
-	total      int // slots on the nodes that are up
-	redeemable int // reserved trackers whose slots have come free
-	meter      meter
+	engine      *sim.Engine
+	byNode      []tracker
+	total       int // slots on the nodes that are up
+	redeemable  int // reserved trackers whose slots have come free
+	nodeChanges int // counts the nodes that have come or gone
+	meter       meter
 
 	classes classCache
 	offers  offerCache
@@ -103,6 +104,7 @@ func (ts *trackers) setUp(n *sim.Node, up bool) {
 		sign = -1
 	}
 	t.class.up += sign
+	ts.nodeChanges++
 	ts.total += sign * t.slots
 	ts.meter.slots.add(ts.engine.Now(), sign*t.slots)
 }
@@ -150,16 +152,11 @@ func (ts *trackers) countWhenIdle(r *sim.Request, slots int, onlyUp bool) (count
 
 // wouldFitIfIdle reports whether a stage's next gang would fit on the trackers that are up, if they were idle.
 func (ts *trackers) wouldFitIfIdle(st *stage) bool {
-	if st.suited != nil && st.suited.up >= st.Gang() {
-		return true
+	gang := st.Gang()
+	if known := &st.idleFit; known.gang != gang || known.nodeChanges != ts.nodeChanges {
+		*known = idleFitCache{gang, ts.nodeChanges, ts.countWhenIdle(st.Request, st.slots, true) >= gang}
 	}
-	for _, class := range ts.classes {
-		if class.up >= st.Gang() && !st.Strict() && class.sample.countWhenIdle(st.Request, st.slots) > 0 {
-			st.suited = class
-			return true
-		}
-	}
-	return ts.countWhenIdle(st.Request, st.slots, true) >= st.Gang()
+	return st.idleFit.fits
 }
 
 // anyFits reports whether a stage's next gang has its free slots and its other room on the same nodes. It starts where
