@@ -53,8 +53,8 @@ func (b *demandBound) dependsOnUsage() bool { return b.load != always && b.load 
 
 // A boundCache keeps the demandBound of every member.
 //
-// A job's follows from its requests. Grants and holds only narrow it, so it survives them; whatever could widen it
-// calls invalidateJob.
+// A job's follows from its requests. Grants and holds only narrow it, so it survives them, and is renewed only when
+// the job declines an offer. Whatever could widen it calls invalidateJob.
 //
 // A queue's is taken from the latest offer that it declined: it covers the members as far as limits let them have
 // anything. Whatever could widen a member's bound or lift a limit invalidates it, and it then matches all.
@@ -114,6 +114,7 @@ func (c *boundCache) refresh() {
 
 // renewJob works out a job's bound from all the requests that it waits for.
 func (c *boundCache) renewJob(j *Job) {
+	j.boundLoose = false
 	bound := matchesNone
 	for r := range j.WaitingRequests() {
 		size := c.sizes.of(r)

@@ -167,6 +167,7 @@ func (c *caches) demandChanged(j *Job) {
 
 func (c *caches) started(j *Job, container *sim.Container) {
 	r := container.Request()
+	j.boundLoose = true
 	if j == c.waitlists.first && j.isWaiting() && !c.orders.changeWithGrants {
 		c.waitlists.moveFirst()
 	} else {
@@ -213,6 +214,7 @@ func (c *caches) ended(j *Job, container *sim.Container) {
 // heldBy follows a job's holding a node for a request. If it can hold no more, a narrower bound spares it the next
 // offer.
 func (c *caches) heldBy(j *Job, r *sim.Request) {
+	j.boundLoose = true
 	if j.holds == c.holds.perJob || !c.holds.needsHold(j, r) {
 		c.bounds.renewJob(j)
 	}

@@ -40,6 +40,7 @@ type Job struct {
 
 	misplaced  bool // it is in the waitlistCache's list of jobs to move
 	boundStale bool // it is in the boundCache's list of jobs to renew
+	boundLoose bool // a renewal might narrow its bound
 
 	// What preemption has last found: whether the job has a deficit of either kind, and until when it is left out.
 	fairStarved, minStarved bool

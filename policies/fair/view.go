@@ -120,7 +120,7 @@ func (View) SetFairStarved(j *Job, starved bool) { j.fairStarved = starved }
 
 // SetMinStarved tells whether a job has a minimum deficit. With one it may hold nodes even above its share.
 func (v View) SetMinStarved(j *Job, starved bool) {
-	j.minStarved = starved
+	j.minStarved, j.boundLoose = starved, true
 	if starved {
 		v.s.caches.bounds.invalidateJob(j)
 	}

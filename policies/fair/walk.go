@@ -75,8 +75,8 @@ func (w *queueWalk) offerTo(e *waitlistEntry) (taken bool) {
 
 func (w *queueWalk) offerToJob(j *Job) answer {
 	result, bounds := w.offers.ask(j), &w.offers.caches.bounds
-	if result == declined {
-		bounds.renewJob(j) // it may have allowed too much
+	if result == declined && j.boundLoose {
+		bounds.renewJob(j)
 	} else if result == held && w.offers.kind == ofNode {
 		bounds.bookmark.job = j
 	}
