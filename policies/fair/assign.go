@@ -83,7 +83,7 @@ func (a *assigner) isEligible(j *Job, r *sim.Request, n *sim.Node) bool {
 		return true
 	}
 	whole := r.Size().Times(r.Gang())
-	return j.leaf.OverMaximum(&whole) == nil
+	return j.leaf.overMaximum(&whole) == nil
 }
 
 // grant starts one container on a node.
@@ -118,7 +118,7 @@ func hasSuspended(ctx *runContext, n *sim.Node) bool { return ctx.suspends && le
 // job has any there. It passes up no chance while no job waits for a new container.
 func (a *assigner) resume(j *Job, n *sim.Node) (result answer, hasSome bool) {
 	ofJob := func(c *sim.Container) bool { return c.Job() == j.Job }
-	allowed := func(_ *sim.Container, more cluster.Resources) bool { return j.leaf.OverMaximum(&more) == nil }
+	allowed := func(_ *sim.Container, more cluster.Resources) bool { return j.leaf.overMaximum(&more) == nil }
 	outcome := a.resumer.OfferTo(n, ofJob, a.waiting == 0, allowed)
 	a.busy = a.resumer.Busy() || a.busy
 	if outcome == heartbeat.Resumed {

@@ -67,7 +67,7 @@ func (c *causes) limit(r *sim.Request) *sim.Reason {
 		return nil
 	}
 	whole := r.Size().Times(r.Gang())
-	for q := j.leaf.OverMaximum(&whole); q != nil; q = q.parent.OverMaximum(&whole) {
+	for q := j.leaf.overMaximum(&whole); q != nil; q = q.parent.overMaximum(&whole) {
 		above := &c.calc.total
 		if q.parent != nil {
 			above = &q.parent.usable

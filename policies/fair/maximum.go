@@ -10,9 +10,9 @@ import (
 	"github.com/planstep/planstep/sim"
 )
 
-// OverMaximum returns the lowest queue, from q up, that more usage would take past its maximum; or nil (Hadoop:
+// overMaximum returns the lowest queue, from q up, that more usage would take past its maximum; or nil (Hadoop:
 // FSQueue.fitsInMaxShare).
-func (q *Queue) OverMaximum(more *cluster.Resources) *Queue {
+func (q *Queue) overMaximum(more *cluster.Resources) *Queue {
 	for ; q != nil && q.capped; q = q.parent {
 		if after := q.usage.Plus(*more); !q.max.Holds(&after) {
 			return q

@@ -118,11 +118,11 @@ func (o *offers) ask(j *Job) answer {
 // surelyTakes reports whether no rule could keep a job's first request from being granted a node.
 func (o *offers) surelyTakes(j *Job, r *sim.Request, n *sim.Node) bool {
 	return r.Fits(n) && !r.IsMaster() && r.Gang() == 1 && !r.Prefers() && !r.Strict() &&
-		(!j.leaf.capped || j.leaf.OverMaximum(&o.caches.sizes.of(r).amounts) == nil)
+		(!j.leaf.capped || j.leaf.overMaximum(&o.caches.sizes.of(r).amounts) == nil)
 }
 
-// grantsInARow returns how many offers of a node are sure to end at a request that surely takes the first: all that fit,
-// if no other job waits and no limit may stop it. Under quirks each container is numbered as it starts.
+// grantsInARow returns how many offers of a node are sure to end at a request that surely takes the first: all that
+// fit, if no other job waits and no limit may stop it. Under quirks each container is numbered as it starts.
 func (o *offers) grantsInARow(j *Job, r *sim.Request, n *sim.Node) int {
 	if !j.waitsAlone() || j.leaf.capped || o.options.limitsGrants() || o.options.Quirks {
 		return 1

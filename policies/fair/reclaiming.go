@@ -14,7 +14,10 @@ var _ reclaim.Rules = View{}
 func (v View) Allows(r *sim.Request, _ *sim.Partition, _ int) bool {
 	v.Refresh()
 	j := JobOf(r.Job())
-	return j.runnable && (!r.IsMaster() || isReservation(j.leaf) && !j.leaf.hasMasters || !v.LimitsMaster(j))
+	if !j.runnable {
+		return false
+	}
+	return !r.IsMaster() || isReservation(j.leaf) && !j.leaf.hasMasters || v.s.causes.limitOnMaster(j.leaf, r) == nil
 }
 
 // BelowMaximum returns what a queue's maximum leaves.

@@ -97,9 +97,6 @@ func (v View) rank(m *member, in *Queue, usage *cluster.Resources) Rank {
 	return rank
 }
 
-// LimitsMaster reports whether a limit on masters would stop a job's master even if it had room.
-func (v View) LimitsMaster(j *Job) bool { return v.s.causes.limitOnMaster(j.leaf, j.Master()) != nil }
-
 // Claimed returns the sum of the claims on a node.
 func (v View) Claimed(n *sim.Node) (sum cluster.Resources) {
 	claims := v.s.claims.on(n)

@@ -12,7 +12,7 @@ import (
 type failedPickCache struct {
 	valid bool
 	kept  *sim.Request
-	least offer
+	least offer // that some job could use
 }
 
 func (c *failedPickCache) invalidate() { c.valid = false }
@@ -27,10 +27,10 @@ func (c *failedPickCache) fill(p *pool, kept *sim.Request) {
 	*c = failedPickCache{valid: true, kept: kept, least: offer{math.MaxInt, math.MaxInt}}
 	for _, sh := range p.order.asking.Items() {
 		for _, g := range sh.waiting.Groups() {
-			st := g.First()
 			if g.Key.slots >= max(c.least.toStart, c.least.toReserve) {
 				continue
 			}
+			st := g.First()
 			if st.ganged || st.oversized || st.account.limit(st.slots, 0) != nil || p.placing.guard.Blocks(st.Request) {
 				continue
 			}
