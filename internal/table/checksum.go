@@ -18,10 +18,12 @@ const (
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
-// withChecksum returns a footer with the checksum, and the file's tail. sum is that of all earlier bytes.
-func withChecksum(sum uint32, footer []byte) []byte {
-	tail := append(binary.LittleEndian.AppendUint32(nil, uint32(len(footer)+checksumBytes)), fileMagic...)
+// withChecksum returns the last bytes of a file with the checksum among them. sum is that of all earlier bytes.
+func withChecksum(sum uint32, last []byte) []byte {
+	footer, tail := last[:len(last)-tailBytes], last[len(last)-tailBytes:]
 	footer = slices.Concat(footer, []byte(checksumTag))
+	length := binary.LittleEndian.Uint32(tail) + uint32(checksumBytes)
+	tail = append(binary.LittleEndian.AppendUint32(nil, length), fileMagic...)
 	sum = crc32.Update(crc32.Update(sum, castagnoli, footer), castagnoli, tail)
 	return append(binary.LittleEndian.AppendUint32(footer, sum), tail...)
 }

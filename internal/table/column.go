@@ -8,6 +8,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/apache/arrow/go/v15/arrow"
+	"github.com/apache/arrow/go/v15/arrow/array"
+	"github.com/apache/arrow/go/v15/arrow/memory"
 )
 
 // Null is the integer that stands for null. It equals the time that never comes, so times need no translation.
@@ -18,8 +20,8 @@ type column interface {
 	rows() int
 	// reserve makes room for a whole batch.
 	reserve()
-	// moveTo encodes the values, and leaves the column empty.
-	moveTo(*batchEncoder)
+	// takeData leaves the column empty. What it returns is good until the next value is added.
+	takeData() arrow.ArrayData
 }
 
 // A bitmap has a bit for each row.
@@ -43,6 +45,22 @@ func (b bitmap) count() (set int) {
 	return set
 }
 
+// newData returns an array, given the bitmap of its rows that are not null. That is nil if all are.
+func newData(t arrow.DataType, rows int, valid bitmap, contents ...[]byte) arrow.ArrayData {
+	buffers, nulls := []*memory.Buffer{nil}, 0
+	if valid != nil {
+		buffers[0], nulls = memory.NewBufferBytes(valid), rows-valid.count()
+	}
+	for _, content := range contents {
+		buffers = append(buffers, memory.NewBufferBytes(content))
+	}
+	return array.NewData(t, rows, buffers, nil, nulls, 0)
+}
+
+func int32Data(values []int32) arrow.ArrayData {
+	return newData(arrow.PrimitiveTypes.Int32, len(values), nil, arrow.Int32Traits.CastToBytes(values))
+}
+
 // fixed holds one value for each row.
 type fixed[T any] struct{ values []T }
 
@@ -63,14 +81,13 @@ type Int64 struct{ fixed[int64] }
 // Add sets the current row's value.
 func (c *Int64) Add(v int64) { c.values = append(c.values, v) }
 
-func (c *Int64) moveTo(e *batchEncoder) {
+func (c *Int64) takeData() arrow.ArrayData {
 	values := c.take()
 	var valid bitmap
 	if slices.Contains(values, Null) {
 		valid = bitmapOf(len(values), func(row int) bool { return values[row] != Null })
 	}
-	e.array(len(values), valid)
-	e.buffer(arrow.Int64Traits.CastToBytes(values), compressWords)
+	return newData(arrow.PrimitiveTypes.Int64, len(values), valid, arrow.Int64Traits.CastToBytes(values))
 }
 
 // An Int32 is a column of small integers without nulls.
@@ -79,10 +96,7 @@ type Int32 struct{ fixed[int32] }
 // Add sets the current row's value.
 func (c *Int32) Add(v int) { c.values = append(c.values, int32(v)) }
 
-func (c *Int32) moveTo(e *batchEncoder) {
-	e.array(c.rows(), nil)
-	e.buffer(arrow.Int32Traits.CastToBytes(c.take()), compressBytes)
-}
+func (c *Int32) takeData() arrow.ArrayData { return int32Data(c.take()) }
 
 // A Float is a column of float64, in which NaN is null.
 type Float struct{ fixed[float64] }
@@ -90,14 +104,13 @@ type Float struct{ fixed[float64] }
 // Add sets the current row's value.
 func (c *Float) Add(v float64) { c.values = append(c.values, v) }
 
-func (c *Float) moveTo(e *batchEncoder) {
+func (c *Float) takeData() arrow.ArrayData {
 	values := c.take()
 	var valid bitmap
 	if slices.ContainsFunc(values, math.IsNaN) {
 		valid = bitmapOf(len(values), func(row int) bool { return !math.IsNaN(values[row]) })
 	}
-	e.array(len(values), valid)
-	e.buffer(arrow.Float64Traits.CastToBytes(values), compressWords)
+	return newData(arrow.PrimitiveTypes.Float64, len(values), valid, arrow.Float64Traits.CastToBytes(values))
 }
 
 // A Bool is a column of truth values without nulls.
@@ -106,10 +119,10 @@ type Bool struct{ fixed[bool] }
 // Add sets the current row's value.
 func (c *Bool) Add(v bool) { c.values = append(c.values, v) }
 
-func (c *Bool) moveTo(e *batchEncoder) {
+func (c *Bool) takeData() arrow.ArrayData {
 	values := c.take()
-	e.array(len(values), nil)
-	e.buffer(bitmapOf(len(values), func(row int) bool { return values[row] }), compressBytes)
+	truths := bitmapOf(len(values), func(row int) bool { return values[row] })
+	return newData(arrow.FixedWidthTypes.Boolean, len(values), nil, truths)
 }
 
 // ragged holds rows of varying length: their items, and where each row starts.
@@ -141,7 +154,7 @@ func (c *Text) Add(v string) {
 	}
 }
 
-func (c *Text) moveTo(e *batchEncoder) {
+func (c *Text) takeData() arrow.ArrayData {
 	rows := c.rows()
 	offsets := c.takeOffsets()
 	text := c.items.take()
@@ -150,9 +163,7 @@ func (c *Text) moveTo(e *batchEncoder) {
 			mend(text[offsets[row]:offsets[row+1]])
 		}
 	}
-	e.array(rows, filledRows(offsets))
-	e.buffer(arrow.Int32Traits.CastToBytes(offsets), compressBytes)
-	e.buffer(text, compressBytes)
+	return newData(arrow.BinaryTypes.String, rows, filledRows(offsets), arrow.Int32Traits.CastToBytes(offsets), text)
 }
 
 // filledRows returns the bitmap of the rows that are not empty, or nil if none is.
@@ -204,9 +215,9 @@ func (c *List) Add(values []int) {
 	}
 }
 
-func (c *List) moveTo(e *batchEncoder) {
-	e.array(c.rows(), nil)
-	e.buffer(arrow.Int32Traits.CastToBytes(c.takeOffsets()), compressBytes)
-	e.array(c.items.rows(), nil)
-	e.buffer(arrow.Int32Traits.CastToBytes(c.items.take()), compressBytes)
+func (c *List) takeData() arrow.ArrayData {
+	rows := c.rows()
+	offsets := memory.NewBufferBytes(arrow.Int32Traits.CastToBytes(c.takeOffsets()))
+	items := []arrow.ArrayData{int32Data(c.items.take())}
+	return array.NewData(listType, rows, []*memory.Buffer{nil, offsets}, items, 0, 0)
 }

@@ -15,9 +15,30 @@ import (
 	flatbuffers "github.com/google/flatbuffers/go"
 )
 
+// An Arrow file is fileMagic, messages that each start with streamMagic and a length, a footer that lists them and
+// repeats the schema, and a tail: the footer's length and fileMagic again.
 const (
+	fileMagic   = "ARROW1"
+	streamMagic = "\xff\xff\xff\xff"
+	tailBytes   = 4 + len(fileMagic)
+
 	maxMetadataBytes = 16 << 20 // of the footer, and of a message without its body
 	maxPaddingBytes  = 64 + 8   // between messages: alignment, and the marker that ends a stream
+)
+
+// Slots in the flatbuffer tables of Arrow's File.fbs, Schema.fbs and Message.fbs.
+const (
+	footerSchema       = 6
+	footerDictionaries = 8
+	footerBatches      = 10
+	schemaFields       = 6
+	schemaMetadata     = 8
+	fieldChildren      = 14
+	fieldMetadata      = 16
+	messageHeader      = 8
+	dictionaryData     = 6
+	batchBuffers       = 8
+	batchVariadic      = 12
 )
 
 var (
@@ -96,6 +117,12 @@ func (l layout) checkSchema(schema *arrow.Schema, allocator memory.Allocator) er
 		return errors.New("its metadata is damaged")
 	}
 	return nil
+}
+
+// A block is the place of a dictionary or of a batch of rows.
+type block struct {
+	at, metadata, body int64
+	dictionary         bool
 }
 
 // checkBlocks verifies that the footer's blocks fill the file from start, if that is not 0, to end.

@@ -4,14 +4,16 @@
 package table
 
 import (
+	"bufio"
 	"cmp"
 	"fmt"
-	"hash/crc32"
 	"maps"
 	"os"
 	"slices"
 
 	"github.com/apache/arrow/go/v15/arrow"
+	"github.com/apache/arrow/go/v15/arrow/array"
+	"github.com/apache/arrow/go/v15/arrow/ipc"
 )
 
 // FormatVersion is the version of the result folder's layout. Every table carries it under versionKey.
@@ -50,14 +52,12 @@ type Writer struct {
 	fields  []arrow.Field
 	columns []column
 	rows    int // that are not yet written
-	encoder batchEncoder
 
-	file    *os.File
-	schema  []byte // its message
-	batches []block
-	size    int64
-	sum     uint32 // of the bytes so far
-	err     error
+	file   *sink
+	schema *arrow.Schema
+	out    *ipc.FileWriter
+	memory recycler
+	err    error
 }
 
 // NewWriter returns a table without columns. The file is made when there is something to write.
@@ -130,49 +130,41 @@ func (w *Writer) check(err error) {
 	}
 }
 
-func (w *Writer) write(data []byte) {
-	if w.err != nil {
-		return
-	}
-	w.size += int64(len(data))
-	w.sum = crc32.Update(w.sum, castagnoli, data)
-	_, err := w.file.Write(data)
-	w.check(err)
-}
-
 // start makes the file, if that has not been done.
 func (w *Writer) start() {
 	if w.file != nil || w.err != nil {
 		return
 	}
+	file, err := os.Create(w.path)
+	if err != nil {
+		w.check(err)
+		return
+	}
+	w.file = &sink{file: file, buffer: bufio.NewWriterSize(file, 32<<10)}
 	keys := slices.Sorted(maps.Keys(w.Metadata))
 	var values []string
 	for _, key := range keys {
 		values = append(values, w.Metadata[key])
 	}
-	var err error
-	w.schema, err = encodeSchema(arrow.NewSchema(w.fields, new(arrow.NewMetadata(keys, values))))
-	if err == nil {
-		w.file, err = os.Create(w.path)
-	}
+	w.schema = arrow.NewSchema(w.fields, new(arrow.NewMetadata(keys, values)))
+	w.out, err = ipc.NewFileWriter(w.file, ipc.WithSchema(w.schema), ipc.WithLZ4(), ipc.WithAllocator(&w.memory))
 	w.check(err)
-	w.write(append(padded([]byte(fileMagic)), w.schema...))
 }
 
 func (w *Writer) writeBatch() {
-	w.encoder.reset()
-	for i, c := range w.columns {
-		if c.rows() != w.rows {
-			w.check(fmt.Errorf("column %s of %s has %d values for %d rows", w.fields[i].Name, w.path, c.rows(), w.rows))
-		}
-		c.moveTo(&w.encoder)
-	}
-	message, body := w.encoder.message(w.rows), w.encoder.body
+	rows, arrays := w.rows, make([]arrow.Array, len(w.columns))
 	w.rows = 0
+	for i, c := range w.columns {
+		if c.rows() != rows {
+			w.check(fmt.Errorf("column %s of %s has %d values for %d rows", w.fields[i].Name, w.path, c.rows(), rows))
+		}
+		arrays[i] = array.MakeFromData(c.takeData())
+	}
 	w.start()
-	w.batches = append(w.batches, block{at: w.size, metadata: int64(len(message)), body: int64(len(body))})
-	w.write(message)
-	w.write(body)
+	if w.err == nil {
+		err := w.out.Write(array.NewRecord(w.schema, arrays, int64(rows)))
+		w.check(cmp.Or(w.file.err, err))
+	}
 }
 
 // Close writes what is left, and returns the first error that the table met. Call it once.
@@ -184,7 +176,8 @@ func (w *Writer) Close() error {
 	if w.file == nil {
 		return w.err
 	}
-	w.write([]byte(streamEnd))
-	w.write(withChecksum(w.sum, encodeFooter(w.schema, w.batches)))
-	return cmp.Or(w.err, w.file.Close())
+	if w.err == nil {
+		w.err = w.file.finish(w.out.Close)
+	}
+	return cmp.Or(w.file.buffer.Flush(), w.err, w.file.file.Close())
 }
