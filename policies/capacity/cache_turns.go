@@ -1,6 +1,8 @@
 package capacity
 
 import (
+	"math"
+
 	"github.com/planstep/planstep/policies/internal/heartbeat"
 	"github.com/planstep/planstep/sim"
 )
@@ -20,6 +22,7 @@ type failedTurn struct {
 	kept          *sim.Request       // by the guard, when it began
 	lackedRoom    heartbeat.Smallest // of the requests that a node with room for them would have served
 	lackedSize    heartbeat.Smallest // of those that would have held a node that is large enough
+	nextWithRoom  int                // the id of the next node that has room for any of lackedRoom, once that has been looked for
 	triedRequest  bool               // it got as far as trying one on the node
 	dependsOnNode bool               // in another way than by its room and size, so that it says nothing of others
 }
@@ -39,15 +42,32 @@ func (c *failedTurnCache) rulesOut(p *partition, n *sim.Node) bool {
 	return !f.lackedRoom.AnyFits(n) && !f.lackedSize.AnyFitsEmpty(n)
 }
 
-// rulesOutEveryNode reports whether that holds for every node, whatever its room, and none could be lent.
-func (c *failedTurnCache) rulesOutEveryNode() bool {
+const noNode = math.MaxInt
+
+// rulesOutUntil returns the id of the first node after one for which that is not known, or which could be lent. It says
+// nothing of the nodes that have holds or suspended containers.
+func (c *failedTurnCache) rulesOutUntil(after *sim.Node) (id int) {
+	id = noNode
 	for _, p := range c.tree.wanted.Items() {
 		f := &c.byPartition[p.id]
-		if len(f.lackedRoom)+len(f.lackedSize) > 0 || !c.isValid(f) || p.id == 0 && c.tree.anyShared {
-			return false
+		if !c.isValid(f) || len(f.lackedSize) > 0 || p.id == 0 && c.tree.anyShared {
+			return after.ID() + 1
+		}
+		if f.nextWithRoom <= after.ID() {
+			f.findNextWithRoom(after)
+		}
+		id = min(id, f.nextWithRoom)
+	}
+	return id
+}
+
+func (f *failedTurn) findNextWithRoom(after *sim.Node) {
+	f.nextWithRoom = noNode
+	for _, r := range f.lackedRoom {
+		if n := after.Engine().NextNode(r, after); n != nil {
+			f.nextWithRoom = min(f.nextWithRoom, n.ID())
 		}
 	}
-	return true
 }
 
 func (c *failedTurnCache) invalidate() { c.invalidations++ }
@@ -72,7 +92,7 @@ func (c *failedTurnCache) beginTurn(f *failedTurn, suspended bool) {
 	}
 	f.kept = c.tree.guard.Kept()
 	f.lackedRoom, f.lackedSize = f.lackedRoom[:0], f.lackedSize[:0]
-	f.triedRequest, f.dependsOnNode = false, suspended
+	f.nextWithRoom, f.triedRequest, f.dependsOnNode = 0, false, suspended
 }
 
 // endTurn keeps the record, if it holds for other nodes.

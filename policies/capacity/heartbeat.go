@@ -133,8 +133,21 @@ func (h *heartbeats) heartbeat(n *sim.Node) heartbeat.Response {
 			return heartbeat.Rest
 		}
 	}
-	if h.failed.rulesOutEveryNode() {
+	return h.skipFutile(n)
+}
+
+// skipFutile ends a heartbeat. It passes over the next nodes on which one is known to do nothing.
+func (h *heartbeats) skipFutile(n *sim.Node) heartbeat.Response {
+	next := h.failed.rulesOutUntil(n)
+	switch {
+	case next == noNode:
 		return heartbeat.Enough
+	case next > n.ID()+1:
+		noOther := func(int) bool { return false }
+		if pinned := h.loop.Pinned.NextWith(h.loop.Pinned, n.ID()+1, noOther); pinned != nil {
+			next = min(next, pinned.ID())
+		}
+		h.loop.SkipTo(next)
 	}
 	return heartbeat.Again
 }
