@@ -21,27 +21,20 @@ func (s *Scheduler) leavesNoRoom(p *part, n *node) bool {
 func (s *Scheduler) noteOccupant(j *job, holds bool) {
 	c := &s.backfill.forecaster.emptying
 	c.words, c.jobs, c.sums = c.words[:0], 0, c.sums[:0]
+	this := j.occupant()
 	for _, i := range j.Nodes {
 		n := &s.nodes[i]
+		at := sort.Search(len(n.occupants), func(k int) bool { return !n.occupants[k].before(this) })
 		if holds {
-			n.occupants = append(n.occupants, occupant{j.planned, j.Number})
+			n.occupants = slices.Insert(n.occupants, at, this)
 		} else {
-			n.occupants = slices.DeleteFunc(n.occupants, func(h occupant) bool { return h.number == j.Number })
+			n.occupants = slices.Delete(n.occupants, at, at+1)
 		}
-		last := occupant{number: -1}
-		for _, h := range n.occupants {
-			if h.planned > last.planned || h.planned == last.planned && h.number > last.number {
-				last = h
-			}
+		s.lastOn[i] = -1
+		if len(n.occupants) > 0 {
+			s.lastOn[i] = n.occupants[len(n.occupants)-1].number
 		}
-		s.lastOn[i] = last.number
 	}
-}
-
-// An occupant is a job on a node.
-type occupant struct {
-	planned int64
-	number  int
 }
 
 // ignoresRoom reports whether a forecast for a job can do without the nodes' room.

@@ -45,8 +45,10 @@ func (j *job) waits() bool { return j.phase == pending && !j.left }
 
 // An entryList has the entries in order. Most passes end early in a long queue, so it sorts only as far as they come.
 type entryList struct {
-	sorted []entry    // the first ones; some are of jobs that wait no more
-	rest   []tierHeap // all later ones, by tier, highest first
+	sorted  []entry    // the first ones; some are of jobs that wait no more
+	rest    []tierHeap // all later ones, by tier, highest first
+	hasLeft bool       // a pending job has, which its entry does not show
+	stale   int        // about how many are of jobs that wait no more
 }
 
 // A tierHeap has entries of one tier.
@@ -82,16 +84,32 @@ func (l *entryList) heapOf(tier int32) *tierHeap {
 // reset removes all entries.
 func (l *entryList) reset() {
 	clear(l.sorted)
-	l.sorted = l.sorted[:0]
+	l.sorted, l.stale = l.sorted[:0], 0
 	for i := range l.rest {
 		clear(l.rest[i].Heap)
 		l.rest[i].Heap = l.rest[i].Heap[:0]
 	}
 }
 
+// mostStale is how many stale entries are worth going past in each pass.
+const mostStale = 32
+
+// tidy drops the stale entries that come first, and all if they are many.
+func (l *entryList) tidy() {
+	if l.stale > mostStale+len(l.sorted)/64 || l.hasLeft {
+		l.dropStale()
+	}
+	for len(l.sorted) > 0 && !l.sorted[0].waits() {
+		l.sorted[0] = entry{}
+		l.sorted = l.sorted[1:]
+		l.stale--
+	}
+}
+
 // dropStale removes those of the sorted entries whose jobs wait no more. The others are dropped as passes come to them.
 func (l *entryList) dropStale() {
-	l.sorted = slices.DeleteFunc(l.sorted, func(e entry) bool { return !e.job.waits() })
+	l.sorted = slices.DeleteFunc(l.sorted, func(e entry) bool { return !e.waits() || l.hasLeft && !e.job.waits() })
+	l.stale, l.hasLeft = 0, false
 }
 
 // dropLater removes those of a job's entries that no pass has come to. The job is in no cohort.

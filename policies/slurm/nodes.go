@@ -42,7 +42,7 @@ type node struct {
 	offset    int64
 	line      *nodeLine
 	pools     []*pool
-	occupants []occupant
+	occupants []occupant // in order
 	sim       *sim.Node
 
 	freeGres, allGres []int64 // by [resourceTypes.gres]

@@ -19,16 +19,12 @@ type queue struct {
 	entries entryList
 
 	queued       int // entries of jobs that are pending
-	stale        int // the others, at most
 	mainPasses   int // so far
 	queueChanges int // of the entries or their order
 
 	gone    []int // the numbers of the jobs that have ended
 	simJobs []*sim.Job
 }
-
-// mostStale is how many stale entries are worth going past in each pass.
-const mostStale = 256
 
 // hasWork reports whether a pass could do anything.
 func (q *queue) hasWork() bool { return q.queued > 0 || len(q.watched) > 0 }
@@ -75,10 +71,7 @@ func (s *Scheduler) buildQueue() {
 	}
 	clear(s.watched[len(kept):])
 	s.watched = kept
-	if s.stale > min(len(s.entries.sorted)/8, mostStale) {
-		s.entries.dropStale()
-		s.stale = 0
-	}
+	s.entries.tidy()
 	if s.orderMoves() {
 		s.reorder()
 	}
@@ -158,7 +151,7 @@ func (s *Scheduler) dequeue(j *job) {
 			s.leaveClass(j, p)
 			p.partition.queued--
 			s.queued--
-			s.stale++
+			s.entries.stale++
 			s.queueChanges++
 		}
 	}
@@ -167,7 +160,6 @@ func (s *Scheduler) dequeue(j *job) {
 // clearEntries comes before all of them are made anew.
 func (s *Scheduler) clearEntries() {
 	s.entries.reset()
-	s.stale = 0
 	s.queueChanges++
 }
 

@@ -12,17 +12,28 @@ import (
 
 // running is the jobs that run.
 type running struct {
-	byEnd   []runningJob              // as backfill expects them to end, and then by submission
+	byEnd   []runningJob              // in order
 	byDue   minheap.Heap[int64, *job] // by the ends of their limits; some have ended
 	evicted []*job                    // in this second, and not yet gone from their nodes
 	spots   []sim.Spot
 	started []*sim.Container // by the latest grant
 }
 
+// An occupant is a running job in the order in which backfill expects those to end, and then of submission.
+type occupant struct {
+	planned int64
+	number  int
+}
+
+func (o occupant) before(other occupant) bool {
+	return o.planned < other.planned || o.planned == other.planned && o.number < other.number
+}
+
+func (j *job) occupant() occupant { return occupant{j.planned, j.Number} }
+
 // A runningJob has beside a job what a forecast reads first.
 type runningJob struct {
-	planned  int64
-	number   int
+	occupant
 	onlyNode int // -1 if it has several
 	job      *job
 }
@@ -112,10 +123,7 @@ func (s *Scheduler) occupy(j *job, sign int64) {
 
 // placeByEnd returns where a job is among the running ones, or belongs.
 func (s *Scheduler) placeByEnd(j *job) int {
-	return sort.Search(len(s.byEnd), func(i int) bool {
-		other := &s.byEnd[i]
-		return other.planned > j.planned || other.planned == j.planned && other.number >= j.Number
-	})
+	return sort.Search(len(s.byEnd), func(i int) bool { return !s.byEnd[i].before(j.occupant()) })
 }
 
 // endingBy returns how many running jobs are expected to end by a second.
@@ -124,7 +132,7 @@ func (s *Scheduler) endingBy(second int64) int {
 }
 
 func (s *Scheduler) listRunning(j *job) {
-	r := runningJob{j.planned, j.Number, -1, j}
+	r := runningJob{j.occupant(), -1, j}
 	if len(j.parts) == 1 {
 		r.onlyNode = j.parts[0].node
 	}

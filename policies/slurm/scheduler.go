@@ -147,7 +147,7 @@ func (s *Scheduler) JobLeft(simJob *sim.Job) {
 	}
 	if j.phase == pending {
 		s.leaveCohort(j)
-		s.stale += mostStale + 1 // so that no class stands for its entry in the next pass
+		s.entries.hasLeft = true
 	}
 	j.left = true
 	j.failed = j.failed || j.request.Finished() < j.request.Count()
