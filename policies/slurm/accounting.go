@@ -69,11 +69,11 @@ func (a *accounting) identify(j *job) (refusal string) {
 
 // admit applies the limits at submission, and may give a time limit to a job without one. The job may still be rejected
 // for its nodes, so it counts nothing.
-func (a *accounting) admit(j *job) (refusal string) {
+func (a *accounting) admit(j *job, jobs int) (refusal string) {
 	if a.limits == nil {
 		return ""
 	}
-	return a.limits.Admit(&j.Job, j.books.limits)
+	return a.limits.Admit(&j.Job, j.books.limits, int64(jobs))
 }
 
 // submitted gives a job that is accepted, or requeued, its priorities.

@@ -3,19 +3,16 @@ package slurm
 import "strings"
 
 // An array is a job array. Its tasks are jobs of their own here, and follow each other in the queue. Slurm keeps those
-// that wait as one record, so a pass goes on to the next task only after it has started the one before or booked nodes
-// for it. The methods take nil for a job that is no task.
+// that wait as one record, so a pass goes on to the next task only after it has started the one before. The methods
+// take nil for a job that is no task.
 type array struct {
 	throttle, running int // as in --array=0-99%4; 0 is no throttle
-
-	turns []arrayTurn // by the tasks' places
+	pending           int
+	turns             []arrayTurn // by the tasks' places
 }
 
-// An arrayTurn is how far the latest passes have come with an array in one partition.
-type arrayTurn struct {
-	doneInMain, doneInBackfill int // the number of the pass
-	bookedIn, booked           int
-}
+// An arrayTurn has the numbers of the latest passes that are done with an array in one partition.
+type arrayTurn struct{ doneInMain, doneInBackfill int }
 
 // arrayOf returns the id of the array to which a job belongs, as 12 for 12_3. A name such as job_3 is no task's.
 func arrayOf(id string) string {
@@ -24,6 +21,32 @@ func arrayOf(id string) string {
 		return array
 	}
 	return ""
+}
+
+// countNewTasks counts, by array, the tasks that some events submit. Until one is accepted, each stands for all of them
+// before the limits on submitted jobs, so that an array is rejected whole.
+func (s *Scheduler) countNewTasks(events []event) {
+	if s.accounting.limits == nil {
+		return
+	}
+	clear(s.newTasks)
+	for _, e := range events {
+		if e.kind != submission || e.job.left {
+			continue
+		}
+		if id := arrayOf(e.job.Sim.ID()); id != "" {
+			s.newTasks[id]++
+		}
+	}
+}
+
+// submittedWith returns how many jobs a new one counts as.
+func (s *Scheduler) submittedWith(j *job) int { return max(1, s.newTasks[arrayOf(j.Sim.ID())]) }
+
+func (a *array) countPending(change int) {
+	if a != nil {
+		a.pending += change
+	}
 }
 
 // throttled reports whether as many tasks run as may.
@@ -41,7 +64,7 @@ func (e *entry) turn() *arrayTurn {
 	if a == nil {
 		return nil
 	}
-	for len(a.turns) <= int(e.at) {
+	for len(a.turns) < len(e.job.places) {
 		a.turns = append(a.turns, arrayTurn{})
 	}
 	return &a.turns[e.at]
@@ -59,7 +82,7 @@ func (s *Scheduler) takeMainTurn(e *entry) (taken bool) {
 	return taken
 }
 
-// takeBackfillTurn is the same for backfill, which goes on after a booking too, up to bf_max_job_array_resv.
+// takeBackfillTurn is the same for backfill.
 func (s *Scheduler) takeBackfillTurn(e *entry) (taken bool) {
 	turn := e.turn()
 	if turn == nil {
@@ -67,28 +90,41 @@ func (s *Scheduler) takeBackfillTurn(e *entry) (taken bool) {
 	}
 	taken = turn.doneInBackfill != s.backfill.passes && !e.job.array.throttled() && s.options.BfMaxJobArrayResv > 0
 	turn.doneInBackfill = s.backfill.passes
+	if b := &s.backfill; taken && b.array != e.job.array {
+		b.array, b.arrayBookings = e.job.array, 0
+	}
 	return taken
 }
 
-// goOnAfterStart lets the pass try the next task.
+// goOnAfterStart lets the main pass try the next task.
 func (e *entry) goOnAfterStart() {
-	e.class = nil
 	if turn := e.turn(); turn != nil {
-		turn.doneInMain, turn.doneInBackfill = 0, 0
+		turn.doneInMain = 0
 	}
 }
 
-// goOnAfterBooking does so unless enough tasks have bookings. A throttle counts those as running.
-func (s *Scheduler) goOnAfterBooking(e *entry) {
-	turn, a := e.turn(), e.job.array
+// goOnAfterBackfill lets backfill try the next task, in this partition only.
+func (s *Scheduler) goOnAfterBackfill(e *entry) {
+	turn := e.turn()
 	if turn == nil {
 		return
 	}
-	if turn.bookedIn != s.backfill.passes {
-		turn.bookedIn, turn.booked = s.backfill.passes, 0
+	for i := range e.job.array.turns {
+		e.job.array.turns[i].doneInBackfill = s.backfill.passes
 	}
-	turn.booked++
-	if turn.booked < s.options.BfMaxJobArrayResv && (a.throttle == 0 || a.running+turn.booked < a.throttle) {
-		turn.doneInBackfill = 0
+	turn.doneInBackfill = 0
+}
+
+// goOnAfterBooking has backfill take the same entry again for the next task, up to bf_max_job_array_resv bookings and
+// whatever the throttle. Those in other partitions count too, unless the pass has tried another array since.
+func (s *Scheduler) goOnAfterBooking(e *entry) {
+	b, a := &s.backfill, e.job.array
+	if a == nil {
+		return
+	}
+	b.arrayBookings++
+	if b.arrayBookings < min(a.pending, s.options.BfMaxJobArrayResv) {
+		e.turn().doneInBackfill = 0
+		b.next--
 	}
 }

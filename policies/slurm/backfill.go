@@ -25,6 +25,9 @@ type backfill struct {
 	plannedIdle bool       // one of those held no job when it ended
 	changed     bool       // it has made a change
 
+	array         *array // the latest that it has tried
+	arrayBookings int    // for that one, since
+
 	up, left     bitset.Set
 	found        bitset.Sparse // the nodes of the latest forecast
 	forecaster   forecaster
@@ -68,6 +71,7 @@ func (s *Scheduler) backfillPass() {
 		return
 	}
 	b.now, b.next, b.tested, b.starts, b.changed = s.now, 0, 0, 0, false
+	b.array = nil
 	clear(b.tried)
 	clear(b.planned)
 	b.up.Fill(len(s.nodes))
@@ -275,7 +279,9 @@ func (s *Scheduler) startOrBook(j *job, p *place) (stop bool) {
 		if j.whole && !s.linear && b.timeline.count < b.mostSlots {
 			b.timeline.book(j.nodeSet, b.now, j.planned)
 		}
-		s.entryAt(b.next).goOnAfterStart()
+		e := s.entryAt(b.next)
+		e.noteStart()
+		s.goOnAfterBackfill(e)
 		b.starts++
 		return b.starts == s.options.BfMaxJobStart
 	}

@@ -147,6 +147,7 @@ func (s *Scheduler) hearEvents() {
 	slices.SortFunc(s.events[:count], func(a, b event) int {
 		return cmp.Or(cmp.Compare(a.kind, b.kind), a.job.Number-b.job.Number)
 	})
+	s.countNewTasks(s.events[:count])
 	for _, e := range s.events[:count] {
 		if e.kind == submission {
 			s.submit(e.job)

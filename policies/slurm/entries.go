@@ -40,6 +40,9 @@ func (e *entry) place() *place { return &e.job.places[e.at] }
 
 func (e *entry) waits() bool { return e.class != nil || e.job.waits() }
 
+// noteStart follows the start of the entry's job by a pass that has come to it.
+func (e *entry) noteStart() { e.class = nil }
+
 // waits reports whether a job is pending, to the engine too.
 func (j *job) waits() bool { return j.phase == pending && !j.left }
 

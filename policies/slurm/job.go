@@ -57,6 +57,7 @@ type job struct {
 	parts        []part // of its allocation, while it runs
 	nodeSet      bitset.Sparse
 	due, planned int64 // the end of its limit, and the end that backfill expects
+	overdue      int64 // from when it is cut off, or never
 }
 
 type phase uint8
@@ -80,7 +81,7 @@ type place struct {
 	length int64 // see plannedLength
 }
 
-// endlessLimit is how long a job without a limit is taken to run.
+// endlessLimit is how long backfill takes a job without a limit to run.
 const endlessLimit = 365 * 24 * 3600
 
 // lengthIn returns for how long the job may run in a partition.

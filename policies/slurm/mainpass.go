@@ -56,6 +56,7 @@ func (s *Scheduler) mainPass(full bool) {
 		result := s.tryInTurn(e.job, p)
 		switch result {
 		case hasStarted:
+			e.noteStart()
 			e.goOnAfterStart()
 			starts++
 			if starts == o.SchedMaxJobStart {

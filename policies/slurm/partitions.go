@@ -129,7 +129,7 @@ func (s *Scheduler) addPartition(options PartitionOptions, nodes *pool) {
 	if memory.MaxMemPerCPU == 0 && memory.MaxMemPerNode == 0 {
 		memory.MaxMemPerCPU, memory.MaxMemPerNode = common.MaxMemPerCPU, common.MaxMemPerNode
 	}
-	p := &partition{pool: nodes, options: options, leaf: s.engine.FindQueue(options.Name)}
+	p := &partition{pool: nodes, options: options, leaf: s.queueOf(options.Name)}
 	p.Partition = state.Partition{
 		Index: len(s.partitions), Name: options.Name, Tier: options.PriorityTier, Total: s.totalOf(nodes.nodes),
 		MaxTime: never, JobFactor: options.PriorityJobFactor, QOS: options.QOS, BillingWeights: options.BillingWeights,
@@ -146,15 +146,24 @@ func (s *Scheduler) addPartition(options PartitionOptions, nodes *pool) {
 			p.allMemory = s.nodes[first].realMemory()
 		}
 	}
-	if p.leaf == nil {
-		p.leaf = s.engine.AddQueue(s.engine.Root(), cluster.Queue{Name: options.Name})
-	}
 	p.reasons = newPartitionReasons(p, len(s.options.Partitions) > 0)
 	if len(s.partitions) == 0 || p.Tier < s.lowestTier {
 		s.lowestTier = p.Tier
 	}
 	s.partitions, s.site.Partitions = append(s.partitions, p), append(s.site.Partitions, &p.Partition)
 	s.named[p.Name] = []*partition{p}
+}
+
+// queueOf returns the queue of a partition, which it makes if need be. That of one named root is below the root.
+func (s *Scheduler) queueOf(name string) *sim.Queue {
+	root, q := s.engine.Root(), s.engine.FindQueue(name)
+	if q == root {
+		q = s.engine.FindQueue("root.root")
+	}
+	if q == nil {
+		q = s.engine.AddQueue(root, cluster.Queue{Name: name})
+	}
+	return q
 }
 
 func (s *Scheduler) partitionNames() []string {

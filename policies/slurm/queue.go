@@ -140,6 +140,7 @@ func (s *Scheduler) addEntry(j *job, at int, key float64) {
 
 // dequeue follows the start or the end of a pending job. Its entries are dropped later.
 func (s *Scheduler) dequeue(j *job) {
+	j.array.countPending(-1)
 	s.leaveCohort(j)
 	for i := range j.places {
 		p := &j.places[i]

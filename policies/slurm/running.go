@@ -12,11 +12,11 @@ import (
 
 // running is the jobs that run.
 type running struct {
-	byEnd   []runningJob              // in order
-	byDue   minheap.Heap[int64, *job] // by the ends of their limits; some have ended
-	evicted []*job                    // in this second, and not yet gone from their nodes
-	spots   []sim.Spot
-	started []*sim.Container // by the latest grant
+	byEnd     []runningJob              // in order
+	byOverdue minheap.Heap[int64, *job] // some have ended
+	evicted   []*job                    // in this second, and not yet gone from their nodes
+	spots     []sim.Spot
+	started   []*sim.Container // by the latest grant
 }
 
 // An occupant is a running job in the order in which backfill expects those to end, and then of submission.
@@ -57,7 +57,10 @@ func (s *Scheduler) start(j *job, p *partition, d *need, nodes []int) {
 	}
 	j.nodeSet = j.nodeSet[:0].AppendSorted(nodes)
 	j.due = s.now + j.lengthIn(p)
-	j.planned = min(j.due, s.now+j.prediction)
+	j.planned, j.overdue = min(j.due, s.now+j.prediction), never
+	if j.LimitIn(&p.Partition) != never {
+		j.overdue = j.due + s.overTime
+	}
 	j.parts, s.spots = make([]part, len(nodes)), s.spots[:0]
 	for k, i := range nodes {
 		a := s.askOn(j, d, k)
@@ -68,7 +71,7 @@ func (s *Scheduler) start(j *job, p *partition, d *need, nodes []int) {
 	}
 	s.occupy(j, 1)
 	s.listRunning(j)
-	s.byDue.Push(j.due, int64(j.Number), j)
+	s.byOverdue.Push(j.overdue, int64(j.Number), j)
 	s.accounting.started(j)
 	s.change()
 	s.grant(j, p)
@@ -151,7 +154,7 @@ func (s *Scheduler) stop(j *job) {
 	if j.phase == active {
 		s.occupy(j, -1)
 		s.unlistRunning(j)
-		j.failed = j.failed || s.now > j.due+s.overTime
+		j.failed = j.failed || s.now > j.overdue
 	} else {
 		s.dequeue(j)
 	}
@@ -210,17 +213,17 @@ func (s *Scheduler) requeue(j *job) {
 
 // nextCutOff returns the next second in which a running job is cut off, unless it ends before.
 func (s *Scheduler) nextCutOff() int64 {
-	if len(s.byDue) > 2*len(s.byEnd)+1024 {
-		s.byDue = s.byDue[:0]
+	if len(s.byOverdue) > 2*len(s.byEnd)+1024 {
+		s.byOverdue = s.byOverdue[:0]
 		for _, r := range s.byEnd {
-			s.byDue.Push(r.job.due, int64(r.job.Number), r.job)
+			s.byOverdue.Push(r.job.overdue, int64(r.job.Number), r.job)
 		}
 	}
-	for len(s.byDue) > 0 {
-		if j := s.byDue[0].Item; j.phase == active && j.due == s.byDue[0].Key {
-			return s.boot + ceilDiv(j.due+s.overTime-s.boot, cutOffPeriod)*cutOffPeriod
+	for len(s.byOverdue) > 0 {
+		if j := s.byOverdue[0].Item; j.phase == active && j.overdue == s.byOverdue[0].Key {
+			return min(s.boot+ceilDiv(j.overdue-s.boot, cutOffPeriod)*cutOffPeriod, never)
 		}
-		s.byDue.Pop()
+		s.byOverdue.Pop()
 	}
 	return never
 }
@@ -228,7 +231,7 @@ func (s *Scheduler) nextCutOff() int64 {
 // cutOffOverdue ends the jobs that are past their limits and OverTimeLimit.
 func (s *Scheduler) cutOffOverdue() {
 	for s.nextCutOff() <= s.now {
-		j := s.byDue.Pop()
+		j := s.byOverdue.Pop()
 		if j.interrupted && !j.left { // it will be heard of in this second
 			continue
 		}

@@ -31,7 +31,7 @@ type condition struct {
 var (
 	longNames = map[byte]string{
 		'a': "array", 'b': "begin", 'C': "constraint", 'd': "dependency", 'G': "gpus", 'H': "hold", 'w': "nodelist",
-		'x': "exclude", 'L': "licenses", 'h': "help", 'k': "no-kill", 'O': "overcommit", 'Q': "quiet",
+		'x': "exclude", 'F': "nodefile", 'L': "licenses", 'h': "help", 'k': "no-kill", 'O': "overcommit", 'Q': "quiet",
 		's': "oversubscribe", 'v': "verbose", 'W': "wait",
 	}
 	// switches are the options that take no value from the next word.
@@ -41,8 +41,8 @@ var (
 	modelled = strings.Fields(`array begin constraint dependency exclusive gpus gpus-per-node gpus-per-task gres
 		mem-per-cpu nice no-requeue`)
 	// unmodelled are those that bear on when and where a job runs, and are left out.
-	unmodelled = strings.Fields(`contiguous deadline exclude hold licenses nodelist oversubscribe reservation switches
-		time-min`)
+	unmodelled = strings.Fields(`contiguous deadline exclude hold licenses nodefile nodelist oversubscribe prefer
+		priority reservation switches time-min`)
 )
 
 // inFull returns the option of which a name is the beginning, as depend is of dependency, or else the name. Slurm has

@@ -30,6 +30,7 @@ type Scheduler struct {
 	running
 	numbered int                 // jobs that have been submitted
 	outcomes map[string]*outcome // by the id of a job or an array, unless all have ended well
+	newTasks map[string]int      // see countNewTasks
 	chooser  chooser
 	backfill backfill
 	attempts attemptSets
@@ -48,6 +49,7 @@ var _ sim.JobForgetter = (*Scheduler)(nil)
 // New returns the scheduler for one run.
 func New(options Options) (sim.Scheduler, error) {
 	s := &Scheduler{options: options, quirks: quirksOf(options.Quirks), outcomes: map[string]*outcome{}}
+	s.newTasks = map[string]int{}
 	s.preemptRanks = map[*accounts.QOS]int{}
 	s.cohortOf, s.classOf = map[cohortKey]*cohort{}, map[sizeKey]*sizeClass{}
 	s.linear, s.byCore = options.Select == "linear", options.Consumable == "core"

@@ -27,6 +27,7 @@ func (s *Scheduler) submit(j *job) {
 		s.engine.ExpectWork(s.engineTime(j.Begin))
 	}
 	s.enterOutcomes(j)
+	delete(s.newTasks, arrayOf(j.Sim.ID()))
 	s.jobs = append(s.jobs, j)
 	s.listForTicks(j)
 	s.makePending(j)
@@ -36,6 +37,7 @@ func (s *Scheduler) submit(j *job) {
 // makePending follows the acceptance of a job, and its requeueing.
 func (s *Scheduler) makePending(j *job) {
 	j.phase, j.accrues, j.seen = pending, false, false
+	j.array.countPending(1)
 	s.accounting.submitted(j, s.now)
 	s.watch(j)
 	s.show(j)
@@ -50,13 +52,18 @@ func (s *Scheduler) examine(j *job) (refusal string) {
 	if refusal := s.enforcePartitionLimits(j); refusal != "" {
 		return refusal
 	}
-	if j.Limit == 0 {
+	hasLimit := j.Limit != 0
+	if !hasLimit {
 		j.Limit = j.places[0].DefaultTime
 	}
 	s.findNeeds(j)
 	j.Asked = s.askedAmounts(j, &j.places[0])
 	j.Expected = j.Asked
-	if refusal := s.accounting.admit(j); refusal != "" {
+	refusal = s.accounting.admit(j, s.submittedWith(j))
+	if refusal == "" && !hasLimit { // it may have been given one
+		refusal = s.enforcePartitionLimits(j)
+	}
+	if refusal != "" {
 		return refusal
 	}
 	s.warnOfJob(j)

@@ -9,12 +9,12 @@ import (
 )
 
 // Admit applies the limits at submission, and says why the job is rejected. It is billed as in the first partition that
-// it names.
-func (l *Limits) Admit(j *state.Job, r *Record) (refusal string) {
+// it names. The first task of an array counts for all, as so many jobs.
+func (l *Limits) Admit(j *state.Job, r *Record, jobs int64) (refusal string) {
 	alone := request{amounts: l.billing.Billed(j.Partitions[0], j.Asked), safe: true}
 	for _, in := range r.partitions {
 		for i := range in.submit {
-			if limit := &in.submit[i]; limit.tally.submitted >= limit.value {
+			if limit := &in.submit[i]; limit.tally.submitted+jobs > limit.value {
 				return limit.refusal()
 			}
 		}
