@@ -181,6 +181,7 @@ func (s *Scenario) spreadPool(ctx context.Context) error {
 			spec.Nodes = slices.Insert(spec.Nodes, 0, group(larger, vcores+1))
 		}
 	}
+	s.warnOfPool()
 	if _, stated := size.Node.Get("memory"); stated || !s.mayAskMemory() {
 		return nil
 	}

@@ -1,14 +1,18 @@
 package scenario
 
 import (
+	"strconv"
+
 	"github.com/planstep/planstep/internal/conf"
 	"github.com/planstep/planstep/internal/fault"
+	"github.com/planstep/planstep/policies/registry"
 	"github.com/planstep/planstep/scenario/slurm"
 )
 
 // mergeSlurm lays the translation of Slurm's files over the scenario file.
 func (s *Scenario) mergeSlurm() error {
 	paths, overrides := s.Inputs.SlurmConf, &conf.Node{Kind: conf.Map}
+	nodes := s.Tree.Find("cluster.size.nodes")
 	for _, setting := range s.Inputs.Settings {
 		switch {
 		case slurm.IsKey(setting.Key) && len(paths) == 0:
@@ -17,9 +21,8 @@ func (s *Scenario) mergeSlurm() error {
 		case slurm.IsKey(setting.Key):
 			overrides.Delete(setting.Key) // the last one wins, in any letter case
 			overrides.Put(setting.Key, setting.Value.Clone())
-		case len(paths) > 0 && setting.Key == "cluster.size.nodes":
-			return fault.At(setting.Value.At,
-				"Slurm's partitions name their nodes; change the NodeName lines in a copy of slurm.conf")
+		case setting.Key == "cluster.size.nodes":
+			nodes = setting.Value
 		}
 	}
 	if len(paths) == 0 {
@@ -32,8 +35,23 @@ func (s *Scenario) mergeSlurm() error {
 	if err != nil {
 		return err
 	}
+	if count, _ := strconv.Atoi(nodes.Name()); count > 0 { // any other value is refused later
+		if err := translation.Resize(count); err != nil {
+			return fault.At(nodes.At, "%v", err)
+		}
+	}
 	s.sources = translation.Paths
 	s.Warnings = append(s.Warnings, translation.Warnings...)
 	s.adopt(translation.Tree)
 	return nil
+}
+
+// warnOfPool tells that a trace's pool of processors, which is one node, is no cluster for Slurm's backfill.
+func (s *Scenario) warnOfPool() {
+	nodes := s.Doc.Cluster.Nodes
+	backfills := s.choices[registry.Scheduler].entry.Name == "slurm" && s.Doc.Scheduler.Get("backfill").Name() != "false"
+	if backfills && len(nodes) == 1 && nodes[0].Count == 1 {
+		s.Warnings = append(s.Warnings, "the trace's processors are one node, and Slurm's backfill books whole nodes, "+
+			"so few jobs can pass one that waits; give the size of the real nodes, as in --node-size vcores=16")
+	}
 }

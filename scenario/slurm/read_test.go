@@ -126,7 +126,7 @@ func TestBadInputHasItsPlace(t *testing.T) {
 		{dump + "-- qos.psv --\n   Name Priority\n------- --------\n   high        3", "qos.psv: the first 50 lines lack"},
 		{site + "-- set --\nPriorityWeightFairshar=1", `did you mean "PriorityWeightFairshare"?`},
 		{site + "-- set --\nbf_window=2h", `--set bf_window: "2h" is not a whole number`},
-		{site + "-- set --\ncluster.size.nodes=8", "Slurm's partitions name their nodes"},
+		{site + "-- set --\ncluster.size.nodes=200000", "at most 100000 nodes"},
 		{"-- set --\nPriorityType=priority/basic", "give its files with --slurm-conf"},
 	} {
 		if _, err := screen(t, c.files); !fault.Is(err) || !strings.Contains(err.Error(), c.want) {
@@ -149,6 +149,44 @@ func TestFlagsTakeSlurmsKeys(t *testing.T) {
 	}
 	if name := s.OriginalName("scheduler.priority.weight_fairshare"); name != "PriorityWeightFairshare" {
 		t.Errorf("a key that no line states has the name %q", name)
+	}
+}
+
+func TestResizingKeepsThePartitions(t *testing.T) {
+	const files = site + "NodeName=g[1-2] CPUs=2\nPartitionName=p Nodes=n[3-4],g1\nDownNodes=n1\n"
+	for nodes, want := range map[string]string{
+		"6":  "n1 n2 n3 n4 g1 g2; n[3-4],g1",
+		"3":  "n1 n3 g1; n3,g1",
+		"1":  "n3; n3",
+		"12": "n1 n1+1 n2 n2+1 n3 n3+1 n4 n4+1 g1 g1+1 g2 g2+1; n3,n3+[1-1],n4,n4+[1-1],g1,g1+[1-1]",
+	} {
+		s, err := screen(t, files, "cluster.size.nodes="+nodes)
+		if err != nil {
+			t.Fatal(err)
+		}
+		var names []string
+		for _, n := range s.Cluster.Nodes {
+			names = append(names, n.Name)
+		}
+		if got := strings.Join(names, " ") + "; " + s.Tree.Find("scheduler.partitions.p.nodes").Text; got != want {
+			t.Errorf("%s nodes: got %s, want %s", nodes, got, want)
+		}
+	}
+}
+
+func TestAPoolOfProcessorsIsToldOf(t *testing.T) {
+	const files = `-- scenario.yaml --
+scheduler: slurm
+workload: {trace: jobs.swf}
+-- jobs.swf --
+; MaxProcs: 8
+1 0 0 10 4 -1 -1 4 60 -1 1 1 1 -1 1 -1 -1 -1
+`
+	for setting, want := range map[string]bool{"seed=1": true, "cluster.size.nodes=2": false, "scheduler=easy": false} {
+		warnings := strings.Join(simtest.Load(t, files, setting).Warnings, "\n")
+		if strings.Contains(warnings, "backfill books whole nodes") != want {
+			t.Errorf("with %s the warnings are %q", setting, warnings)
+		}
 	}
 }
 
