@@ -58,6 +58,8 @@ func (e internals) Screening() bool { return e.cfg.Screen }
 
 func (internals) LoggedState(j *Job) string { return j.spec.Logged.State }
 
+func (internals) HasGangs(r *Request) bool { return r.gang > 1 }
+
 func (internals) IsService(r *Request) bool { return r.service != nil }
 
 func (e internals) DeviceType() int { return e.fleet.deviceType }

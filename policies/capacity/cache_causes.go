@@ -58,7 +58,7 @@ func (c *causes) roomFreed(n *sim.Node) {
 	}
 }
 
-// isFarFromLimit reports whether a request's user is within their limit in each of its partitions, whatever the others do.
+// isFarFromLimit reports whether a request's user is within their limit in its partitions, whatever the others do.
 func isFarFromLimit(r *request) bool {
 	u, leaf := r.app.user, r.app.leaf
 	for _, p := range r.Partitions() {

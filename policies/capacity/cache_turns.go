@@ -22,7 +22,7 @@ type failedTurn struct {
 	kept          *sim.Request       // by the guard, when it began
 	lackedRoom    heartbeat.Smallest // of the requests that a node with room for them would have served
 	lackedSize    heartbeat.Smallest // of those that would have held a node that is large enough
-	nextWithRoom  int                // the id of the next node that has room for any of lackedRoom, once that has been looked for
+	nextWithRoom  int                // the id of the next node with room for any of lackedRoom, or 0 until needed
 	triedRequest  bool               // it got as far as trying one on the node
 	dependsOnNode bool               // in another way than by its room and size, so that it says nothing of others
 }

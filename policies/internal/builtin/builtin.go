@@ -101,6 +101,8 @@ type Internals interface {
 	Screening() bool
 	// LoggedState returns how a job really ended, or nothing.
 	LoggedState(j *sim.Job) string
+	// HasGangs reports whether a stage's tasks start in gangs, even if the next has been cut down to one task.
+	HasGangs(r *sim.Request) bool
 	// IsService reports whether a stage has a lifetime.
 	IsService(r *sim.Request) bool
 	// Enlarge allocates more to one of a group of containers that has just been granted, until it ends. Its work takes

@@ -148,7 +148,7 @@ func (rc *Reclaimer) Resume(claim Claim, c *sim.Container) Outcome {
 func (rc *Reclaimer) withinLimits(claim Claim, count int) (allowed int, pastMaximum bool) {
 	r := claim.Request
 	gang, size, room := r.Gang(), r.Size(), rc.belowMaxima(claim)
-	if gang > 1 {
+	if rc.engine.HasGangs(r) {
 		count = gang // the next may be of another size
 	}
 	for count >= gang && !rc.rules.Allows(r, claim.Partition, count) {
