@@ -119,12 +119,25 @@ def _to_arrow(frame: Any) -> Any:
     if isinstance(frame, pd.DataFrame):  # a named index is a column, and row numbers are none
         named = [name for name in frame.index.names if name is not None and name not in frame.columns]
         frame = frame.reset_index(named) if named else frame
-        mixed = [name for name, column in frame.items() if pd.api.types.infer_dtype(column).startswith("mixed")]
-        table = pa.Table.from_pandas(frame.astype(dict.fromkeys(mixed, "string")), preserve_index=False)
+        table = pa.table([_from_pandas(column) for _, column in frame.items()], [str(name) for name in frame.columns])
     else:
         frame = frame.collect() if hasattr(frame, "collect") else frame  # Polars may be lazy
         table = pa.table(frame.to_arrow() if hasattr(frame, "to_arrow") else frame)
     return pa.table([_plain_column(column) for column in table.columns], table.column_names).combine_chunks()
+
+
+def _from_pandas(column: Any) -> Any:
+    """Convert a column, and do without the types of pandas' own: a period would be a bare count of hours or days."""
+    import pandas as pd
+    import pyarrow as pa
+
+    values = column.cat.categories if isinstance(column.dtype, pd.CategoricalDtype) else column
+    kind = pd.api.types.infer_dtype(values)
+    if kind == "period":
+        column = pd.PeriodIndex(column.astype(object)).to_timestamp()
+    elif kind == "interval" or kind.startswith("mixed"):
+        column = column.astype("string")
+    return pa.array(column, from_pandas=True)
 
 
 def _plain_column(column: Any) -> Any:

@@ -30,6 +30,7 @@ class Functions:
     """The policies that one process may call.
 
     A class gives each run a new object. Another object serves as it is or, with `copied`, each run gets a copy of it.
+    What several policies share, as an object does with its methods, their copies share too.
     """
 
     def __init__(self, *, copied: bool = False) -> None:
@@ -37,6 +38,7 @@ class Functions:
         self._given: dict[str, Any] = {}
         self._offered = 0
         self._in_run: dict[str, Any] = {}
+        self._copies: dict[int, Any] = {}  # deepcopy's memo, for one run
         self._scheduler = ""
         self._cluster: Cluster | None = None
 
@@ -75,14 +77,14 @@ class Functions:
             elif "protocol" in message:
                 self._greet(message, process)
             elif "begin" in message:
-                self._in_run, self._cluster = {}, None
+                self._in_run, self._copies, self._cluster = {}, {}, None
             else:
                 return message
 
     def _policy(self, name: str) -> Any:
         if name not in self._in_run:
             given = self._given[name]
-            self._in_run[name] = given() if isinstance(given, type) else _copy(given) if self._copied else given
+            self._in_run[name] = given() if isinstance(given, type) else _copy(given, self._copies) if self._copied else given
         return self._in_run[name]
 
     def _greet(self, hello: Message, process: Process) -> None:
@@ -114,9 +116,9 @@ def _describe(policy: Any) -> Message:
     return {"fixed": getattr(policy, "fixed", False) is True}
 
 
-def _copy(policy: Any) -> Any:
+def _copy(policy: Any, memo: dict[int, Any]) -> Any:
     try:
-        return copy.deepcopy(policy)
+        return copy.deepcopy(policy, memo)
     except TypeError as error:
         raise TypeError(f"each run needs its own copy of {policy!r}; pass a class or a function instead") from error
 

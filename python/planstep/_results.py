@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from ._arguments import Arguments
 from ._call import Scratch, Text, call
-from ._errors import BadInput
+from ._errors import BadInput, SimulationError
 from ._functions import Functions
 
 if TYPE_CHECKING:
@@ -47,10 +47,19 @@ class _Folder:
         self.path = path.absolute()
         self._scratch, self._printed = scratch, printed
         self._tables: dict[str, pd.DataFrame] = {}
-        self.summary: dict[str, Any] = json.loads((self.path / self._summary_file).read_bytes())
+        self._summary_text = (self.path / self._summary_file).read_bytes()
+        self.summary: dict[str, Any] = json.loads(self._summary_text)
+
+    def _folder(self) -> Path:
+        """Return the path for reading. Tables are read on first use, and must not be those of a later result."""
+        if (self.path / self._summary_file).read_bytes() != self._summary_text:
+            raise SimulationError(
+                f"{self.path}: another result has replaced this one; open that with planstep.load, or give each its own out"
+            )
+        return self.path
 
     def __fspath__(self) -> str:
-        return str(self.path)
+        return str(self._folder())
 
     def __repr__(self) -> str:
         return self._printed.rstrip("\n") or f"<{type(self).__name__} in {self.path}>"
@@ -72,7 +81,7 @@ class _Folder:
         return sorted(file.stem for file in self.path.glob("*.arrow"))
 
     def _table(self, name: str) -> pd.DataFrame:
-        return _read(self.path / f"{name}.arrow")
+        return _read(self._folder() / f"{name}.arrow")
 
     def charts(self, **flags: Any) -> Charts:
         """Draw the charts. The keywords are the flags of `simulate report`, such as `queue` and `width`."""
@@ -108,7 +117,7 @@ class Comparison(_Folder):
 
     @functools.cached_property
     def runs(self) -> pd.DataFrame:
-        runs = _read(self.path / "runs.arrow")
+        runs = _read(self._folder() / "runs.arrow")
         runs["variant"] = _categories(runs["variant"])
         for key in self._labels(runs)[1:-1]:
             runs[key] = _typed(runs[key])
@@ -123,7 +132,7 @@ class Comparison(_Folder):
         folder = self.runs["run"].iloc[row]
         if not isinstance(folder, str):
             raise BadInput(f"that run has failed: {self.runs['error'].iloc[row]}")
-        return Result(self.path / folder, self._scratch)
+        return Result(self._folder() / folder, self._scratch)
 
     @staticmethod
     def _labels(runs: pd.DataFrame) -> list[str]:
@@ -133,7 +142,8 @@ class Comparison(_Folder):
     def _table(self, name: str) -> pd.DataFrame:
         import pandas as pd
 
-        files = {row: self.path / run / f"{name}.arrow" for row, run in self.runs["run"].dropna().items()}
+        folder = self._folder()
+        files = {row: folder / run / f"{name}.arrow" for row, run in self.runs["run"].dropna().items()}
         rows = pd.concat({row: _read(file) for row, file in files.items() if file.exists()})
         labels = self.runs.loc[rows.index.get_level_values(0), self._labels(self.runs)]
         rows = rows.rename(columns={label: f"attribute_{label}" for label in labels.columns})

@@ -47,6 +47,7 @@ def waits(result):
             estimate=pd.to_timedelta(frame.estimate, "s"),
         ),
         lambda frame: frame.assign(duration=[100, "50s", 20.0]),
+        lambda frame: frame.assign(submit=pd.period_range("2024-03-01", periods=3, freq="s").asfreq("ms", "start")),
         pl.from_pandas,
         lambda frame: pl.from_pandas(frame).cast({"user": pl.Categorical}).lazy(),
         pa.table,
@@ -57,6 +58,25 @@ def test_every_kind_of_table_is_a_trace(three, convert):
     result = planstep.simulate(**three | {"trace": convert(three["trace"])}, scheduler="fcfs")
     assert waits(result) == {"a": 0, "b": 99, "c": 148}
     assert set(result.jobs.user) == {"u"}
+
+
+def test_periods_are_times_and_intervals_are_text(three):
+    hours = pd.period_range("2024-03-01", periods=3, freq="h")
+    trace = three["trace"].assign(submit=pd.Categorical(hours), band=pd.cut([1, 5, 20], [0.5, 2.5, 8.5]))
+    with pytest.warns(planstep.SimulationWarning, match="band"):
+        jobs = planstep.simulate(**three | {"trace": trace}).jobs
+    assert list(jobs.submit_ms) == [0, 3_600_000, 7_200_000]
+    assert list(jobs.band.fillna("none")) == ["(0.5, 2.5]", "(2.5, 8.5]", "none"]
+
+
+def test_a_replaced_result_does_not_show_the_tables_of_the_next(three, tmp_path):
+    flags = three | {"out": tmp_path / "kept", "force": True, "no_charts": True}
+    first = planstep.simulate(**flags, scheduler="fcfs")
+    second = planstep.simulate(**flags, scheduler="fcfs", set={"scheduler.order": "shortest"})
+    assert waits(second) == {"a": 0, "b": 119, "c": 98}
+    for read in (lambda: first.jobs, first.explain):
+        with pytest.raises(planstep.SimulationError, match="replaced"):
+            read()
 
 
 def test_the_summary_is_the_commands(three, tmp_path):

@@ -145,6 +145,17 @@ def test_each_run_of_a_comparison_gets_a_fresh_object(busy):
     assert (runs["wait_s.mean"] == runs["wait_s.mean"][0]).tolist() == [True, True, True, False] * 2
 
 
+def test_an_object_and_its_method_are_one_copy_in_a_comparison(busy):
+    class LeastServed(LastTwo):
+        def key(self, job):
+            return len(self.runs[job.user])
+
+    policy = LeastServed()
+    flags = busy | {"scheduler": "easy", "estimator": policy, "set": {"scheduler.order": policy.key}}
+    compared = planstep.compare(**flags, seeds=2).runs["wait_s.mean"]
+    assert list(compared) == [planstep.simulate(**flags).summary["wait_s"]["mean"]] * 2
+
+
 def test_a_changed_function_is_never_resumed(three, tmp_path):
     def longest_wait(order):
         study = planstep.compare(**three, vary={"scheduler.order": [order]}, out=tmp_path / "study", no_charts=True)
