@@ -21,7 +21,7 @@ func (m *mapping) readTimes(job *loggedJob) (skipped string) {
 		m.checkRange()
 	}
 	run, suspended := m.spanOf(fieldDuration), max(0, m.spanOf(fieldSuspended))
-	job.Deadline = max(0, m.instantOf(fieldDeadline, submit))
+	job.Deadline = m.deadlineOf(submit)
 	job.Estimate, job.Limited = m.limitOf(), m.has(fieldEstimate)
 	if m.bad {
 		return notANumber
@@ -66,6 +66,15 @@ func (m *mapping) readTimes(job *loggedJob) (skipped string) {
 	job.Submit, job.Run, job.Suspended = submit, run, suspended > 0
 	job.Log = m.logOf(submit, start, end, run+suspended, job.Log.State)
 	return skipped
+}
+
+// deadlineOf returns the job's deadline, or 0. A length of time beside a date would pass for one that never came.
+func (m *mapping) deadlineOf(submit cluster.Time) cluster.Time {
+	deadline := m.instantOf(fieldDeadline, submit)
+	if deadline == absent && !m.blank(fieldDeadline) && m.instant(fieldDeadline, m.units.of[fieldDeadline]) > 0 {
+		m.repair("deadline left out, as it is a length and no point in time")
+	}
+	return max(0, deadline)
 }
 
 // hasSubsecondRuns reports whether any of the first rows has a run time that is not whole seconds. In such a table a
