@@ -182,15 +182,29 @@ func copyResult(from, to string) error {
 	return nil
 }
 
-// digestsIn works out the FinishedDigests of a result whose summary has none.
-func digestsIn(dir string) (map[string]reports.Digest, error) {
-	digests := map[string]reports.Digest{}
-	return digests, table.Read(filepath.Join(dir, "jobs.arrow"), func(b *table.Batch) error {
+// completeDigests works out from a result's table of jobs the digests that its summary lacks, if any.
+func completeDigests(summary *reports.Summary, dir string) error {
+	m := summary.Metrics
+	leavesOut := m.PoliciesMoveSubmits() && m["measured.jobs"] < m["jobs.finished"]
+	if summary.FinishedDigests != nil && !leavesOut {
+		return nil
+	}
+	finished, unmeasured := map[string]reports.Digest{}, map[string]reports.Digest{}
+	summary.FinishedDigests, summary.UnmeasuredDigests = finished, unmeasured
+	return table.Read(filepath.Join(dir, "jobs.arrow"), func(b *table.Batch) error {
 		ids, queues, reasons := b.Texts("id"), b.Texts("queue"), b.Texts("reason")
+		var measured []any
+		if leavesOut {
+			measured = b.Cells("measured")
+		}
 		for i, state := range b.Texts("state") {
-			if state == "finished" {
-				job := reports.DigestOf(ids[i], reasons[i] == sim.CutAtLimit)
-				digests[queues[i]] = digests[queues[i]].Plus(job)
+			if state != "finished" {
+				continue
+			}
+			job, queue := reports.DigestOf(ids[i], reasons[i] == sim.CutAtLimit), queues[i]
+			finished[queue] = finished[queue].Plus(job)
+			if leavesOut && measured[i] == any(false) {
+				unmeasured[queue] = unmeasured[queue].Plus(job)
 			}
 		}
 		return nil

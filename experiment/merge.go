@@ -134,8 +134,8 @@ func (e *Experiment) summaryOf(r *run) (*reports.Summary, error) {
 	}
 	dir := filepath.Join(e.draft.Name, r.folder())
 	summary, err := reports.ReadSummary(dir)
-	if err == nil && summary.FinishedDigests == nil {
-		summary.FinishedDigests, err = digestsIn(dir)
+	if err == nil {
+		err = completeDigests(summary, dir)
 	}
 	if err != nil {
 		return nil, err

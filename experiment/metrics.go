@@ -104,24 +104,24 @@ func (e *Experiment) mayCome(name string) bool {
 	return false
 }
 
-// coversDifferentJobs reports whether a metric depends on which jobs finished, and those are not the same in two runs.
-// A queue's metric depends on that queue's jobs alone.
+// coversDifferentJobs reports whether a metric covers other jobs in one run than in another. A queue's metric depends on
+// that queue's jobs alone.
 func coversDifferentJobs(name string, a, b *reports.Summary) bool {
 	for queue, metric := range readings(name) {
-		switch {
-		case !reports.OfFinishedJobs(metric):
-		case queue == "":
-			return finishedDigest(a) != finishedDigest(b)
-		case a.FinishedDigests[queue] != b.FinishedDigests[queue]:
+		if coverage(a, queue).DiffersIn(metric, coverage(b, queue)) {
 			return true
 		}
 	}
 	return false
 }
 
-func finishedDigest(summary *reports.Summary) (all reports.Digest) {
-	for _, digest := range summary.FinishedDigests {
-		all = all.Plus(digest)
+// coverage returns that of a queue or, without one, of the whole run.
+func coverage(summary *reports.Summary, queue string) (c reports.Coverage) {
+	if queue != "" {
+		return reports.Coverage{Finished: summary.FinishedDigests[queue], Unmeasured: summary.UnmeasuredDigests[queue]}
 	}
-	return all
+	for name, finished := range summary.FinishedDigests {
+		c.Finished, c.Unmeasured = c.Finished.Plus(finished), c.Unmeasured.Plus(summary.UnmeasuredDigests[name])
+	}
+	return c
 }

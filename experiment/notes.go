@@ -11,7 +11,10 @@ import (
 	"github.com/planstep/planstep/reports"
 )
 
-const windowAdvice = "workload.window.length, so that each seed replays another part of the trace"
+const (
+	windowAdvice      = "workload.window.length, so that each seed replays another part of the trace"
+	trueDurationsNote = "The policies in %s were told how long jobs would really run, which no real scheduler knows."
+)
 
 // variantNotes are told once, with the variants to which they apply in place of %s.
 var variantNotes = []struct {
@@ -31,11 +34,11 @@ var variantNotes = []struct {
 		},
 	},
 	{
-		"The jobs that finished in %s are not the baseline's, so no difference with a † is called significant.",
+		"The jobs that finished, or were measured, in %s are not the baseline's, so no difference with a † is called significant.",
 		(*reports.Variant).HasDifferentJobs,
 	},
 	{
-		"The policies in %s were told how long jobs would really run, which no real scheduler knows.",
+		trueDurationsNote,
 		func(v *reports.Variant) bool { return v.Mean(reports.ToldTrueDuration) > 0 },
 	},
 	{

@@ -11,6 +11,7 @@ import (
 	"github.com/planstep/planstep/internal/folder"
 	"github.com/planstep/planstep/internal/table/tabletest"
 	"github.com/planstep/planstep/reports"
+	"github.com/planstep/planstep/reports/split"
 	"github.com/planstep/planstep/reports/tabulate"
 )
 
@@ -86,6 +87,27 @@ func TestEqualCountsAreNotEqualSets(t *testing.T) {
 	must(t, err)
 	if !c.Variants[1].Metrics["turnaround_s.mean"].Difference.DifferentJobs {
 		t.Error("one job passes for the other")
+	}
+}
+
+// The first of a and b to run ends at 10 s, in the warm-up, and the other at 20 s. So one job is measured, but which
+// one hangs on the order.
+func TestJobsThatWaitForJobsCanChangeWhichAreMeasured(t *testing.T) {
+	const one = "stages: {vcores: 1, duration: 10}"
+	in := inputs(t, "cluster.nodes=[{vcores: 1}]", "results.warmup=15s", "workload={jobs: [{id: a, "+one+"}, "+
+		"{id: b, priority: 1, "+one+"}, {id: x, after: a, "+one+"}, {id: y, after: b, "+one+"}]}")
+	dir, design := t.TempDir(), experiment.Design{Inputs: in, Vary: []string{"scheduler.order=arrival,priority"}, Seeds: 1}
+	c, err := compare(t, design, dir)
+	must(t, err)
+	groups, err := split.Of(t.Context(), dir, split.Rule{By: "queue"})
+	must(t, err)
+	for _, v := range []reports.Variant{c.Variants[1], groups.Groups[0].Variants[1]} {
+		if v.Mean("measured.jobs") != 1 || !v.Metrics["wait_s.mean"].Difference.DifferentJobs {
+			t.Errorf("x passes for y, among %v measured jobs", v.Mean("measured.jobs"))
+		}
+	}
+	if c.Variants[1].Metrics["makespan_s"].Difference.DifferentJobs {
+		t.Error("the makespan covers all four jobs in both")
 	}
 }
 

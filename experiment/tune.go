@@ -107,7 +107,7 @@ func (t *Tuner) check(ctx context.Context) (err error) {
 func (a *axis) checkMeasuresAlike() error {
 	for _, c := range a.choices {
 		for _, setting := range c.settings {
-			if strings.HasPrefix(setting.Key+".", "results.") {
+			if key := setting.Key + "."; strings.HasPrefix(key, "results.") || strings.HasPrefix(key, "workload.window.") {
 				return fault.At(setting.Value.At, "%s changes what is measured, and not how the jobs fare; "+
 					"give it one value, with --set", setting.Key)
 			}

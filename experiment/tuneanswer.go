@@ -88,7 +88,7 @@ func (c *contest) conclude(ctx context.Context) (*Tuning, error) {
 		z.Change, z.Native = change.Keys, change.Native
 	}
 	z.Verdict = c.verdict(z.Confirmed)
-	z.Notes = slices.Concat([]string{c.answer(z)}, c.limits(), c.clusterNotes())
+	z.Notes = slices.Concat([]string{c.answer(z)}, c.unequalTerms(compared), c.limits(), c.clusterNotes())
 	text, err := z.JSON()
 	if err == nil {
 		err = c.draft.Save(folder.TuneFile, text)
@@ -111,6 +111,9 @@ func (c *contest) writeComparison(ctx context.Context) (*reports.Comparison, err
 		}
 	}
 	for _, each := range shown {
+		if _, err := c.screen(ctx, &each.variant); err != nil { // the notes need its step and its cluster
+			return nil, err
+		}
 		c.variants = append(c.variants, each.variant)
 	}
 	return c.merge(ctx, runs)
@@ -173,6 +176,20 @@ func (c *contest) answer(z *Tuning) string {
 		return text + " That is worse, so keep the scenario as given."
 	}
 	return text + " That is within noise, so there is no evidence of a gain; more --seeds and --runs would tell."
+}
+
+// unequalTerms say what else than its policies the winner may owe its lead to.
+func (c *contest) unequalTerms(compared *reports.Comparison) []string {
+	notes := c.stepNotes()
+	for _, v := range compared.Variants {
+		if v.Mean(reports.ToldTrueDuration) > 0 {
+			notes = append(notes, fmt.Sprintf(trueDurationsNote, "variant "+fault.Quote(v.Name)))
+		}
+		if d := v.Metrics[c.metric].Difference; d != nil && d.DifferentJobs {
+			notes = append(notes, fmt.Sprintf("The two figures of %s do not cover the same jobs.", c.metric))
+		}
+	}
+	return notes
 }
 
 // limits say what the answer rests on.

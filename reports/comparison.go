@@ -137,8 +137,8 @@ type Estimate struct {
 	High *float64 `json:"high"`
 	// Difference is this variant less the baseline, seed by seed. The baseline has none.
 	Difference *Estimate `json:"difference,omitempty"`
-	// DifferentJobs is set on a difference in a metric of the finished jobs, if under some seed those were not the same
-	// as the baseline's. A variant can then look better by finishing less.
+	// DifferentJobs is set on a difference in a metric of the finished or the measured jobs, if under some seed those
+	// were not the baseline's. A variant can then look better by finishing less.
 	DifferentJobs bool `json:"different_jobs,omitempty"`
 }
 

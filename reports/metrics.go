@@ -74,13 +74,27 @@ func (m Metrics) LostWork(family string) []string {
 	return nil
 }
 
-// finishedJobMetrics start the names of those for which [OfFinishedJobs] holds.
-var finishedJobMetrics = []string{
-	"wait_s.", "pending_s.", "turnaround_s.", "bounded_slowdown.", "makespan_s", "fairness.", "log.",
-	"reservations.best_effort_wait_s.",
+// A Coverage identifies the jobs behind the figures of a run, or of a part of its jobs.
+type Coverage struct {
+	Finished Digest
+	// Unmeasured are those of them in the warm-up or the cool-down, if [Metrics.PoliciesMoveSubmits].
+	Unmeasured Digest
 }
 
-// OfFinishedJobs reports whether a metric depends on which jobs finished.
-func OfFinishedJobs(name string) bool {
-	return slices.ContainsFunc(finishedJobMetrics, func(start string) bool { return strings.HasPrefix(name, start) })
+// PoliciesMoveSubmits reports whether some jobs are submitted when others end, so that the policies have a say in which
+// jobs are measured.
+func (m Metrics) PoliciesMoveSubmits() bool { return m["dependency.jobs"] > 0 }
+
+// DiffersIn reports whether a metric covers other jobs than it does under another coverage.
+func (c Coverage) DiffersIn(metric string, other Coverage) bool {
+	switch family, _, _ := strings.Cut(metric, "."); {
+	case family == "makespan_s":
+		return c.Finished != other.Finished
+	case family == "deadlines": // a job that did not finish counts, as a miss
+		return c.Finished == other.Finished && c.Unmeasured != other.Unmeasured
+	case slices.Contains([]string{"wait_s", "pending_s", "turnaround_s", "bounded_slowdown", "fairness", "log"}, family),
+		strings.HasPrefix(metric, "reservations.best_effort_wait_s."):
+		return c != other
+	}
+	return false
 }

@@ -40,6 +40,8 @@ type Summary struct {
 
 	Split *Split `json:"split,omitempty"` // only in what a command prints with --by
 
+	UnmeasuredDigests map[string]Digest `json:"-"` // by queue, see [Coverage]; only while runs are compared
+
 	Metrics Metrics            `json:"-"` // of the whole run
 	Queues  map[string]Metrics `json:"-"` // by dotted path
 }

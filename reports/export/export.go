@@ -123,12 +123,13 @@ func (p *plan) write(ctx context.Context, file *os.File, format flat.Format) err
 		return err
 	}
 	head := slices.Clone(p.first)
-	for i := range head { // a trace's attribute may be called as one of them
-		for slices.ContainsFunc(columns, func(c flat.Column) bool { return c.Name == head[i].Name }) {
-			head[i].Name = "run_" + head[i].Name
+	for _, column := range columns {
+		for slices.ContainsFunc(head, func(c flat.Column) bool { return c.Name == column.Name }) {
+			column.Name = "attribute_" + column.Name // as in jobs.arrow, where a trace's column has a name that is taken
 		}
+		head = append(head, column)
 	}
-	w := format.NewWriter(file, append(head, columns...))
+	w := format.NewWriter(file, head)
 	for _, part := range p.parts {
 		err := table.Read(part.path, func(b *table.Batch) error {
 			return cmp.Or(ctx.Err(), writeBatch(w, b, part.first, columns))

@@ -53,7 +53,7 @@ type Contrast struct {
 	differentJobs       bool // see [reports.Estimate]
 }
 
-// Add takes both values of one more seed. differentJobs says that they cover different sets of finished jobs.
+// Add takes both values of one more seed. differentJobs says that they cover different sets of jobs.
 func (c *Contrast) Add(value, baseline float64, differentJobs bool) {
 	c.differentJobs = c.differentJobs || differentJobs
 	c.values.Add(value)

@@ -113,7 +113,7 @@ func estimateTable(c *result.Comparison) *grid {
 func differenceTable(c *result.Comparison) *grid {
 	g, columns := newMetricTable(c, "differences", "Differences from "+human.Printable(c.BaselineLabel()),
 		"Each variant less the baseline, seed by seed; shares differ by percentage points. A star denotes a difference whose 95% interval leaves out 0, "+
-			"and a dagger one between different sets of finished jobs.")
+			"and a dagger one between different sets of jobs.")
 	for _, v := range c.Variants {
 		row := []cell{text(v.Label())}
 		for _, col := range columns {

@@ -65,7 +65,7 @@ func comparisonAnswer(c *result.Comparison, shown []string) string {
 		c.Label(cmp.Or(v.Baseline, c.Baseline)))
 	switch symbol := strings.TrimSpace(d.Symbol()); {
 	case symbol == reports.DifferentJobs:
-		return text + " The two did not finish the same jobs, so that is no fair comparison."
+		return text + " The two do not cover the same jobs, so that is no fair comparison."
 	case symbol == reports.Significant:
 		return text + " The difference is clear of the seeds' noise."
 	case d.Low != nil:

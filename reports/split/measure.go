@@ -10,14 +10,15 @@ import (
 
 // figures are those of one group in one run.
 type figures struct {
-	metrics reports.Metrics
-	digest  reports.Digest // of the jobs that finished
+	metrics  reports.Metrics
+	coverage reports.Coverage
 }
 
 // A jobSet gathers the jobs of one group.
 type jobSet struct {
-	counts   jobstats.Counts
-	measured []jobstats.Sample
+	counts     jobstats.Counts
+	measured   []jobstats.Sample
+	unmeasured jobstats.Counts // see [reports.Coverage]
 }
 
 func (g *grouping) measure(run *result.Run) (map[Label]figures, error) {
@@ -39,7 +40,13 @@ func (g *grouping) measure(run *result.Run) (map[Label]figures, error) {
 		if sets[label] == nil {
 			sets[label] = new(jobSet)
 		}
-		sets[label].add(job, measured.Contains(job.Submit))
+		set := sets[label]
+		set.counts.Add(&job.Job)
+		if measured.Contains(job.Submit) {
+			set.measured = append(set.measured, job.Sample())
+		} else if run.Metrics.PoliciesMoveSubmits() {
+			set.unmeasured.Add(&job.Job)
+		}
 	})
 	groups := map[Label]figures{}
 	for label, set := range sets {
@@ -48,17 +55,10 @@ func (g *grouping) measure(run *result.Run) (map[Label]figures, error) {
 	return groups, err
 }
 
-func (s *jobSet) add(job *result.Job, inSpan bool) {
-	s.counts.Add(&job.Job)
-	if inSpan {
-		s.measured = append(s.measured, job.Sample())
-	}
-}
-
 func (s *jobSet) figures() figures {
 	const chunk = 1024
 	m := reports.Metrics{}
 	s.counts.Measure(m)
 	jobstats.Measure(m, slices.Chunk(s.measured, chunk))
-	return figures{m, s.counts.Digest}
+	return figures{m, reports.Coverage{Finished: s.counts.Digest, Unmeasured: s.unmeasured.Digest}}
 }

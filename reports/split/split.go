@@ -117,7 +117,7 @@ func (t *tally) addRun(contrasts *map[string]*interval.Contrast, own, baseline f
 		c := cmp.Or((*contrasts)[name], new(interval.Contrast))
 		(*contrasts)[name] = c
 		if hasBaseline {
-			c.Add(value, baseline.metrics[name], reports.OfFinishedJobs(name) && own.digest != baseline.digest)
+			c.Add(value, baseline.metrics[name], own.coverage.DiffersIn(name, baseline.coverage))
 		} else {
 			c.Add(value, math.NaN(), false)
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/planstep/planstep/reports"
+	"github.com/planstep/planstep/reports/internal/result"
 )
 
 const oneSeed = "One seed"
@@ -36,7 +37,7 @@ func (s Style) variantGrids(c *reports.Comparison, baseline, rows string, compar
 		differences.Title += ", paired by seed; " + reports.Significant + " denotes an interval that excludes 0"
 	}
 	if anyVariant(c, (*reports.Variant).HasDifferentJobs) {
-		differences.Title += "; " + reports.DifferentJobs + " compares different sets of finished jobs"
+		differences.Title += "; " + reports.DifferentJobs + " compares different sets of jobs"
 	}
 	for _, v := range c.Variants {
 		row, difference := []string{v.Label()}, []string{v.Label()}
@@ -57,51 +58,28 @@ func (s Style) variantGrids(c *reports.Comparison, baseline, rows string, compar
 	return []Grid{means, differences}
 }
 
-// usualMetrics are those that every paper has, and those of the rest that are not zero throughout.
-func usualMetrics(c *reports.Comparison) []string {
-	if packing := packingMetrics(c); packing != nil {
-		return packing
-	}
-	metrics := []string{"wait_s.mean", "wait_s.p95", "turnaround_s.mean", "bounded_slowdown.mean", "makespan_s"}
-	var utilization, lost []string
+// usualMetrics are the report's, less those that [withLeftOut] adds to the means alone.
+func usualMetrics(c *reports.Comparison) (metrics []string) {
+	var types []string
 	for _, v := range c.Variants {
-		means := v.Means()
-		for _, typ := range means.Types() {
-			utilization = append(utilization, "utilization."+typ)
-			if means.DrainMatters(typ) {
-				utilization = append(utilization, "utilization_arriving."+typ)
-			}
+		types = append(types, v.Means().Types()...)
+	}
+	slices.Sort(types)
+	for _, metric := range result.HeadlinesOf(c.Variants, slices.Compact(types)) {
+		if !slices.Contains(result.LeftOut, metric.Key) {
+			metrics = append(metrics, metric.Key)
 		}
-		lost = append(lost, means.LostWork("preemption")...)
 	}
-	slices.Sort(utilization)
-	others := []string{
-		"executors.idle_share", "deadlines.met_share", "locality.node", "log.wait_s.mean", "log.turnaround_error.p50",
-	}
-	return appendNonZero(c, metrics, slices.Concat(utilization, lost, others))
+	return metrics
 }
 
-func packingMetrics(c *reports.Comparison) []string {
-	var means []reports.Metrics
-	for i := range c.Variants {
-		means = append(means, c.Variants[i].Means())
-	}
-	return reports.PackingHeadlines(means...)
-}
-
-// withLeftOut adds the counts of the jobs that the figures leave out or that were cut short, whatever was asked for.
+// withLeftOut adds the counts of the jobs that some variant leaves out or cuts short, whatever was asked for. In a
+// packing experiment no job is meant to end.
 func withLeftOut(c *reports.Comparison, metrics []string) []string {
-	if packingMetrics(c) != nil {
-		return metrics
-	}
-	return appendNonZero(c, slices.Clone(metrics),
-		[]string{"jobs.rejected", "jobs.failed", "jobs.unfinished", "jobs.cut"})
-}
-
-// appendNonZero adds the candidates that are not there yet, and that some variant has above 0.
-func appendNonZero(c *reports.Comparison, metrics, candidates []string) []string {
-	for _, name := range candidates {
-		if !slices.Contains(metrics, name) && anyVariant(c, func(v *reports.Variant) bool { return v.Mean(name) > 0 }) {
+	metrics = slices.Clone(metrics)
+	for _, name := range result.LeftOut {
+		counts := func(v *reports.Variant) bool { return v.Mean(name) > 0 && v.Means().Packed() == "" }
+		if !slices.Contains(metrics, name) && anyVariant(c, counts) {
 			metrics = append(metrics, name)
 		}
 	}

@@ -197,7 +197,7 @@ func (o *traceOutput) write(ctx context.Context, con *console, in scenario.Input
 			err = export.Native(ctx, w, s.Doc.Cluster.Spec, s.Jobs())
 		}
 		if !o.quiet {
-			con.warn(slices.Concat(s.Warnings, losses)...)
+			con.warn(slices.Concat(s.Warnings, losses, keysLeftOut(&s.Doc.Workload))...)
 		}
 		return s.Locate(err)
 	}
@@ -205,4 +205,19 @@ func (o *traceOutput) write(ctx context.Context, con *console, in scenario.Input
 		return export.Buffered(con.out, write)
 	}
 	return export.ToFile(ctx, o.path, o.force, write)
+}
+
+// keysLeftOut warns of the keys of a workload that are not written into its jobs.
+func keysLeftOut(w *scenario.WorkloadSection) (warnings []string) {
+	for key, set := range map[string]bool{
+		"estimates": w.Estimates == "perfect", "replicas": w.Replicas > 0, "typical": len(w.Typical) > 0,
+		"groups": len(w.Groups) > 0, "group_files": len(w.GroupFiles) > 0,
+		"reservations": len(w.Reservations) > 0, "reservation_files": len(w.ReservationFiles) > 0,
+	} {
+		if set {
+			warnings = append(warnings, "a trace does not keep workload."+key+"; set it again when you run the trace")
+		}
+	}
+	slices.Sort(warnings)
+	return warnings
 }

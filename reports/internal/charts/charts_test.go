@@ -194,7 +194,7 @@ func TestRunsWithLittleInThemAreDrawn(t *testing.T) {
 	for jobs, want := range map[string]string{
 		`[]`: "There was no job",
 		`[{id: a, stages: [{memory: 9Gi, duration: 1s}]}]`:                "rejected, failed, cut or unfinished",
-		`[{id: a, submit: 1h, stages: [{memory: 9Gi, duration: 1s}]}]`:    "No job finished",
+		`[{id: a, submit: 1h, stages: [{memory: 9Gi, duration: 1s}]}]`:    "No job was measured",
 		`[{id: a, stages: [{memory: 1Gi, duration: 0s}]}]`:                "No job waited",
 		`[{id: a, submit: 100d, stages: [{memory: 1Gi, duration: 1ms}]}]`: "No job waited",
 	} {

@@ -110,9 +110,13 @@ func pooledFigures(c *result.Comparison, firsts []reports.Trial, data []*runData
 			if err != nil {
 				return nil, err
 			}
+			measured, err := run.MeasuredSpan()
+			if err != nil {
+				return nil, err
+			}
 			counts.rows = deadlines
 			err = run.EachJob(func(job *result.Job) {
-				if data[i].contains(job.Submit) && data[i].containsQueue(job.Queue) {
+				if data[i].measures(job, measured) {
 					pooled.add(job)
 					counts.add(job, i)
 				}
@@ -124,7 +128,7 @@ func pooledFigures(c *result.Comparison, firsts []reports.Trial, data []*runData
 		curves, labels = append(curves, pooled), append(labels, pooled.label)
 	}
 	seeds := human.Counted(min(mostPooled, len(c.Seeds)), "seed")
-	return append([]*figure.Figure{distributions(curves, "the finished jobs of "+seeds, data[0].Shown)},
+	return append([]*figure.Figure{distributions(curves, "the measured jobs of "+seeds, data[0].Shown)},
 		deadlineFigures(labels, deadlines, "each variant's, over "+seeds+",")...), nil
 }
 

@@ -91,7 +91,7 @@ func deadlineFigures(names []string, rows []deadlineRow, whose string) []*figure
 	f := &figure.Figure{
 		Name: "deadlines", Title: "Deadlines", Panels: []figure.Panel{panel}, PanelHeight: vg.Length(barHeight * len(shown)),
 		Caption: "What became of the deadlines: " + whose + " in shares of its jobs that have one. A job counts as " +
-			"refused if it, or its reservation, was turned away. Any warm-up and cool-down are included.",
+			"refused if it, or its reservation, was turned away. Any warm-up and cool-down are left out.",
 	}
 	for fate, key := range deadlineKeys {
 		if seen[fate] > 0 {

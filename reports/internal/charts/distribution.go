@@ -103,7 +103,7 @@ func (s *runData) distributions(spreads []spread) (f *figure.Figure, err error) 
 	if len(curves) > 1 {
 		curves = append(curves, curve{"all", dashed, merge(spreads)})
 	}
-	f = distributions(curves, human.Counted(merge(spreads).jobs, "finished job"), s.Shown)
+	f = distributions(curves, human.Counted(merge(spreads).jobs, "measured job"), s.Shown)
 	if f.Legend != nil {
 		f.Legend = slices.Insert(f.Legend, 0, figure.Key{Label: heading})
 	}
@@ -127,7 +127,7 @@ func distributions(curves []curve, population string, metrics []string) *figure.
 	f := &figure.Figure{
 		Name: "distributions", Title: "Distributions",
 		Caption: "The share of the jobs at or below each value, on logarithmic axes; higher is better. The wait runs from submission " +
-			"to the first task. It covers " + population + ", any warm-up and cool-down included.",
+			"to the first task. It covers " + population + ".",
 		Columns: len(quantities), Wraps: true, SharedY: true, PanelHeight: 120,
 	}
 	curves = slices.DeleteFunc(curves, func(c curve) bool { return c.jobs == 0 })
@@ -168,7 +168,7 @@ func (q quantity) panel(curves []curve) figure.Panel {
 	}
 	switch {
 	case len(curves) == 0:
-		panel.Empty = "No job finished"
+		panel.Empty = "No job was measured"
 	case bins == 1 && q.metric == "wait_s":
 		panel.Title = "No job waited"
 	}

@@ -2,6 +2,8 @@ package charts
 
 import (
 	"cmp"
+	"math"
+	"strings"
 
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
@@ -19,23 +21,34 @@ type scale struct {
 	axis figure.Axis
 }
 
-// newScale starts the axis at 0, so that it does not magnify a small difference. An interval is cut there, and at 100%.
+// newScale has 0 on the axis, so that it does not magnify a small difference.
 func newScale(metric result.Metric, variants []reports.Variant) scale {
-	s, highest := scale{metric: metric, Unit: metric.UnitFor(variants)}, 0.0
+	s, lowest, highest := scale{metric: metric, Unit: metric.UnitFor(variants)}, 0.0, 0.0
 	for _, v := range variants {
 		if e := v.Metrics[metric.Key]; e.Mean != nil {
-			high := *cmp.Or(e.High, e.Mean)
-			if metric.Kind == result.Share {
-				high = min(1, high)
-			}
-			highest = max(highest, high, *e.Mean)
+			low, high := s.ends(e)
+			lowest, highest = min(lowest, low), max(highest, high)
 		}
 	}
-	s.axis = amountAxis("", highest*s.Factor)
-	top := s.axis.Max
-	s.axis.Min = -top / 25 // a point at 0 stays clear of the other axis
-	s.axis.Ticks = func(most int) []figure.Tick { return figure.Multiples(0, top, most) }
+	s.axis = amountAxis("", highest-lowest)
+	top := lowest + s.axis.Max
+	s.axis.Min, s.axis.Max = lowest-s.axis.Max/25, top // the lowest point stays clear of the other axis
+	s.axis.Ticks = func(most int) []figure.Tick { return figure.Multiples(lowest, top, most) }
 	return s
+}
+
+// ends returns those of an estimate's interval in the scale's unit, cut to the values that the metric can take.
+func (s scale) ends(e reports.Estimate) (low, high float64) {
+	least, most := 0.0, math.Inf(1)
+	switch key := s.metric.Key; {
+	case key == "log.wait_rank_correlation":
+		least, most = -1, 1
+	case *e.Mean < 0: // a policy's own figure
+		least = math.Inf(-1)
+	case s.metric.Kind == result.Share && *e.Mean <= 1 && !strings.HasPrefix(key, "log.turnaround_error."):
+		most = 1
+	}
+	return max(least, *cmp.Or(e.Low, e.Mean)) * s.Factor, min(most, *cmp.Or(e.High, e.Mean)) * s.Factor
 }
 
 // layers returns a variant's mean, and its interval if it has one. Place puts a value on the panel.
@@ -44,8 +57,9 @@ func (s scale) layers(
 ) (layers []figure.Layer) {
 	e := v.Metrics[s.metric.Key]
 	if e.Low != nil && e.High != nil {
-		ends := []figure.XY{place(max(0, *e.Low*s.Factor)), place(min(*e.High*s.Factor, s.axis.Max/headroom))}
-		layers = append(layers, figure.Line{Points: ends, Style: draw.LineStyle{Color: symbol.Color, Width: 1.3}})
+		low, high := s.ends(e)
+		style := draw.LineStyle{Color: symbol.Color, Width: 1.3}
+		layers = append(layers, figure.Line{Points: []figure.XY{place(low), place(high)}, Style: style})
 	}
 	if e.Mean != nil {
 		layers = append(layers, figure.Symbols{Points: []figure.XY{place(*e.Mean * s.Factor)}, Style: symbol})
@@ -59,7 +73,7 @@ func intervalNote(c *estimates) string {
 			if v.Metrics[metric.Key].Low != nil {
 				return "Points are means over " + human.Counted(len(c.Seeds), "seed") +
 					", and lines through them 95% confidence intervals, " +
-					"cut at 0 and 100%. There is no interval where the seeds all gave the same."
+					"cut to the values that are possible. There is no interval where the seeds all gave the same."
 			}
 		}
 	}

@@ -55,14 +55,15 @@ func (c *logCharts) add(job *result.Job) {
 		return
 	}
 	started, ended := job.LoggedStart != cluster.Never, job.LoggedEnd != cluster.Never
-	if started && c.s.contains(job.Submit) {
+	measured := c.s.measures(job, c.s.measured)
+	if started && measured {
 		wait := job.Wait()
 		if c.inExecutors.Get(job.Key) { // as in the summary: its logged start is that of its driver
 			wait = min(job.Start, job.End) - job.Submit
 		}
 		c.waits.add(job.LoggedStart-job.Submit, wait)
 	}
-	if ended && c.s.contains(job.Submit) {
+	if ended && measured {
 		c.turnarounds.add(job.LoggedEnd-job.Submit, job.End-job.Submit)
 	}
 	if !started || !ended || job.LoggedEnd <= job.LoggedStart {
@@ -93,7 +94,7 @@ func (c *logCharts) scatters() *figure.Figure {
 	ramp := heatRamp()[heatSteps/4:] // a lone job must show on white
 	return &figure.Figure{
 		Name: "log", Title: "Logged against simulated times",
-		Caption: "Each finished job's time in the log and in the run, on logarithmic axes. " +
+		Caption: "Each measured job's time in the log and in the run, on logarithmic axes. " +
 			"A job below the diagonal was quicker in the run.",
 		Columns: 2, Wraps: true, PanelHeight: 190,
 		Legend: []figure.Key{

@@ -1,6 +1,7 @@
 package charts_test
 
 import (
+	"math"
 	"slices"
 	"testing"
 
@@ -55,4 +56,28 @@ func TestBusyCoresAreInPercentToo(t *testing.T) {
 	selection := charts.Selection{Percent: true, Resource: "vcores"}
 	busy := layers[figure.Line](draw(t, resulttest.Run(t, sparkJob), selection)["utilization"].Panels[0])[0]
 	near(t, "the driver and one task", busy.Points[len(busy.Points)-1].Y, 20)
+}
+
+// Job a misses its deadline in the warm-up, and so does c in the cool-down. Job b waits 50 s for a, and meets its own.
+func TestChartsOfJobMetricsLeaveOutWarmUpAndCoolDown(t *testing.T) {
+	figures := draw(t, resulttest.Run(t, `
+cluster: {nodes: [{vcores: 1}]}
+results: {warmup: 10, cooldown: 10}
+workload:
+  jobs:
+    - {id: a, submit: 0, deadline: 1, stages: {vcores: 1, duration: 100}, logged: {wait: 0, turnaround: 100}}
+    - {id: b, submit: 50, deadline: 900, stages: {vcores: 1, duration: 50}, logged: {wait: 50, turnaround: 100}}
+    - {id: c, submit: 500, deadline: 501, stages: {vcores: 1, duration: 20}, logged: {wait: 9, turnaround: 29}}`),
+		charts.Selection{})
+	slowdowns := layers[figure.Line](figures["distributions"].Panels[2])[0].Points
+	if first := slowdowns[1]; first.Y != 100 || math.Abs(math.Pow(10, first.X)-2) > 0.01 {
+		t.Errorf("the slowdowns are %v, but the only measured one is 2", slowdowns)
+	}
+	if bars := layers[figure.Bar](figures["deadlines"].Panels[0]); len(bars) != 1 || bars[0].To != 100 {
+		t.Errorf("the deadlines are %v, but the only measured one is met", bars)
+	}
+	cells := slices.Concat(layers[figure.Raster](figures["log"].Panels[0])[0].Rows...)
+	if filled := len(slices.DeleteFunc(cells, func(cell uint8) bool { return cell == 0 })); filled != 1 {
+		t.Errorf("the log's waits fill %d cells, but one job is measured", filled)
+	}
 }

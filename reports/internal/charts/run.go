@@ -30,9 +30,11 @@ func (s *runData) figures() (*Set, error) {
 		log.add(job)
 		backlog.add(job, group)
 		gantt.addJob(job)
-		if s.contains(job.Submit) {
+		if s.measures(job, s.measured) {
 			spreads[group].add(job)
 			deadlines.add(job, group)
+		}
+		if s.contains(job.Submit) {
 			causes.groupOf.Set(job.Key, uint8(group+1))
 		}
 	})

@@ -37,6 +37,10 @@ func ForRun(run *result.Run, selection Selection) (*Set, error) {
 	if err := s.checkWindow(); err != nil {
 		return nil, err
 	}
+	s.measured, err = run.MeasuredSpan()
+	if err != nil {
+		return nil, err
+	}
 	set, err := s.figures()
 	if err != nil {
 		return nil, err
@@ -54,6 +58,8 @@ type runData struct {
 	start  cluster.Time // of usage.arrow
 	end    cluster.Time // of the run
 	lead   int          // the type for the charts that show one
+
+	measured result.Span // of submit times; only for the charts of a single run
 
 	nodes    []node              // that were ever up, in order
 	offered  []bool              // by type, whether any of them has it

@@ -38,6 +38,12 @@ func (s Selection) containsQueue(queue string) bool {
 	})
 }
 
+// measures reports whether a job counts in the charts of job metrics: it is selected, and as in the summary it was
+// submitted within the run's measured span.
+func (s Selection) measures(job *result.Job, measured result.Span) bool {
+	return measured.Contains(job.Submit) && s.contains(job.Submit) && s.containsQueue(job.Queue)
+}
+
 // Rule returns By, limited to the selected jobs.
 func (s Selection) Rule() split.Rule {
 	rule := s.By
@@ -63,11 +69,13 @@ func (s Selection) estimates(c *result.Comparison) (*estimates, error) {
 			return nil, err
 		}
 		selected.Variants = slices.Clone(c.Variants)
-		for i := range selected.Variants {
-			selected.Variants[i].Metrics = nil
-		}
-		if len(part.Groups) > 0 {
-			selected.Variants = part.Groups[0].Variants
+		for i, whole := range c.Variants {
+			const told = reports.ToldTrueDuration // which the variant's label shows
+			metrics := map[string]reports.Estimate{told: whole.Metrics[told]}
+			if len(part.Groups) > 0 {
+				maps.Copy(metrics, part.Groups[0].Variants[i].Metrics)
+			}
+			selected.Variants[i].Metrics = metrics
 		}
 	}
 	metrics, err := s.metricsOf(selected.Variants, c.Resources)
@@ -81,7 +89,7 @@ func (s Selection) metricsOf(variants []reports.Variant, resources []string) (me
 		for name, e := range v.Metrics {
 			known[name] += min(1, e.N)
 		}
-		having += min(1, len(v.Metrics))
+		having += min(1, v.Runs-v.Failed)
 	}
 	for _, name := range s.Shown {
 		metric, err := knownMetric(name, known)

@@ -85,7 +85,7 @@ func (s *runData) groupCurves() ([]curve, error) {
 	}
 	row := 0
 	return curves, s.EachJob(func(job *result.Job) {
-		if i, shown := places[labels[row].Name]; shown && s.contains(job.Submit) && s.containsQueue(job.Queue) {
+		if i, shown := places[labels[row].Name]; shown && s.measures(job, s.measured) {
 			curves[i].add(job)
 		}
 		row++

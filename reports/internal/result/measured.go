@@ -18,6 +18,9 @@ func (s Span) Contains(t cluster.Time) bool { return s.From <= t && t <= s.To }
 // MeasuredSpan returns the submit times of the jobs that are neither in the warm-up nor in the cool-down. Unlike the
 // column measured, it also tells of jobs that did not finish, and of results that lack that column.
 func (r *Run) MeasuredSpan() (Span, error) {
+	if r.Metrics["measured.left_out"] == 0 {
+		return Span{0, cluster.Never}, nil
+	}
 	path := filepath.Join(r.Dir, folder.ScenarioFile)
 	text, err := os.ReadFile(path)
 	if err != nil {

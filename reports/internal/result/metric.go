@@ -30,7 +30,11 @@ type Metric struct {
 	Optional   bool // it is of no interest where it is 0
 }
 
-// Headlines returns the metrics that a report leads with, for some runs or variants with those resource types.
+// LeftOut are the counts of the jobs that the job metrics leave out, or that were cut short.
+var LeftOut = []string{"jobs.rejected", "jobs.failed", "jobs.unfinished", "jobs.cut"}
+
+// Headlines returns the metrics that a report and a printed comparison lead with, for some runs or variants with those
+// resource types.
 func Headlines(resources []string, runs ...reports.Metrics) []Metric {
 	var metrics []Metric
 	add := func(optional bool, keys ...string) {
@@ -54,9 +58,16 @@ func Headlines(resources []string, runs ...reports.Metrics) []Metric {
 			add(true, "utilization_arriving."+name)
 		}
 	}
-	add(false, "deadlines.met_share", "reservations.accepted_share", "log.turnaround_error.p50")
+	var lost []string
+	for _, m := range runs {
+		lost = append(lost, m.LostWork("preemption")...)
+	}
+	slices.Sort(lost)
 	add(true, "executors.idle_share", "preemption.containers")
-	add(true, "jobs.cut", "jobs.rejected", "jobs.failed", "jobs.unfinished")
+	add(true, slices.Compact(lost)...)
+	add(false, "deadlines.met_share", "reservations.accepted_share", "locality.node")
+	add(false, "log.wait_s.mean", "log.turnaround_error.p50")
+	add(true, LeftOut...)
 	return metrics
 }
 
