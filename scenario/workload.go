@@ -147,6 +147,10 @@ func (s *Scenario) checkWorkload(ctx context.Context) error {
 		s.warn("the deadline is not after the submit time in %s, first in %q; a deadline is a point in time, and does not count from the submit",
 			human.Counted(survey.Overdue, "job"), survey.FirstOverdue)
 	}
+	if s.workload.survey.Drawn && s.Doc.Workload.EstimateFactor != nil {
+		s.warn("workload.estimate_factor leaves out the stages that draw a duration for each task, since those are " +
+			"not known before the run; give them an estimate, or one duration for the stage")
+	}
 	if s.Doc.Workload.Load == nil {
 		return nil
 	}

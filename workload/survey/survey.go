@@ -25,6 +25,7 @@ type Survey struct {
 	Overdue      int         // jobs whose deadline is not after their submit time
 	FirstOverdue string      // the id of one
 	Unsized      bool        // some container states no amount, and so takes a profile or the default size
+	Drawn        bool        // some stage draws a duration for each task, during the run
 	Divisible    bool        // some gang may be cut into smaller containers
 	Subsecond    bool        // some job arrives, or some task may end, between two whole seconds
 	Logged       int         // jobs whose log tells their start or their end
@@ -98,6 +99,9 @@ func (s *Survey) Add(job *workload.Job, at fault.Place) {
 	}
 	if job.Program != nil {
 		s.Programs++
+	}
+	for i := range job.Stages {
+		s.Drawn = s.Drawn || job.Stages[i].Duration.Draw != nil
 	}
 	if job.Master != nil {
 		s.addContainers(&job.Master.Container, 1, at)
