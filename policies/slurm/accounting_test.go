@@ -95,7 +95,7 @@ func TestMinutesSpentBeforeCount(t *testing.T) {
 	}
 }
 
-func TestTraps(t *testing.T) {
+func TestWarnings(t *testing.T) {
 	const priority, accounts = "scheduler.priority.", "scheduler.accounting.accounts="
 	for settings, want := range map[string]string{
 		"seed=1":                 "",

@@ -10,12 +10,14 @@ import (
 //
 // Whether there would be a change matters only if nothing else has changed when the next pass is due. The pass is
 // paused until then: without a change, its queue and its nodes are still as it left them.
+//
+// An entry is uncertain if its job may start, or if trying it may leave a trace outside the pass, such as a new reason.
 type passShortcut struct {
-	firstUncertain int  // no entry from the pass's next one up to this one can start, or leaves a trace
+	firstUncertain int  // no entry from the pass's next one up to this one is
 	sureTests      int  // how many of those it is sure to test
 	uncertainAt    int  // [backfill.timelineChanges] at which that entry was found
 	classesSeen    int  // so many of the size classes have no member that can start
-	noneUncertain  bool // the pass cannot get that far
+	noneUncertain  bool // the pass can come to none
 	paused         bool
 	resumed        bool
 	sawLimits      bool // the tests of limits may come out otherwise later, so the pass cannot pause
@@ -153,7 +155,7 @@ func (s *Scheduler) expectsAlready(j *job, d *need) bool {
 // will if its partition has enough nodes that nobody can book, as they are full until after the window.
 func (s *Scheduler) sureTestsOf(size *sizeClass) int {
 	b, o := &s.backfill, &s.options
-	if s.queued <= o.BfMaxJobTest || !size.turnsAreFree || o.PreemptType != "none" {
+	if s.queued <= o.BfMaxJobTest || !size.neverSkipped || o.PreemptType != "none" {
 		return 0
 	}
 	if !b.knowsUnbookable {

@@ -12,7 +12,7 @@ import (
 type sizeClass struct {
 	sizeKey
 	lengths      []int64 // the members' planned lengths, rising
-	turnsAreFree bool    // no array, and no limit on tries, has a pass skip its members
+	neverSkipped bool    // a pass tries each member that it comes to: they are in no array, and tries have no limit
 	index        int     // in [classCache.classes]
 
 	// Members of this length or more cannot start. Starts and bookings only take room away, so just the next pass
@@ -42,7 +42,7 @@ func (s *Scheduler) joinClass(j *job, p *place) {
 	key := sizeKey{p.need, j.nodes, j.array != nil}
 	c := s.classOf[key]
 	if c == nil {
-		c = &sizeClass{sizeKey: key, index: len(s.classes), turnsAreFree: !key.inArray && !s.options.limitsTries()}
+		c = &sizeClass{sizeKey: key, index: len(s.classes), neverSkipped: !key.inArray && !s.options.limitsTries()}
 		s.classOf[key], s.classes = c, append(s.classes, c)
 	}
 	p.class, p.length = c, s.plannedLength(j, p.partition)
@@ -74,8 +74,8 @@ func (c *sizeClass) upTo(length int64) int {
 	return sort.Search(len(c.lengths), func(i int) bool { return c.lengths[i] > length })
 }
 
-// noteOrdinary finds out whether a queued job is ordinary: all that a pass can do is to start it or book nodes for it, in one
-// partition. A pass then goes by its class and its length, which are in its entry.
+// noteOrdinary finds out whether a queued job is ordinary: all that a pass can do is to start it or book nodes for it,
+// in one partition. A pass then goes by its class and its length, which are in its entry.
 func (s *Scheduler) noteOrdinary(j *job) {
 	if !j.ordinary && !s.uncached && len(j.places) == 1 && !j.limited && s.leavesNoTrace(j) {
 		j.ordinary = true

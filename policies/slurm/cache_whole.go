@@ -17,7 +17,7 @@ func (s *Scheduler) leavesNoRoom(p *part, n *node) bool {
 	return p.cores == n.all.cores || s.quirks.allMemory && p.memory > 0 && p.memory == n.all.memory
 }
 
-// noteOccupant keeps [fleet.lastOn] true when a job starts or ends, or is expected to end at another time.
+// noteOccupant keeps [nodeTable.lastOn] true when a job starts or ends, or is expected to end at another time.
 func (s *Scheduler) noteOccupant(j *job, holds bool) {
 	c := &s.backfill.forecaster.emptying
 	c.words, c.jobs, c.sums = c.words[:0], 0, c.sums[:0]

@@ -50,7 +50,7 @@ func (j *job) waits() bool { return j.phase == pending && !j.left }
 type entryList struct {
 	sorted  []entry    // the first ones; some are of jobs that wait no more
 	rest    []tierHeap // all later ones, by tier, highest first
-	hasLeft bool       // a pending job has, which its entry does not show
+	hasLeft bool       // the engine has ended a pending job, which an entry with a class does not show
 	stale   int        // about how many are of jobs that wait no more
 }
 
@@ -129,8 +129,8 @@ func (l *entryList) dropLater(j *job) {
 	}
 }
 
-// entryAt returns the i-th entry of the queue, or nil. The one before it has been asked for. Changes to an entry are
-// lost once a later one has been.
+// entryAt returns the i-th entry of the queue, or nil. Ask for them in order, and change none after asking for a later
+// one.
 func (s *Scheduler) entryAt(i int) *entry {
 	if l := s.entries.sorted; i < len(l) {
 		return &l[i]

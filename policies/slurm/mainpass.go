@@ -14,7 +14,7 @@ func (s *Scheduler) mainPass(full bool) {
 	}
 	for _, j := range s.watched {
 		if j.waits() && j.Begin <= s.now && j.places[0].brokenBy(j) == nil {
-			s.testFreedom(j)
+			s.testEligible(j)
 		}
 	}
 	s.buildQueue()

@@ -12,8 +12,8 @@ import (
 	"github.com/planstep/planstep/sim"
 )
 
-// A fleet is the nodes in Slurm's order, which is by name. Sets of nodes are sets of places in that order.
-type fleet struct {
+// A nodeTable is the nodes in Slurm's order, which is by name. Sets of nodes are sets of places in that order.
+type nodeTable struct {
 	nodes  []node
 	byName map[string]int
 	lines  []*nodeLine // by weight, and then as declared
@@ -84,7 +84,7 @@ func (t *resourceTypes) gres() int { return len(t.others) + len(t.gpuTypes) }
 
 func (s *Scheduler) newSet() bitset.Set { return bitset.New(len(s.nodes)) }
 
-func (s *Scheduler) buildFleet() error {
+func (s *Scheduler) buildNodes() error {
 	simNodes := slices.Clone(s.engine.Nodes())
 	slices.SortStableFunc(simNodes, func(a, b *sim.Node) int { return compareNames(a.Name(), b.Name()) })
 	s.nodes, s.byName = make([]node, len(simNodes)), make(map[string]int, len(simNodes))

@@ -15,7 +15,7 @@ const ownOrder = "slurm"
 // that would change something are gone through.
 type queue struct {
 	jobs    []*job // in order of submission; some have ended
-	watched []*job // in order of submission: the pending jobs that are new or not free, or have a new reason
+	watched []*job // in order of submission: the pending jobs that are new or not eligible, or have a new reason
 	entries entryList
 
 	queued       int // entries of jobs that are pending
@@ -87,8 +87,8 @@ func (s *Scheduler) review(j *job) (again bool) {
 		j.noted = j.reason
 		s.change()
 	}
-	free := s.testFreedom(j)
-	if !free {
+	eligible := s.testEligible(j)
+	if !eligible {
 		return j.noted != &neverSatisfied
 	}
 	broken := 0

@@ -17,13 +17,13 @@ type Scheduler struct {
 	options    Options
 	quirks     quirks
 	linear     bool                   // select/linear
-	byLines    bool                   // or select/cons_res, which ranks no nodes either
+	byLines    bool                   // select/linear or select/cons_res: nodes have no ranks, and come into play by NodeName line
 	byCore     bool                   // CR_Core
 	order      *order.Order[*sim.Job] // nil for Slurm's priority
 	engine     builtin.Engine
 	accounting *accounting
 
-	fleet
+	nodeTable
 	partitionTable
 	clock
 	queue
@@ -81,7 +81,7 @@ func (s *Scheduler) Start(e *sim.Engine) error {
 	if err := s.checkPreemption(); err != nil {
 		return err
 	}
-	if err := s.buildFleet(); err != nil {
+	if err := s.buildNodes(); err != nil {
 		return fault.Under(err, "scheduler")
 	}
 	if err := s.buildPartitions(); err != nil {
@@ -96,7 +96,7 @@ func (s *Scheduler) Start(e *sim.Engine) error {
 		return err
 	}
 	s.accounting = accounting
-	s.warnOfTraps(accounting.database)
+	s.warnOfSettings(accounting.database)
 	return nil
 }
 

@@ -31,7 +31,7 @@ func (s *Scheduler) submit(j *job) {
 	s.jobs = append(s.jobs, j)
 	s.listForTicks(j)
 	s.makePending(j)
-	s.testOthersForFreedom(j)
+	s.findOthersEligible(j)
 }
 
 // makePending follows the acceptance of a job, and its requeueing.
@@ -70,7 +70,7 @@ func (s *Scheduler) examine(j *job) (refusal string) {
 	j.sortPartitions()
 	s.findDependencies(j)
 	s.change()
-	s.testFreedom(j)
+	s.testEligible(j)
 	first := j.places[0].partition
 	if len(j.places) == 1 && first.brokenBy(j) != nil {
 		s.setReason(j, &first.reasons.config)

@@ -61,8 +61,8 @@ func (s *Scheduler) findDependencies(j *job) {
 	}
 }
 
-// testFreedom reports whether a job's dependencies are met and its begin time has come. If not, that is its reason.
-func (s *Scheduler) testFreedom(j *job) bool {
+// testEligible reports whether a job's dependencies are met and its begin time has come. If not, that is its reason.
+func (s *Scheduler) testEligible(j *job) bool {
 	open := false
 	for _, d := range j.dependencies {
 		if d.needWell && d.on.badly && d.on.open == 0 {
@@ -86,9 +86,9 @@ func (s *Scheduler) testFreedom(j *job) bool {
 	return true
 }
 
-// testOthersForFreedom follows the acceptance of a job. Slurm then looks for a free job that should go before it, and
+// findOthersEligible follows the acceptance of a job. Slurm then looks for an eligible job that should go before it, and
 // on the way finds out whose dependencies are met, so that they begin to age.
-func (s *Scheduler) testOthersForFreedom(j *job) {
+func (s *Scheduler) findOthersEligible(j *job) {
 	if s.options.Defer || !s.options.Priority.Multifactor() || j.dependencies != nil || j.Begin > s.now {
 		return
 	}
@@ -106,8 +106,8 @@ func (s *Scheduler) testOthersForFreedom(j *job) {
 		if skipped {
 			continue
 		}
-		free := s.testFreedom(other)
-		if free && s.firstPriority(other) > j.Priorities[0] {
+		eligible := s.testEligible(other)
+		if eligible && s.firstPriority(other) > j.Priorities[0] {
 			return
 		}
 	}

@@ -9,8 +9,8 @@ import (
 	"github.com/planstep/planstep/policies/slurm/state"
 )
 
-// warnOfTraps tells of settings that are valid, but seldom do what their authors meant.
-func (s *Scheduler) warnOfTraps(database *accounts.Database) {
+// warnOfSettings tells of settings that are valid, but seldom do what their authors meant.
+func (s *Scheduler) warnOfSettings(database *accounts.Database) {
 	s.warnOfWindow()
 	s.warnOfWeights(database)
 	s.warnOfLimits(database)
