@@ -262,6 +262,7 @@ func (e *Engine) close(stopped string) error {
 		}
 		e.retire(j, JobUnfinished, reason)
 	}
+	e.jobs.reuses = false // no step is left to ready them, so they would pile up
 	e.dependencies.close()
 	for ; e.upcoming != nil && e.ctx.Err() == nil; e.readJob() {
 		e.retire(e.newJob(e.upcoming), JobUnfinished, SubmittedAfterUntil)
