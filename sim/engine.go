@@ -168,8 +168,8 @@ func newEngine(ctx context.Context, cfg Config) *Engine {
 	e.fleet.engine, e.room.engine, e.queues.engine, e.shapes.engine, e.sizer.engine = e, e, e, e, e
 	e.dependencies.engine, e.timers.engine, e.placement.engine, e.execution.engine = e, e, e, e
 	e.estimation.engine, e.opportunistic.engine, e.waits.engine, e.stall.engine = e, e, e, e
-	e.shapes.byKey, e.shapes.families = map[shapeKey]*shape{}, map[shapeKey]*shape{}
-	e.waits.classByKey, e.waits.treeByKey = map[classKey]*waitClass{}, map[classKey]*sizeTree{}
+	e.shapes.byKey, e.shapes.families = map[shapeKey]*shape{}, map[shapeKey]*family{}
+	e.waits.classByKey, e.waits.treeByKey = map[classKey]*waitClass{}, map[treeKey]*sizeTree{}
 	e.dependencies.awaited, e.dependencies.dependents = map[string]*predecessors{}, map[*dependent]bool{}
 	e.warnings.byFormat = map[string]int{}
 	return e

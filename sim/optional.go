@@ -13,11 +13,10 @@ type JobForgetter interface {
 // A WaitGroupMerger is a [Scheduler] that lets the engine judge a few waiting requests for many, which is faster and
 // changes no result. That matters with many wait groups, such as one for each user, and with many sizes.
 type WaitGroupMerger interface {
-	// MergedWaitGroup returns nil, or a comparable value such that, for now and among the requests with that value that
-	// differ in nothing but their groups and their memory:
-	//   - Limit and Passed answer alike for those with the same memory;
-	//   - what either answers for two amounts of memory, it also answers for those between;
-	//   - Passed gives no reason that Limit gives.
+	// MergedWaitGroup returns nil, or a comparable value such that, for now and among the requests with that value:
+	//   - Limit and Passed answer alike for those with one size, gang and label;
+	//   - of those that differ in memory alone, or in the size of their gangs alone, what either answers for two it
+	//     also answers for those between.
 	// It is asked of one request for its group and size, and again after [Engine.Regroup] for any of their jobs.
 	MergedWaitGroup(r *Request) any
 }

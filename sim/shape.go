@@ -17,8 +17,8 @@ type shape struct {
 	label      string
 	partitions []*Partition
 	anywhere   *shape // the same size on any node; nil until needed
-	family     *shape // the first of those that differ from it in memory alone; see familyOf
-	types      []int  // those that it needs
+	family     *family
+	types      []int // those that it needs
 
 	share int64 // of one device, if it needs less than a whole one
 
@@ -30,6 +30,12 @@ type shape struct {
 	probes  []*probe // of the room index, for each number of slots that it is asked for with
 }
 
+// A family is the shapes that differ in memory alone.
+type family struct {
+	shapes int
+	gangs  map[int]bool // the sizes above 1 in which they have been waited for
+}
+
 type shapeKey struct {
 	size  cluster.Resources
 	label string
@@ -39,48 +45,52 @@ type shapeKey struct {
 type shapeTable struct {
 	engine   *Engine
 	byKey    map[shapeKey]*shape
-	families map[shapeKey]*shape // by their size without memory
+	families map[shapeKey]*family // by their size without memory
 }
 
 func (table *shapeTable) of(size cluster.Resources, label string) *shape {
-	e := table.engine
-	if e.rules.IgnoreLabels {
+	if table.engine.rules.IgnoreLabels {
 		label = ""
 	}
-	s := table.byKey[shapeKey{size, label}]
-	if s == nil {
-		s = &shape{size: size, need: e.fleet.enforcedPart(size), id: len(table.byKey), label: label}
-		s.fitting.version, s.fitting.gainsAtCeiling = -1, -1
-		labels := strings.Split(label, "|")
-		for _, p := range e.fleet.partitions {
-			if label == "*" || slices.Contains(labels, p.label) {
-				s.partitions = append(s.partitions, p)
-			}
-		}
-		if t := e.fleet.deviceType; t >= 0 && size[t] < wholeDevice {
-			s.share = size[t]
-		}
-		for t, amount := range s.need {
-			if amount > 0 {
-				s.types = append(s.types, t)
-			}
-		}
-		s.family = table.familyOf(s)
-		table.byKey[shapeKey{size, label}] = s
+	key := shapeKey{size, label}
+	if table.byKey[key] == nil {
+		table.byKey[key] = table.newShape(size, label)
 	}
+	return table.byKey[key]
+}
+
+func (table *shapeTable) newShape(size cluster.Resources, label string) *shape {
+	f := &table.engine.fleet
+	s := &shape{size: size, need: f.enforcedPart(size), id: len(table.byKey), label: label}
+	s.fitting.version, s.fitting.gainsAtCeiling = -1, -1
+	labels := strings.Split(label, "|")
+	for _, p := range f.partitions {
+		if label == "*" || slices.Contains(labels, p.label) {
+			s.partitions = append(s.partitions, p)
+		}
+	}
+	if t := f.deviceType; t >= 0 && size[t] < wholeDevice {
+		s.share = size[t]
+	}
+	for t, amount := range s.need {
+		if amount > 0 {
+			s.types = append(s.types, t)
+		}
+	}
+	s.family = table.familyOf(s)
+	s.family.shapes++
 	return s
 }
 
 // familyOf returns the family of a new shape. One that may use several partitions is alone in its own, since a
 // scheduler may choose among them by size.
-func (table *shapeTable) familyOf(s *shape) *shape {
-	if len(s.partitions) != 1 {
-		return s
-	}
+func (table *shapeTable) familyOf(s *shape) *family {
 	key := shapeKey{s.size, s.label}
-	key.size[cluster.Memory] = 0
+	if len(s.partitions) == 1 {
+		key.size[cluster.Memory] = 0
+	}
 	if table.families[key] == nil {
-		table.families[key] = s
+		table.families[key] = &family{gangs: map[int]bool{}}
 	}
 	return table.families[key]
 }

@@ -7,25 +7,54 @@ import (
 	"github.com/planstep/planstep/internal/pool"
 )
 
-// A sizeTree holds the wait classes that have one merged group and gang, and whose shapes differ in memory alone. It is
-// a binary trie by memory, without the nodes that would have one child.
+// A sizeTree holds wait classes with one merged group that differ in one size alone: their memory, or their gang. It is
+// a binary trie by that size, without the nodes that would have one child.
 //
 // As the free room changes, whole ranges of sizes pass from one reason to another. So each node has a clock that counts
 // for all classes below it, and a range with one reason costs as much as the tree is deep. After each step exactly one
 // clock runs on the way from a leaf to the root.
 type sizeTree struct {
-	classKey
+	treeKey
 	index int // in allTrees
 	root  *mergedClass
 }
 
-// A mergedClass is a node of a sizeTree: the classes of one shape, or all those of its two halves.
+// A treeKey is what the classes of a tree have in common: a family and a gang, or else a shape.
+type treeKey struct {
+	group  any
+	family *family
+	gang   int
+	shape  *shape
+}
+
+// treeKeyOf chooses the tree for a class. Either kind would give it the same reasons. A gang goes by its size if its
+// family has more of those than of shapes, as in the log of a supercomputer, since that makes fewer trees.
+func treeKeyOf(class *waitClass, group any) treeKey {
+	s := class.shape
+	if class.gang > 1 && len(s.partitions) == 1 {
+		s.family.gangs[class.gang] = true
+		if len(s.family.gangs) > s.family.shapes {
+			return treeKey{group: group, shape: s}
+		}
+	}
+	return treeKey{group: group, family: s.family, gang: class.gang}
+}
+
+// sizeOf returns a class's place in the tree.
+func (t *sizeTree) sizeOf(class *waitClass) int64 {
+	if t.shape != nil {
+		return int64(class.gang)
+	}
+	return class.shape.size[cluster.Memory]
+}
+
+// A mergedClass is a node of a sizeTree: the classes of one size, or all those of its two halves.
 type mergedClass struct {
 	clock  waitClock
 	tree   *sizeTree
 	parent *mergedClass
 
-	bit    int             // the highest in which the memory of its classes differs; -1 in a leaf
+	bit    int             // the highest in which the sizes of its classes differ; -1 in a leaf
 	halves [2]*mergedClass // by that bit
 
 	classes []*waitClass // of a leaf
@@ -33,7 +62,7 @@ type mergedClass struct {
 
 func (m *mergedClass) isLeaf() bool { return m.bit < 0 }
 
-// end returns the leaf with the least memory, or with side 1 that with the most.
+// end returns the leaf with the least size, or with side 1 that with the greatest.
 func (m *mergedClass) end(side int) *mergedClass {
 	for !m.isLeaf() {
 		m = m.halves[side]
@@ -77,24 +106,24 @@ func (m *mergedClass) split(now cluster.Time) {
 	}
 }
 
-// leafFor returns the leaf for an amount of memory. If that is new, the caller must give it a class.
-func (t *sizeTree) leafFor(memory int64, spare *pool.Pool[mergedClass]) *mergedClass {
+// leafFor returns the leaf for a size. If that is new, the caller must give it a class.
+func (t *sizeTree) leafFor(size int64, spare *pool.Pool[mergedClass]) *mergedClass {
 	if t.root == nil {
 		t.root = t.newNode(-1, spare)
 		return t.root
 	}
 	near := t.root
 	for !near.isLeaf() {
-		near = near.halves[memory>>near.bit&1]
+		near = near.halves[size>>near.bit&1]
 	}
-	bit := bits.Len64(uint64(memory^near.classes[0].shape.size[cluster.Memory])) - 1
+	bit := bits.Len64(uint64(size^t.sizeOf(near.classes[0]))) - 1
 	if bit < 0 {
 		return near
 	}
 	for near.parent != nil && near.parent.bit < bit {
 		near = near.parent
 	}
-	fork, leaf, side := t.newNode(bit, spare), t.newNode(-1, spare), memory>>bit&1
+	fork, leaf, side := t.newNode(bit, spare), t.newNode(-1, spare), size>>bit&1
 	t.replace(near, fork)
 	fork.halves[side], fork.halves[1-side] = leaf, near
 	leaf.parent, near.parent = fork, fork

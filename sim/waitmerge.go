@@ -1,7 +1,5 @@
 package sim
 
-import "github.com/planstep/planstep/cluster"
-
 // noteChanged follows the making of a class, and whatever may change how it is merged, such as another first job.
 func (l *waitLedger) noteChanged(class *waitClass) {
 	if !class.changed && class.shape != nil {
@@ -14,7 +12,7 @@ func (l *waitLedger) noteChanged(class *waitClass) {
 func (l *waitLedger) judgeNewClasses() {
 	for _, class := range l.changed[l.seen:] {
 		if class.first != nil && class.reason() == nil {
-			class.clock.set(l.reasonFor(class), l.engine.now)
+			class.clock.set(l.judge(class).reason, l.engine.now)
 		}
 	}
 	l.seen = len(l.changed)
@@ -32,29 +30,20 @@ func (l *waitLedger) judgeAllClasses() {
 	l.changed, l.seen = l.changed[:0], 0
 	l.judged = e.now
 	for _, class := range l.unmerged.classes {
-		class.clock.set(l.reasonFor(class), e.now)
+		class.clock.set(l.judge(class).reason, e.now)
 	}
 	for _, tree := range l.allTrees {
 		if root := tree.root; root.isLeaf() {
-			root.clock.set(l.reasonFor(root.classes[0]), e.now)
+			root.clock.set(l.judge(root.classes[0]).reason, e.now)
 		} else {
 			l.judgeRange(root, l.verdictAt(root, 0), l.verdictAt(root, 1))
 		}
 	}
 }
 
-// A verdict is a reason, in a form that holds for every size between two for which it holds.
-type verdict struct {
-	reason *Reason
-	// As its size grows, a gang may pass from fragmentation to another cause, and back once none of it fits.
-	fitsTotals bool
-}
-
 // verdictAt judges the classes at one end of a merged class.
 func (l *waitLedger) verdictAt(m *mergedClass, side int) verdict {
-	class := m.end(side).classes[0]
-	reason := l.reasonFor(class)
-	return verdict{reason, reason == &fragmentation && class.shape.fitting.byTotals >= class.gang}
+	return l.judge(m.end(side).classes[0])
 }
 
 // judgeRange sets the reasons of a merged class, given the verdicts at its ends.
@@ -69,7 +58,7 @@ func (l *waitLedger) judgeRange(m *mergedClass, least, most verdict) {
 	if !lower.isLeaf() {
 		lowerMost = l.verdictAt(lower, 1)
 	}
-	if !upper.isLeaf() {
+	if !upper.isLeaf() && lowerMost != most { // otherwise all of it has that verdict
 		upperLeast = l.verdictAt(upper, 0)
 	}
 	l.judgeRange(lower, least, lowerMost)
@@ -79,21 +68,22 @@ func (l *waitLedger) judgeRange(m *mergedClass, least, most verdict) {
 // merge puts a class with those that the scheduler now judges alike. It must be judged before time passes.
 func (l *waitLedger) merge(class *waitClass) {
 	e := l.engine
-	key := classKey{class.shape.family, class.gang, nil}
+	var group any
 	merger, merges := e.cfg.Scheduler.(WaitGroupMerger)
 	if r := class.first.waiting.request; merges && !e.cfg.EveryStep && !r.Strict() {
-		key.group = merger.MergedWaitGroup(r)
+		group = merger.MergedWaitGroup(r)
 	}
 	if old := class.merged; old != nil {
-		if old.group() == key.group {
+		if old.group() == group {
 			return
 		}
 		class.clock.totals = old.addClocksTo(class.clock.totals, e.now, 1)
 		l.unmerge(class)
 	}
 	merged := &l.unmerged
-	if key.group != nil {
-		merged = l.treeOf(key).leafFor(class.shape.size[cluster.Memory], &l.spareMerged)
+	if group != nil {
+		tree := l.treeOf(treeKeyOf(class, group))
+		merged = tree.leafFor(tree.sizeOf(class), &l.spareMerged)
 		class.clock.set(nil, e.now)
 		class.clock.totals = merged.addClocksTo(class.clock.totals, e.now, -1)
 	}
@@ -109,12 +99,12 @@ func (m *mergedClass) group() any {
 	return m.tree.group
 }
 
-func (l *waitLedger) treeOf(key classKey) *sizeTree {
+func (l *waitLedger) treeOf(key treeKey) *sizeTree {
 	tree := l.treeByKey[key]
 	if tree == nil {
 		l.spareTrees.Recycle()
 		tree = l.spareTrees.Take()
-		*tree = sizeTree{classKey: key, index: len(l.allTrees)}
+		*tree = sizeTree{treeKey: key, index: len(l.allTrees)}
 		l.treeByKey[key] = tree
 		l.allTrees = append(l.allTrees, tree)
 	}
@@ -142,6 +132,6 @@ func (l *waitLedger) dropTree(tree *sizeTree) {
 	last := l.allTrees[len(l.allTrees)-1]
 	l.allTrees[tree.index], last.index = last, tree.index
 	l.allTrees = l.allTrees[:len(l.allTrees)-1]
-	delete(l.treeByKey, tree.classKey)
+	delete(l.treeByKey, tree.treeKey)
 	l.spareTrees.Give(tree)
 }

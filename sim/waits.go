@@ -23,7 +23,7 @@ type waitLedger struct {
 	released     cluster.Time // when room was last freed, or a node opened
 
 	// The classes that a [WaitGroupMerger] merges are kept in trees by size, where a few are judged for all.
-	treeByKey   map[classKey]*sizeTree
+	treeByKey   map[treeKey]*sizeTree
 	allTrees    []*sizeTree
 	spareTrees  pool.Pool[sizeTree]
 	spareMerged pool.Pool[mergedClass]
