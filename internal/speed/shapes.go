@@ -11,15 +11,20 @@ type shape struct {
 	name     string
 	smaller  int // the larger run has ten times as many
 	scenario func(n int) string
-	job      string // to explain, if not the whole run
+	job      string   // to explain, if not the whole run
+	under    []string // the schedulers
 }
 
+var threeSchedulers, capacityAlone = []string{"fifo", "capacity", "fair"}, []string{"capacity"}
+
 var shapes = []shape{
-	{"100 labels", 100, manyLabels, ""},
-	{"5,000 users", 5000, manyUsers, ""},
-	{"2,000 reservations", 2000, manyReservations, ""},
-	{"2,000 reservations at once", 2000, reservationsAtOnce, ""},
-	{"10,000 stages in a chain", 10_000, longChain, "chain"},
+	{"100 labels", 100, manyLabels, "", threeSchedulers},
+	{"5,000 users", 5000, manyUsers, "", threeSchedulers},
+	{"900 queues on demand", 900, queuesInTurn, "", capacityAlone},
+	{"900 queues on demand at once", 900, queuesAtOnce, "", capacityAlone},
+	{"2,000 reservations", 2000, manyReservations, "", threeSchedulers},
+	{"2,000 reservations at once", 2000, reservationsAtOnce, "", threeSchedulers},
+	{"10,000 stages in a chain", 10_000, longChain, "chain", threeSchedulers},
 }
 
 const (
@@ -49,6 +54,17 @@ func manyUsers(n int) string {
 		"workload: {generate: {jobs: %d, arrivals: 1ms, users: %d, classes: {count: 10, %s}}}\n", nodeSize, 2*n, n, someTask)
 }
 
+// queuesInTurn has users with a queue each come for longer, and queuesAtOnce has them come faster to a larger cluster.
+func queuesInTurn(n int) string { return queuesOnDemand(n, 100, 1000) }
+func queuesAtOnce(n int) string { return queuesOnDemand(n, n, 90_000/n) }
+
+func queuesOnDemand(n, nodes, everyMS int) string {
+	return fmt.Sprintf("cluster: {nodes: {count: %d, %s}}\nqueues: {name: users, on_demand: {}}\n"+
+		"scheduler: {name: capacity, mappings: {queue: root.users.%%user}}\n"+
+		"workload: {generate: {jobs: %d, arrivals: %dms, users: %d, classes: {count: 10, %s}}}\n",
+		nodes, nodeSize, 2*n, everyMS, n, someTask)
+}
+
 // manyReservations has them come for longer, and reservationsAtOnce has them come faster to a larger cluster.
 func manyReservations(n int) string   { return reservations(n, 100, 4000) }
 func reservationsAtOnce(n int) string { return reservations(n, n/2, 800_000/n) }
@@ -70,7 +86,7 @@ func longChain(n int) string {
 func (b *bench) shapes() error {
 	printHead("From", "Scheduler", "Seconds of the smaller run", "`run`", "`explain`", "`report --by queue`", "`audit`")
 	for _, s := range shapes {
-		for _, name := range []string{"fifo", "capacity", "fair"} {
+		for _, name := range s.under {
 			if !b.only.MatchString(s.name + ", " + name) {
 				continue
 			}
@@ -98,8 +114,14 @@ func (b *bench) timeCommands(s shape, n int, scheduler string) (seconds []float6
 	if err := os.WriteFile(file, []byte("step: 1s\n"+s.scenario(n)), 0o600); err != nil {
 		return nil, err
 	}
+	took, err := medians(b.runs, func() (timing, error) {
+		return b.simulate(run{file: file, settings: []string{"scheduler.name=" + scheduler}})
+	})
+	if err != nil {
+		return nil, err
+	}
+	seconds = append(seconds, took.processor)
 	for _, args := range [][]string{
-		{"run", file, "--scheduler", scheduler, "--no-charts", "--force", "--out", result},
 		append([]string{"explain", result}, strings.Fields(s.job)...),
 		{"report", result, "--by", "queue"},
 		{"audit", result},
