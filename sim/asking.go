@@ -41,9 +41,7 @@ func (r *Request) settle() {
 	}
 	if count := r.unasked; count > 0 && r.withheldFor == nil {
 		r.unasked = 0
-		if len(r.reruns) > 1 {
-			slices.SortFunc(r.reruns, func(a, b rerun) int { return b.task - a.task })
-		}
+		r.reruns.sort()
 		if t := r.byTask(); t != nil {
 			t.askAgain()
 		}

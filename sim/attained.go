@@ -76,9 +76,11 @@ func (r *Request) remainingMS() float64 {
 		}
 		return float64(max(predicted-done, 0))
 	}
-	ms := float64(predicted) * float64(r.stage.Count-r.finished-r.running-len(r.reruns))
-	for _, again := range r.reruns {
-		ms += beyond(again.task, again.work)
+	ms := float64(predicted) * float64(r.stage.Count-r.finished-r.running-r.reruns.count)
+	for _, again := range r.reruns.ranges {
+		for task := again.task; task < again.task+again.count; task++ {
+			ms += beyond(task, again.work)
+		}
 	}
 	for c := range r.Containers() {
 		toDo := c.work - c.Progress()

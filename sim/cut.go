@@ -91,27 +91,31 @@ func mateOutcome(mate, c *Container, outcome Outcome) Outcome {
 }
 
 func (c *Container) cutTasks(outcome Outcome, keep bool) {
-	e := c.request.engine
+	e, r := c.request.engine, c.request
 	again := rerun{work: c.work}
 	if c.timing != nil {
 		again.overhead = c.timing.overhead
 	}
-	if c.request.executes {
+	if r.executes {
 		again.work = c.timing.run.left
 	}
 	if done := e.progress(c); keep && done > 0 {
 		again = rerun{work: c.work - done, overhead: e.cfg.Action.CheckpointCost}
-		if c.request.executes {
-			again.work = c.request.checkpointRun(&c.timing.run, int(c.task), c.Count(), done)
+		if r.executes {
+			again.work = r.checkpointRun(&c.timing.run, int(c.task), c.Count(), done)
 		}
 	}
-	if c.request.service != nil {
-		again, keep = c.request.serviceRerun(int(c.task)), true
+	if r.service != nil {
+		again, keep = r.serviceRerun(int(c.task)), true
 	}
-	for task := range c.Tasks() {
-		again.task = task
-		c.request.reruns = append(c.request.reruns, again)
+	if r.byTask() == nil {
+		again.task = int(c.task)
+		r.reruns.add(again, c.Count())
+	} else {
+		for again.task = range c.Tasks() {
+			r.reruns.add(again, 1)
+		}
 	}
 	e.release(c, outcome, keep)
-	c.request.askLater(c.Count())
+	r.askLater(c.Count())
 }

@@ -2,7 +2,6 @@ package sim
 
 import (
 	"math"
-	"slices"
 
 	"github.com/planstep/planstep/cluster"
 )
@@ -97,8 +96,7 @@ func (t *executorTask) cut(outcome Outcome, keep bool) {
 		again.work = stage.checkpointRun(&t.run, again.task, 1, done)
 		again.overhead = stage.engine.cfg.Action.CheckpointCost
 	}
-	i, _ := slices.BinarySearchFunc(stage.reruns, again.task, func(a rerun, task int) int { return task - a.task })
-	stage.reruns = slices.Insert(stage.reruns, i, again)
+	stage.reruns.insert(again)
 	if places := stage.byTask(); places != nil {
 		places.putBack(again.task)
 	}

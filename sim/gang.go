@@ -9,18 +9,19 @@ import (
 // Gang returns how many containers the next grant must have at least. A gang that was cut short starts again without
 // the tasks that had finished.
 func (r *Request) Gang() int {
-	if r.gang == 1 || len(r.reruns) == 0 {
+	if r.gang == 1 || r.reruns.count == 0 {
 		return r.gang
 	}
-	if r.gang == r.stage.Count {
-		return len(r.reruns)
+	return r.firstShortGang()
+}
+
+func (r *Request) firstShortGang() int {
+	if r.gang < r.stage.Count {
+		for _, tasks := range r.reruns.gangs(r.gang) {
+			return tasks
+		}
 	}
-	last := len(r.reruns) - 1
-	size := 1
-	for size <= last && r.reruns[last-size].task/r.gang == r.reruns[last].task/r.gang {
-		size++
-	}
-	return size
+	return r.reruns.count
 }
 
 // A Gang names containers that were granted together, and that all end if one is cut short. It can be a map's key.
@@ -50,21 +51,24 @@ func (r *Request) noteShortGangs(count int) {
 	if r.shortGangs == nil {
 		r.shortGangs = map[int]int{}
 	}
-	granted := r.reruns[max(0, len(r.reruns)-count):]
-	for _, again := range granted {
-		r.shortGangs[again.task/r.gang] = 0
-	}
-	for _, again := range granted {
-		r.shortGangs[again.task/r.gang]++
+	for gang, tasks := range r.reruns.gangs(r.gang) {
+		if count <= 0 {
+			return
+		}
+		r.shortGangs[gang] = tasks
+		count -= tasks
 	}
 }
 
 // wholeGangs reports whether the first count waiting tasks end where a gang does.
 func (r *Request) wholeGangs(count int) bool {
-	if left := len(r.reruns) - count; left > 0 {
-		return count == 0 || r.reruns[left].task/r.gang != r.reruns[left-1].task/r.gang
+	for _, tasks := range r.reruns.gangs(r.gang) {
+		if count < tasks {
+			return count == 0
+		}
+		count -= tasks
 	}
-	return (count-len(r.reruns))%r.gang == 0
+	return count%r.gang == 0
 }
 
 func (r *Request) withinGang(task, most int) int {

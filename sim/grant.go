@@ -25,7 +25,7 @@ func (e *Engine) Grant(r *Request, spots ...Spot) {
 		e.abortOnDecision(r.job, "grants %d containers to %s, whose tasks start in gangs of %d", total, r.describe(),
 			r.Gang())
 	}
-	if r.gang > 1 && len(r.reruns) > 0 {
+	if r.gang > 1 && r.reruns.count > 0 {
 		r.noteShortGangs(total)
 	}
 	if t := r.byTask(); t != nil && len(spots) > 1 {

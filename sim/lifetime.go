@@ -41,7 +41,7 @@ func (r *Request) serviceRerun(task int) rerun { return rerun{task: task, work: 
 func (r *Request) resumeService() {
 	r.nextTask, r.service.checkAt = len(r.service.ends), 0
 	for task := range r.nextTask {
-		r.reruns = append(r.reruns, r.serviceRerun(task))
+		r.reruns.add(r.serviceRerun(task), 1)
 	}
 }
 
@@ -52,7 +52,7 @@ func (r *Request) watchLifetime() {
 	if r.nextTask < r.Count() {
 		first = r.endOf(r.nextTask)
 	}
-	for _, again := range r.reruns {
+	for _, again := range r.reruns.ranges {
 		first = min(first, r.endOf(again.task))
 	}
 	first = max(first, e.now+1) // this instant's timers have fired
@@ -69,16 +69,14 @@ func (r *Request) expireTasks() {
 		return
 	}
 	r.service.checkAt = 0
-	isOver := func(again rerun) bool { return r.endOf(again.task) <= e.now }
+	isOver := func(again rerunRange) bool { return r.endOf(again.task) <= e.now }
 	unstartedOver := r.nextTask < r.Count() && r.endOf(r.nextTask) <= e.now
-	if !unstartedOver && !slices.ContainsFunc(r.reruns, isOver) {
+	if !unstartedOver && !slices.ContainsFunc(r.reruns.ranges, isOver) {
 		r.watchLifetime()
 		return
 	}
 	r.withdraw()
-	before := len(r.reruns)
-	r.reruns = slices.DeleteFunc(r.reruns, isOver)
-	expired := before - len(r.reruns)
+	expired := r.reruns.removeIf(isOver)
 	if unstartedOver {
 		expired += r.Count() - r.nextTask
 		r.nextTask = r.Count()

@@ -31,7 +31,7 @@ type Request struct {
 	queued                     int // of the waiting tasks, those in a node's queue
 	unasked                    int // tasks that it will ask for when the phase ends
 	nextTask                   int // the first task that has never started
-	reruns                     []rerun
+	reruns                     rerunList
 	withheldFor                *Request    // it asks for nothing until that has been granted a container
 	service                    *lifetimes  // nil unless its stage has a lifetime
 	shortGangs                 map[int]int // by gang, the size with which it last started, if tasks had finished before

@@ -42,7 +42,7 @@ func (e internals) GrantSeries(r *Request, n *Node, count int) (granted int) {
 // startsAlike reports whether a grant of the next count tasks on one node is sure to make one Container.
 func (r *Request) startsAlike(count int) bool {
 	return r.gang == 1 && r.pool == nil && r.service == nil && r.places == nil && r.shape.share == 0 &&
-		len(r.reruns) == 0 && r.tasksAlike() && (!r.executes || r.runAlike(r.nextTask, count) == count)
+		r.reruns.count == 0 && r.tasksAlike() && (!r.executes || r.runAlike(r.nextTask, count) == count)
 }
 
 // splitAllSeries splits those of a request. It starts at the end of the list, since older ones have been split.

@@ -78,7 +78,7 @@ func (r *Request) chain(by timeSource) cluster.Time {
 
 // reset readies a request that has nothing left for its job's next attempt.
 func (r *Request) reset() {
-	r.state, r.ready, r.finished, r.nextTask, r.reruns, r.keptMS = unopened, cluster.Never, 0, 0, nil, 0
+	r.state, r.ready, r.finished, r.nextTask, r.reruns, r.keptMS = unopened, cluster.Never, 0, 0, rerunList{}, 0
 	clear(r.shortGangs)
 	r.forgetCheckpoints()
 	if t := r.byTask(); t != nil {

@@ -36,11 +36,9 @@ func (t *taskPlaces) endOfChoice() int {
 func (t *taskPlaces) take(n *Node, most int) (first rerun, count int, locality Locality) {
 	r := t.request
 	task, locality := t.takeOne(n)
-	i, again := slices.BinarySearchFunc(r.reruns, task, func(a rerun, task int) int { return task - a.task })
-	if again {
-		first = r.reruns[i]
-		r.reruns = slices.Delete(r.reruns, i, i+1)
-		return first, 1, locality
+	again, isRerun := r.reruns.remove(task)
+	if isRerun {
+		return again, 1, locality
 	}
 	count = 1
 	if most > 1 && t.runAlike() {
@@ -64,7 +62,7 @@ func (t *taskPlaces) takeOne(n *Node) (task int, locality Locality) {
 // the tasks of a [Container] to have consecutive numbers.
 func (t *taskPlaces) runAlike() bool {
 	r := t.request
-	return t.stated == nil && r.tasksAlike() && len(r.reruns)+len(t.matched) == 0 && r.gang == 1 && !r.executes
+	return t.stated == nil && r.tasksAlike() && r.reruns.count+len(t.matched) == 0 && r.gang == 1 && !r.executes
 }
 
 // takeFollowers joins to a task up to most others that have the same locality on a node, and returns their number.
@@ -117,7 +115,7 @@ func (t *taskPlaces) match(spots []Spot) {
 
 // askAgain makes the tasks that were cut short wait at their places again.
 func (t *taskPlaces) askAgain() {
-	for _, again := range t.request.reruns {
+	for _, again := range t.request.reruns.ranges {
 		t.putBack(again.task)
 	}
 }

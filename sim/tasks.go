@@ -6,13 +6,6 @@ import (
 	"github.com/planstep/planstep/cluster"
 )
 
-// A rerun is a task that was cut short and waits again. A request keeps them with the lowest-numbered last.
-type rerun struct {
-	task     int
-	work     cluster.Time // still to do
-	overhead cluster.Time // before the work goes on
-}
-
 // statedDuration returns how long a task would take without a time limit. A draw depends only on the seed and the task,
 // so it is the same under every policy and in every attempt.
 func (r *Request) statedDuration(task int) cluster.Time {
@@ -57,16 +50,9 @@ func (r *Request) takeTasksFor(n *Node, most int) (first rerun, count int, local
 
 // takeTasks removes the lowest-numbered waiting task, and up to most-1 after it that are alike and in the same gang.
 func (r *Request) takeTasks(most int) (first rerun, count int) {
-	if last := len(r.reruns) - 1; last >= 0 {
-		first = r.reruns[last]
-		most = r.withinGang(first.task, most)
-		for count = 1; count < most && count <= last; count++ {
-			if r.reruns[last-count] != (rerun{first.task + count, first.work, first.overhead}) {
-				break
-			}
-		}
-		r.reruns = r.reruns[:last+1-count]
-		return first, count
+	if r.reruns.count > 0 {
+		first = r.reruns.first()
+		return first, r.reruns.take(r.withinGang(first.task, most))
 	}
 	first = rerun{task: r.nextTask, work: r.duration(r.nextTask)}
 	count = r.withinGang(first.task, most)
