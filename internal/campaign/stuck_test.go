@@ -43,7 +43,7 @@ func checkStuck(s *scenario.Scenario, record *simtest.Record) *finding {
 			last = sim.Cause(match[1])
 		}
 		own := judge(last, s, record)
-		if goodReason.MatchString(job.Reason) || slices.ContainsFunc(job.Waits, isForFailedJob) {
+		if goodReason.MatchString(job.Reason) {
 			own = good
 		}
 		for _, wait := range job.Waits { // while nodes fail, the last cause may be that of a moment
@@ -63,7 +63,9 @@ func checkStuck(s *scenario.Scenario, record *simtest.Record) *finding {
 	return found
 }
 
-func isForFailedJob(wait sim.Wait) bool { return wait.Reason.Word == "DependencyNeverSatisfied" }
+func endedBadly(job sim.JobRecord) bool {
+	return job.State == sim.JobFailed || job.Reason == sim.CutAtLimit
+}
 
 func judge(cause sim.Cause, s *scenario.Scenario, record *simtest.Record) excuse {
 	roomIsTaken := slices.ContainsFunc(record.Rows, func(row simtest.Row) bool {
@@ -79,7 +81,12 @@ func judge(cause sim.Cause, s *scenario.Scenario, record *simtest.Record) excuse
 			return good
 		}
 		return behindOthers
-	case sim.ApplicationLimit, sim.AnotherJobsTurn, sim.NotEligible:
+	case sim.NotEligible: // under slurm, afterok waits for ever
+		if slices.ContainsFunc(record.Jobs, endedBadly) {
+			return good
+		}
+		return behindOthers
+	case sim.ApplicationLimit, sim.AnotherJobsTurn:
 		return behindOthers
 	case sim.ClusterFull, sim.Fragmentation, sim.GangTooLarge, sim.WrongLabel, sim.NodeQueue:
 		if roomIsTaken || cause == sim.NodeQueue && nodesHaveLeft { // that cause comes before node_size
