@@ -10,15 +10,17 @@ type booking struct {
 	only      *bin         // the one that it must use; nil if it has a choice
 	series    int64        // shared by those made in a row for one demand in one partition; 0 without a count
 	followers int          // so many booked right behind it have its series and start; see alikeInFront
+	cursor    int          // where its start last was in that bin, to find it sooner
 	demand                 // with a count of 0 it is to be worked out anew
 
 	*entry
-	parts    []part
-	listed   bool  // among the booked or the unbooked
-	sequence int64 // when it took its start
-	checked  int64 // the calendar's clock when it was last as early as it could be
-	visited  int   // the count of rebookings when its request's containers were last booked
-	key      float64
+	partition *partition // the one that it must use; nil if it has a choice
+	parts     []part
+	listed    bool  // among the booked or the unbooked
+	sequence  int64 // when it took its start
+	checked   int64 // the calendar's clock when it was last as early as it could be
+	visited   int   // the count of rebookings when its request's containers were last booked
+	key       float64
 }
 
 func (b *booking) end() cluster.Time { return b.start + b.duration }
@@ -42,7 +44,8 @@ func (s *series) join(p *partition, d *demand) int64 {
 func (c *conservative) book(b *booking, from cluster.Time) {
 	r, was := b.request, b.demand
 	gang := r.Gang()
-	b.demand = demand{c.calendar.amountsOf(r.Size()), gang, b.estimate}
+	b.partition = c.calendar.onlyPartition(r)
+	b.demand = demand{gang, b.estimate, r.Size()}
 	b.start, b.followers = cluster.Never, 0
 	if c.engine.CouldFit(r) {
 		b.start = c.calendar.earliest(r, &b.demand, from, cluster.Never)
@@ -56,9 +59,9 @@ func (c *conservative) book(b *booking, from cluster.Time) {
 		b.count = fit / gang * gang
 	}
 	if b.demand != was {
-		b.series = c.series.join(c.calendar.onlyPartition(r), &b.demand)
+		b.series = c.series.join(b.partition, &b.demand)
 	}
-	b.only, b.checked = c.calendar.onlyBin(r), c.calendar.clock
+	b.only, b.checked = b.partition.onlyBin(), c.calendar.clock
 	c.claim(b, b.start)
 }
 

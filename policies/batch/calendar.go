@@ -2,6 +2,7 @@ package batch
 
 import (
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/planstep/planstep/cluster"
@@ -14,7 +15,7 @@ import (
 // size, it cannot matter which of its nodes they get, and the whole partition is one bin.
 type calendar struct {
 	engine     *sim.Engine
-	types      []int       // of the columns
+	types      []int       // that some node has
 	partitions []partition // by id
 	byNode     []*bin      // nil for a node that is not open
 	clock      int64       // counts the times that room is given back
@@ -26,9 +27,11 @@ type calendar struct {
 // A partition is the calendar's part for the nodes with one label.
 type partition struct {
 	*sim.Partition
-	total bin    // the sum of its bins
-	bins  []*bin // just the total, if it is one bin
-	nodes []bin  // the memory of the others
+	total     bin        // the sum of its bins; not kept up for a single node
+	bins      []*bin     // its open nodes, or just the total if it is pooled
+	nodes     []bin      // the memory of the former
+	lastFreed *bin       // the first of its bins in order of freed, the latest first
+	gaps      []gapCache // by column, while it has one bin
 
 	sizes  map[cluster.Resources]int // how many requests of the live jobs have each
 	picky  int                       // those that name their nodes, or share devices
@@ -39,9 +42,10 @@ type partition struct {
 // A bin is room within which any container can take the place of any other.
 type bin struct {
 	profile
-	partition *partition
-	node      *sim.Node // nil if it stands for several
-	freed     int64     // the clock when room was last given back here
+	partition    *partition
+	node         *sim.Node // nil if it stands for several
+	freed        int64     // the clock when room was last given back here
+	older, newer *bin      // its neighbours in that order
 }
 
 // A part is the containers that a booking has in one bin.
@@ -61,13 +65,6 @@ func newCalendar(e *sim.Engine) calendar {
 		c.partitions[i] = partition{Partition: p, sizes: map[cluster.Resources]int{}}
 	}
 	return c
-}
-
-func (c *calendar) amountsOf(size cluster.Resources) (columns amounts) {
-	for k, t := range c.types {
-		columns[k] = size[t]
-	}
-	return columns
 }
 
 // count notes a request of a job that has entered or, with -1, left.
@@ -113,45 +110,66 @@ func (c *calendar) couldPool() bool {
 // reset lays the bins out afresh, all empty.
 func (c *calendar) reset() {
 	c.outdated = false
+	c.clock++
 	clear(c.byNode)
-	now := c.engine.Now()
 	for i := range c.partitions {
 		p := &c.partitions[i]
-		p.pooled, p.bins = p.poolable(), p.bins[:0]
-		p.total.partition, p.total.freed = p, c.clock
+		p.pooled, p.bins, p.gaps = p.poolable(), p.bins[:0], p.gaps[:0]
 		if p.pooled {
-			p.size = slices.Collect(maps.Keys(p.sizes))[0]
+			c.layOutPool(p)
+		} else {
+			c.layOutNodes(p)
 		}
-		oneBin := p.pooled || len(p.Nodes()) == 1
-		if oneBin {
-			p.bins = append(p.bins, &p.total)
-		} else if p.nodes == nil {
-			p.nodes = make([]bin, len(p.Nodes()))
+		p.lastFreed = nil
+		for _, b := range p.bins {
+			b.older, b.newer = nil, nil
+			b.markFreed(c.clock)
 		}
-		var total amounts
-		for k, n := range p.Nodes() {
-			if !n.Open() {
-				continue
-			}
-			capacity, b := n.Capacity(), &p.total
-			if p.pooled {
-				capacity = p.size.Times(capacity.Count(&p.size))
-			}
-			room := c.amountsOf(capacity)
-			total.Add(&room, 1)
-			if !oneBin {
-				b = &p.nodes[k]
-				b.partition, b.freed = p, c.clock
-				b.reset(now, len(c.types), &room)
-				p.bins = append(p.bins, b)
-			}
-			if !p.pooled {
-				b.node = n
-			}
-			c.byNode[n.ID()] = b
+		if len(p.bins) == 1 {
+			columns := len(p.bins[0].columns)
+			p.gaps = slices.Grow(p.gaps, columns)[:columns]
 		}
-		p.total.reset(now, len(c.types), &total)
+		for k := range p.gaps {
+			p.gaps[k].reset()
+		}
 	}
+}
+
+func (c *calendar) layOutPool(p *partition) {
+	p.size = slices.Collect(maps.Keys(p.sizes))[0]
+	var room cluster.Resources
+	for _, n := range p.Nodes() {
+		if capacity := n.Capacity(); n.Open() {
+			room.Add(&p.size, capacity.Count(&p.size))
+			c.byNode[n.ID()] = &p.total
+		}
+	}
+	types := c.types[:0]
+	if k := slices.IndexFunc(c.types, func(t int) bool { return p.size[t] > 0 }); k >= 0 {
+		types = c.types[k : k+1] // the others are in proportion
+	}
+	c.resetBin(&p.total, p, types, &room)
+	p.bins = append(p.bins, &p.total)
+}
+
+func (c *calendar) layOutNodes(p *partition) {
+	if p.nodes == nil {
+		p.nodes = make([]bin, len(p.Nodes()))
+	}
+	var total cluster.Resources
+	for k, n := range p.Nodes() {
+		if b, capacity := &p.nodes[k], n.Capacity(); n.Open() {
+			total.Add(&capacity, 1)
+			c.resetBin(b, p, c.types, &capacity)
+			b.node, c.byNode[n.ID()], p.bins = n, b, append(p.bins, b)
+		}
+	}
+	c.resetBin(&p.total, p, c.types, &total)
+}
+
+func (c *calendar) resetBin(b *bin, p *partition, types []int, room *cluster.Resources) {
+	b.partition = p
+	b.reset(types, c.engine.Now(), room)
 }
 
 // appendPart adds containers on a node to a list of parts. Those on a node that is not open take nobody's room.
@@ -168,29 +186,54 @@ func (c *calendar) appendPart(parts []part, spot sim.Spot) []part {
 }
 
 // take books room over an interval.
-func (c *calendar) take(parts []part, each *amounts, from, to cluster.Time) {
+func (c *calendar) take(parts []part, each *cluster.Resources, from, to cluster.Time) {
 	c.change(parts, each, from, to, -1)
 }
 
 // lift undoes take, for a moment after which the same is taken again or released is called.
-func (c *calendar) lift(parts []part, each *amounts, from, to cluster.Time) {
+func (c *calendar) lift(parts []part, each *cluster.Resources, from, to cluster.Time) {
 	c.change(parts, each, from, to, 1)
 }
 
-// released notes that room has come free in some bins, so that bookings may move there.
-func (c *calendar) released(parts []part) {
+// released notes that what was lifted over an interval has come free, so that bookings may move there.
+func (c *calendar) released(parts []part, each *cluster.Resources, from, to cluster.Time) {
 	c.clock++
 	for _, part := range parts {
-		part.bin.freed = c.clock
+		part.bin.markFreed(c.clock)
+		for k := range part.bin.partition.gaps {
+			column, gaps := &part.bin.columns[k], &part.bin.partition.gaps[k]
+			before := column.least(from, to) - each[column.typ]*int64(part.count)
+			gaps.releases = append(gaps.releases, release{from, to, before, math.MaxInt64, column.cursor})
+		}
 	}
 }
 
-func (c *calendar) change(parts []part, each *amounts, from, to cluster.Time, sign int) {
+// markFreed puts a bin first in its partition's order.
+func (b *bin) markFreed(clock int64) {
+	p := b.partition
+	b.freed = clock
+	if p.lastFreed == b {
+		return
+	}
+	if b.newer != nil {
+		b.newer.older = b.older
+	}
+	if b.older != nil {
+		b.older.newer = b.newer
+	}
+	if p.lastFreed != nil {
+		p.lastFreed.newer = b
+	}
+	b.older, b.newer, p.lastFreed = p.lastFreed, nil, b
+}
+
+func (c *calendar) change(parts []part, each *cluster.Resources, from, to cluster.Time, sign int) {
 	now, sum := c.engine.Now(), 0
 	for i, part := range parts {
 		p := part.bin.partition
-		if part.bin != &p.total {
-			part.bin.add(now, from, to, each, sign*part.count)
+		part.bin.add(now, from, to, each, sign*part.count)
+		if len(p.bins) == 1 {
+			continue
 		}
 		sum += part.count
 		if i+1 == len(parts) || parts[i+1].bin.partition != p {

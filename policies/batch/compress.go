@@ -8,7 +8,18 @@ func (c *conservative) compress() {
 		c.sorted = c.sortBy(c.booked, c.compressOrder)
 		clearFollowers(c.booked)
 	}
-	c.next, c.compressDue = cluster.Never, false
+	c.compressDue = false
+	if c.compressed == c.calendar.clock { // no room has come free
+		return
+	}
+	c.next, c.compressed = cluster.Never, c.calendar.clock
+	for i := range c.calendar.partitions {
+		p := &c.calendar.partitions[i]
+		for k := range p.gaps {
+			p.bins[0].columns[k].forget(c.engine.Now())
+			p.gaps[k].begin()
+		}
+	}
 	var previous *booking
 	for rest := c.booked; len(rest) > 0; {
 		b, done := rest[0], 1
@@ -33,7 +44,7 @@ func (c *conservative) advance(b *booking) {
 	}
 	c.calendar.lift(b.parts, &b.each, b.start, b.end())
 	if start := c.calendar.earliest(b.request, &b.demand, from, b.start); start < b.start {
-		c.calendar.released(b.parts)
+		c.calendar.released(b.parts, &b.each, b.start, b.end())
 		c.claim(b, start)
 	} else {
 		c.calendar.take(b.parts, &b.each, b.start, b.end())
@@ -51,11 +62,11 @@ func (c *conservative) advanceSeries(bookings []*booking, previous *booking) (do
 	if previous != nil && previous.series == b.series && previous.start <= b.start {
 		from = max(from, previous.start)
 	}
-	start := b.only.earliest(&b.demand, b.count, search{from, b.start, b.start})
+	start := b.earliestInBin(from)
 	alike := alikeInFront(bookings)
 	done = alike
 	if start < b.start && alike > 1 {
-		gained := demand{b.each, b.count, min(b.duration, b.start-start)}
+		gained := demand{b.count, min(b.duration, b.start-start), b.each}
 		done = min(alike, b.only.fit(&gained, start)/b.count)
 	}
 	b.followers = done - 1
@@ -65,13 +76,48 @@ func (c *conservative) advanceSeries(bookings []*booking, previous *booking) (do
 	if start == b.start {
 		return done
 	}
-	c.parts = append(c.parts[:0], part{b.only, done * b.count})
+	c.moveInBin(bookings[:done], start)
+	return done
+}
+
+// earliestInBin returns the earliest start, from a time on, to which a booking without a choice of bins can move.
+func (b *booking) earliestInBin(from cluster.Time) cluster.Time {
+	slid := from // the earliest from which there is room all the way to its present start
+	for k := range b.only.columns {
+		if c := &b.only.columns[k]; b.each[c.typ] > 0 && slid < b.start {
+			c.cursor = b.cursor
+			slid = c.freeSince(b.each[c.typ]*int64(b.count), slid, b.start)
+			b.cursor = c.cursor
+		}
+	}
+	const fewSteps = 4 // a search takes about one for each time that the duration fits in its range
+	leap := search{from, slid - b.duration, cluster.Never}
+	if length := leap.limit - from; length > fewSteps*b.duration {
+		leap.from = max(from, b.only.partition.firstGap(&b.demand, int(length/b.duration)))
+	}
+	if leap.from < leap.limit {
+		if start := b.only.earliest(&b.demand, b.count, leap); start < leap.limit {
+			return start
+		}
+	}
+	return min(slid, b.start)
+}
+
+// moveInBin gives an earlier start to bookings that are alike, and have one start and no choice of bins.
+func (c *conservative) moveInBin(bookings []*booking, start cluster.Time) {
+	b := bookings[0]
 	end := start + b.duration // where the new interval overlaps the old, nothing changes
-	c.calendar.take(c.parts, &b.each, start, min(end, b.start))
-	c.calendar.lift(c.parts, &b.each, max(end, b.start), b.end())
-	c.calendar.released(c.parts)
-	for _, moved := range bookings[:done] {
+	for k := range b.only.columns {
+		column, gaps := &b.only.columns[k], &b.only.partition.gaps[k]
+		if amount := b.each[column.typ] * int64(len(bookings)*b.count); amount > 0 {
+			column.add(start, min(end, b.start), -amount)
+			before, most := column.add(max(end, b.start), b.end(), amount)
+			gaps.releases = append(gaps.releases, release{max(end, b.start), b.end(), before, most + amount, column.cursor})
+		}
+	}
+	c.calendar.clock++
+	b.only.markFreed(c.calendar.clock)
+	for _, moved := range bookings {
 		c.setStart(moved, start)
 	}
-	return done
 }

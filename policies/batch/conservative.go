@@ -26,7 +26,8 @@ type conservative struct {
 
 	stale       bool // the calendar must be built anew before it is used
 	compressDue bool
-	nodesSeen   int // the engine's count of node changes
+	compressed  int64 // the calendar's clock when the latest compression began
+	nodesSeen   int   // the engine's count of node changes
 	parts       []part
 	spots       []sim.Spot
 }
@@ -81,12 +82,14 @@ func (c *conservative) overran() { c.stale, c.compressDue = true, true }
 func (c *conservative) submit(e *entry, perEvent bool) {
 	switch {
 	case e.request.Waiting() == 0:
+		clearFollowers(c.booked)
 		isIt := func(other *booking) bool { return other.entry == e }
 		c.booked = slices.DeleteFunc(c.booked, isIt)
 		c.unbooked = slices.DeleteFunc(c.unbooked, isIt)
 		e.booking.listed = false
 		c.stale = true
 	case e.booking.listed: // it has tasks to run again, so its next gang may be another
+		clearFollowers(c.booked)
 		e.booking.count, e.booking.series = 0, 0
 		c.stale = true
 	default:
@@ -107,10 +110,10 @@ func (c *conservative) complete(done completion, perEvent bool) {
 	for _, spot := range c.endedOn[done.firstSpot:done.endSpot] {
 		c.parts = c.calendar.appendPart(c.parts, spot)
 	}
-	each := c.calendar.amountsOf(done.run.request.Size())
+	each := done.run.request.Size()
 	c.calendar.lift(c.parts, &each, c.engine.Now(), done.run.end)
 	if done.run.end > c.engine.Now() {
-		c.calendar.released(c.parts)
+		c.calendar.released(c.parts, &each, c.engine.Now(), done.run.end)
 	}
 	if perEvent {
 		c.compress()

@@ -129,19 +129,44 @@ func randomNodeCase(r *rand.Rand) (*nodeModel, []*nodeJob, string) {
 		}
 		jobs = append(jobs, j)
 	}
+	return m, jobs, text.String() + workloadOf(jobs)
+}
+
+// randomBacklog is like randomNodeCase with one node, for which short but large jobs wait long. They move by leaps.
+func randomBacklog(r *rand.Rand) (*nodeModel, []*nodeJob, string) {
+	m := &nodeModel{labels: []string{""}}
+	m.free = append(m.free, [horizon][2]int(slices.Repeat([][2]int{{16, 16}}, horizon)))
+	var jobs []*nodeJob
+	for i := range 60 {
+		j := &nodeJob{submit: i / 8, run: 1, estimate: 1, count: 1, size: [2]int{1 + r.IntN(16), 1 + r.IntN(16)}}
+		if r.IntN(2) == 0 {
+			j.run, j.size = 1+r.IntN(12), [2]int{1 + r.IntN(12), 1 + r.IntN(12)}
+			j.estimate = j.run + r.IntN(2)*r.IntN(12)
+		}
+		jobs = append(jobs, j)
+	}
+	return m, jobs, "scheduler: conservative\ncluster: {nodes: {vcores: 16, memory: 16Gi}}\n" + workloadOf(jobs)
+}
+
+func workloadOf(jobs []*nodeJob) string {
+	text := &strings.Builder{}
 	text.WriteString("workload:\n  jobs:\n")
 	for i, j := range jobs {
 		fmt.Fprintf(text, "  - {id: j%d, submit: %d, stages: {count: %d, gang: true, vcores: %d, memory: %dGi, ",
 			i, j.submit, j.count, j.size[0], j.size[1])
 		fmt.Fprintf(text, "label: %q, duration: %d, estimate: %d}}\n", j.label, j.run, j.estimate)
 	}
-	return m, jobs, text.String()
+	return text.String()
 }
 
 func TestConservativeMatchesThePlainModelOnNodes(t *testing.T) {
 	early := 0
-	for seed := range uint64(200) {
-		m, jobs, text := randomNodeCase(rand.New(rand.NewPCG(seed, 5)))
+	for seed := range uint64(400) {
+		random := randomNodeCase
+		if seed >= 200 {
+			random = randomBacklog
+		}
+		m, jobs, text := random(rand.New(rand.NewPCG(seed, 5)))
 		record := simtest.Run(t, simtest.Load(t, text))
 		m.simulate(jobs)
 		for i, j := range jobs {

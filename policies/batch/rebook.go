@@ -1,44 +1,52 @@
 package batch
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/planstep/planstep/cluster"
+	"github.com/planstep/planstep/internal/minheap"
 	"github.com/planstep/planstep/sim"
 )
 
 // rebook builds the calendar anew, after a change that the bookings did not foresee. In the order of their starts they
 // keep start and nodes if those are still free, and otherwise get the next start that is.
 func (c *conservative) rebook() {
-	now := c.engine.Now()
 	c.calendar.reset()
 	c.bookRunning()
-	clearFollowers(c.booked)
-	rest := slices.Clone(c.booked)
-	slices.SortStableFunc(rest, func(a, b *booking) int { return cmp.Compare(a.start, b.start) })
 	c.next, c.stale = cluster.Never, false
-	for len(rest) > 0 {
-		b := rest[0]
-		from, done := now, 0
-		if b.start >= now && b.count > 0 {
-			from, done = b.start, c.keep(rest)
-		}
-		if done == 0 {
-			c.book(b, from)
-			done = 1
-		}
-		b.checked = -1
-		c.next = min(c.next, b.start)
-		rest = rest[done:]
+	var byStart minheap.Heap[cluster.Time, []*booking]
+	for i := 0; i < len(c.booked); i += 1 + c.booked[i].followers {
+		b := c.booked[i]
+		byStart.Push(b.start, int64(i), c.booked[i:][:1+b.followers])
+	}
+	for len(byStart) > 0 {
+		c.rebookAlike(byStart.Pop())
 	}
 }
 
-// keep takes the room of the first of some bookings again, if it is free, and within one bin that of the like ones
-// that follow. It returns how many keep theirs.
+// rebookAlike deals with a booking and its followers.
+func (c *conservative) rebookAlike(bookings []*booking) {
+	for len(bookings) > 0 {
+		b := bookings[0]
+		from, kept := c.engine.Now(), 0
+		if b.start >= from && b.count > 0 {
+			from, kept = b.start, c.keep(bookings)
+		}
+		if kept == 0 {
+			c.book(b, from)
+		}
+		done := max(kept, 1)
+		b.followers, b.checked = done-1, -1
+		c.next = min(c.next, b.start)
+		bookings = bookings[done:]
+	}
+}
+
+// keep takes the room of the first of some like bookings again, if it is free, and within one bin that of the others
+// too. It returns how many keep theirs.
 func (c *conservative) keep(bookings []*booking) (kept int) {
 	b := bookings[0]
-	only := c.calendar.onlyBin(b.request)
+	only := b.partition.onlyBin()
 	if !c.calendar.has(b.parts) {
 		return 0
 	}
@@ -50,13 +58,8 @@ func (c *conservative) keep(bookings []*booking) (kept int) {
 		c.calendar.take(b.parts, &b.each, b.start, b.end())
 		return 1
 	}
-	most := min(len(bookings), only.fit(&b.demand, b.start)/b.count)
-	if most == 0 {
-		return 0
-	}
-	kept = alikeInFront(bookings[:most])
-	c.parts = append(c.parts[:0], part{only, kept * b.count})
-	c.calendar.take(c.parts, &b.each, b.start, b.end())
+	kept = min(len(bookings), only.fit(&b.demand, b.start)/b.count)
+	only.add(c.engine.Now(), b.start, b.end(), &b.each, -kept*b.count)
 	return kept
 }
 
@@ -65,13 +68,12 @@ func (c *conservative) bookRunning() {
 	var size cluster.Resources
 	var end cluster.Time
 	take := func() {
-		each := c.calendar.amountsOf(size)
-		c.calendar.take(c.parts, &each, c.engine.Now(), end)
+		c.calendar.take(c.parts, &size, c.engine.Now(), end)
 		c.parts = c.parts[:0]
 	}
 	c.parts = c.parts[:0]
 	c.rebookings++
-	for each := range c.running.all {
+	for _, each := range slices.Backward(slices.Collect(c.running.all)) { // so that each changes one segment
 		r := each.request
 		b := r.Tag.(*entry).booking
 		if b.visited == c.rebookings { // for an earlier run

@@ -21,13 +21,16 @@ func (c *calendar) bins(r *sim.Request) func(yield func(*bin) bool) {
 		strict := r.Strict()
 		for _, p := range r.Partitions() {
 			for _, b := range c.partitions[p.ID()].bins {
-				if (!strict || b.node != nil && r.MayUse(b.node)) && !yield(b) {
+				if (!strict || b.takes(r)) && !yield(b) {
 					return
 				}
 			}
 		}
 	}
 }
+
+// takes reports whether a bin is one of the places of a strict request.
+func (b *bin) takes(r *sim.Request) bool { return b.node != nil && r.MayUse(b.node) }
 
 // onlyPartition returns the partition that a request must use, or nil if it has a choice.
 func (c *calendar) onlyPartition(r *sim.Request) *partition {
@@ -37,9 +40,9 @@ func (c *calendar) onlyPartition(r *sim.Request) *partition {
 	return nil
 }
 
-// onlyBin returns the bin that a request must use, or nil if it has a choice.
-func (c *calendar) onlyBin(r *sim.Request) *bin {
-	if p := c.onlyPartition(r); p != nil && len(p.bins) == 1 {
+// onlyBin returns the bin of a partition that has just one, or nil. The partition may be nil.
+func (p *partition) onlyBin() *bin {
+	if p != nil && len(p.bins) == 1 {
 		return p.bins[0]
 	}
 	return nil
@@ -47,9 +50,13 @@ func (c *calendar) onlyBin(r *sim.Request) *bin {
 
 // earliest returns the first start in [from, limit) at which the bins have room for a demand, or else limit.
 func (c *calendar) earliest(r *sim.Request, d *demand, from, limit cluster.Time) cluster.Time {
-	if p := c.onlyPartition(r); p != nil {
+	p := c.onlyPartition(r)
+	if only := p.onlyBin(); only != nil {
+		return only.earliest(d, d.count, search{from, limit, cluster.Never})
+	}
+	if p != nil {
 		from = p.total.earliest(d, d.count, search{from, limit, cluster.Never})
-		if len(p.bins) == 1 || from == limit {
+		if from == limit {
 			return from
 		}
 	}
@@ -128,14 +135,15 @@ func admits(parts []part, d *demand, start cluster.Time) bool {
 func (c *calendar) soonestMove(b *booking) cluster.Time {
 	r := b.request
 	s := search{c.engine.Now(), b.start, b.start}
-	if p := c.onlyPartition(r); p != nil {
-		s.from = p.total.earliest(&b.demand, b.count, s)
+	if b.partition != nil {
+		s.from = b.partition.total.earliest(&b.demand, b.count, s)
 	}
-	for bin := range c.bins(r) {
-		if s.limit == s.from {
-			break
-		}
-		if bin.freed > b.checked {
+	for _, p := range r.Partitions() {
+		bin := c.partitions[p.ID()].lastFreed
+		for ; bin != nil && bin.freed > b.checked && s.from < s.limit; bin = bin.older {
+			if r.Strict() && !bin.takes(r) {
+				continue
+			}
 			s.until = cluster.Never
 			if len(b.parts) > 1 || b.parts[0].bin == bin {
 				s.until = b.start

@@ -45,7 +45,7 @@ func (c *conservative) start(b *booking) (started bool) {
 		if granted > 0 && granted < b.count {
 			b.parts[0].count -= granted
 			c.calendar.lift(b.parts, &b.each, b.start, b.end())
-			c.calendar.released(b.parts)
+			c.calendar.released(b.parts, &b.each, b.start, b.end())
 		}
 	} else {
 		granted = c.grantOnNodes(b)
@@ -83,7 +83,7 @@ func (c *conservative) grantOnNodes(b *booking) (granted int) {
 	if granted == 0 {
 		c.calendar.take(b.parts, &b.each, b.start, b.end())
 	} else {
-		c.calendar.released(b.parts)
+		c.calendar.released(b.parts, &b.each, b.start, b.end())
 	}
 	return granted
 }
