@@ -46,7 +46,7 @@ func (v JobView) Total() cluster.Resources { return v.Job.Engine().Total() }
 // the nodes change, so it must depend on nothing but its view.
 func Ranking(key func(JobView) float64) sim.Scheduler {
 	var timed bool
-	return batch.Ranking(&batch.Order{FollowsUse: true, Rank: func(_ *sim.Engine, j *sim.Job) (float64, bool) {
+	return batch.Ranking(&batch.Order{FollowsUse: true, Rank: func(j *sim.Job) (float64, bool) {
 		timed = false
 		value := key(JobView{j, &timed})
 		return value, timed

@@ -14,7 +14,7 @@ func (s *selection) commit() (again bool) {
 			s.engine.Resume(c)
 		}
 	}
-	clear(s.gained)
+	s.resetNodes()
 	for _, each := range s.starts {
 		for _, spot := range each.spots {
 			s.giveOut(each.request, spot.Node, spot.Count)

@@ -146,7 +146,7 @@ func (c *conservative) act(bool) {
 // sortBy puts bookings in an order, and reports whether they will stay in it.
 func (c *conservative) sortBy(bookings []*booking, by *Order) (lasting bool) {
 	lasting = !by.FollowsUse && !by.timed
-	by.setKeys(c.engine, bookings)
+	by.setKeys(bookings)
 	slices.SortFunc(bookings, func(a, b *booking) int {
 		return cmp.Or(cmp.Compare(a.key, b.key), cmp.Compare(a.tie, b.tie))
 	})

@@ -1,6 +1,7 @@
 package batch
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 
@@ -8,24 +9,41 @@ import (
 	"github.com/planstep/planstep/sim"
 )
 
-// usableNodes yields the open nodes that a request may use.
-func usableNodes(r *sim.Request) iter.Seq[*sim.Node] {
+// candidates yields, in no order, the nodes on which a request may find room.
+func (s *selection) candidates(r *sim.Request) iter.Seq[*sim.Node] {
 	return func(yield func(*sim.Node) bool) {
-		for _, p := range r.Partitions() {
-			for _, n := range p.Nodes() {
-				if n.Open() && r.MayUse(n) && !yield(n) {
-					return
-				}
+		need := r.Need()
+		for _, n := range s.touched {
+			if s.mayHold(n, &need) && n.Open() && r.MayUse(n) && !yield(n) {
+				return
+			}
+		}
+		for n := s.engine.NextNode(r, nil); n != nil; n = s.engine.NextNode(r, n) {
+			if !s.nodes[n.ID()].touched && !yield(n) {
+				return
 			}
 		}
 	}
 }
 
+// withSpareRoom returns the nodes that may have some for a request: by partition, and then in order of declaration.
+func (s *selection) withSpareRoom(r *sim.Request) []*sim.Node {
+	s.roomy = s.roomy[:0]
+	for n := range s.candidates(r) {
+		if r.CountIn(s.spare(n)) > 0 {
+			s.roomy = append(s.roomy, n)
+		}
+	}
+	rank := func(n *sim.Node) int { return slices.Index(r.Partitions(), n.Partition()) }
+	slices.SortFunc(s.roomy, func(a, b *sim.Node) int { return cmp.Or(rank(a)-rank(b), a.ID()-b.ID()) })
+	return s.roomy
+}
+
 // countLeft returns how many of a request's containers would fit if all that is undecided went. It may stop counting at
 // those that wait.
 func (s *selection) countLeft(r *sim.Request) (count int) {
-	for n := range usableNodes(r) {
-		count += s.countOn(r, n, s.left(n), s.containers[s.decided:])
+	for n := range s.candidates(r) {
+		count += s.countOn(r, n, s.left(n), s.containers)
 		if count >= r.Waiting() {
 			break
 		}
@@ -75,22 +93,22 @@ func (s *selection) chooseNodes(r *sim.Request, count int) (spots []sim.Spot) {
 		count -= more
 		return true
 	}
-	for n := range usableNodes(r) {
+	for _, n := range s.withSpareRoom(r) {
 		if count == 0 {
 			break
 		}
 		take(n, s.spare(n), nil)
 	}
 	freed := map[*sim.Node]cluster.Resources{}
-	for i := len(s.containers) - 1; i >= s.decided && count > 0; i-- {
+	for i := 0; i < len(s.containers) && count > 0; i++ {
 		c, n := s.containers[i], s.containers[i].Node()
 		if !n.Open() || !r.MayUse(n) {
 			continue
 		}
 		freed[n] = freed[n].Plus(c.Allocation().Times(c.Count()))
-		helps := take(n, s.spare(n).Plus(freed[n]), s.containers[i:])
+		helps := take(n, s.spare(n).Plus(freed[n]), s.containers[:i+1])
 		if helps && s.needsDevices(r) {
-			s.evictFromDevices(r, n, taken[n], s.containers[i:])
+			s.evictFromDevices(r, n, taken[n], s.containers[:i+1])
 		}
 	}
 	for i := range spots {
@@ -104,7 +122,7 @@ func (s *selection) chooseNodes(r *sim.Request, count int) (spots []sim.Spot) {
 // Its totals might let them stay.
 func (s *selection) evictFromDevices(r *sim.Request, n *sim.Node, count int, candidates []*sim.Container) {
 	going := slices.DeleteFunc(slices.Clone(candidates), func(c *sim.Container) bool { return c.Node() != n })
-	for _, c := range slices.Clone(going) {
+	for _, c := range slices.Backward(slices.Clone(going)) {
 		others := slices.DeleteFunc(slices.Clone(going), func(other *sim.Container) bool { return other == c })
 		if s.countOn(r, n, s.left(n), others) >= count {
 			going = others

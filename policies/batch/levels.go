@@ -16,18 +16,20 @@ import (
 type levels struct {
 	limits  []cluster.Time // of each level but the last
 	promote float64
-	byWidth bool // service is time x GPUs, and not just time
+	byWidth bool    // service is time x GPUs, and not just time
+	typ     int     // of those
+	scale   float64 // the rate of service of one
 	moved   []*standing
 
-	promotions minheap.Heap[cluster.Time, *standing] // of parked jobs; some may have been activated since
+	timers minheap.Heap[cluster.Time, *standing] // by nextLevel; outdated where that has changed since
 }
 
-// An attainment is what a job has had since it arrived or was last promoted, as of the latest pass.
+// An attainment is what a job has had since it arrived or was last promoted, as of some pass.
 type attainment struct {
 	level       int
 	running     bool
-	rate        float64 // of service, while it runs
-	serviceMS   float64
+	rate        float64 // of service, while it runs; a whole number, so that sums are exact
+	service     float64
 	ran, waited cluster.Time // waiting counts once it has run
 }
 
@@ -47,6 +49,13 @@ func newLevels(options PreemptiveOptions, byWidth bool) (*levels, error) {
 	return l, nil
 }
 
+func (l *levels) start(e *sim.Engine) {
+	l.typ, l.scale = order.ServiceType(e), 1
+	if l.byWidth {
+		l.scale = float64(e.Cluster().Types[l.typ].Scale())
+	}
+}
+
 // levelKey puts the jobs that run ahead within their level, so that those of one level do not preempt each other.
 func levelKey(level int, running bool) float64 {
 	if running {
@@ -57,11 +66,13 @@ func levelKey(level int, running bool) float64 {
 
 // change counts the time since the last pass, and moves the jobs that change their level to the back.
 func (l *levels) change(now cluster.Time, o *standings) {
-	for l.nextPromotion() <= now {
-		o.activate(l.promotions.Pop())
+	for l.nextTimer() <= now {
+		s := l.timers.Pop()
+		s.nextLevel = cluster.Never
+		o.watch(s)
 	}
 	l.moved = l.moved[:0]
-	for _, s := range o.active {
+	for _, s := range o.inOrder() {
 		s.countUntil(now)
 		switch a := &s.attainment; {
 		case l.untilDemotion(a) <= 0:
@@ -73,14 +84,10 @@ func (l *levels) change(now cluster.Time, o *standings) {
 		}
 		l.moved = append(l.moved, s)
 	}
-	if len(l.moved) == 0 {
-		return
-	}
 	slices.SortFunc(l.moved, func(a, b *standing) int { return a.job.Number() - b.job.Number() })
 	for _, s := range l.moved {
 		o.toBack(s, levelKey(s.level, false))
 	}
-	o.sort()
 }
 
 func (s *standing) countUntil(now cluster.Time) {
@@ -89,24 +96,16 @@ func (s *standing) countUntil(now cluster.Time) {
 	switch {
 	case s.running:
 		s.ran += elapsed
-		s.serviceMS += float64(s.rate * float64(elapsed))
+		s.service += float64(s.rate * float64(elapsed))
 	case s.ran > 0:
 		s.waited += elapsed
 	}
 }
 
-// notePromotion sets the time at which a job that has been parked returns to level 0.
-func (l *levels) notePromotion(s *standing) {
-	s.promotion = min(s.counted+l.untilPromotion(&s.attainment), cluster.Never)
-	if s.promotion < cluster.Never {
-		l.promotions.Push(s.promotion, 0, s)
-	}
-}
-
-// nextPromotion returns the time of the first among the parked jobs, or Never.
-func (l *levels) nextPromotion() cluster.Time {
-	for ; len(l.promotions) > 0; l.promotions.Pop() {
-		if first := &l.promotions[0]; first.Item.parked != nil && first.Item.promotion == first.Key {
+// nextTimer returns when the next job is to change its level, or Never.
+func (l *levels) nextTimer() cluster.Time {
+	for ; len(l.timers) > 0; l.timers.Pop() {
+		if first := &l.timers[0]; first.Item.nextLevel == first.Key {
 			return first.Key
 		}
 	}
@@ -118,7 +117,7 @@ func (l *levels) untilDemotion(a *attainment) cluster.Time {
 	if !a.running || a.level == len(l.limits) || a.rate == 0 {
 		return cluster.Never
 	}
-	return cluster.RoundTime(math.Ceil((float64(l.limits[a.level]) - a.serviceMS) / a.rate))
+	return cluster.RoundTime(math.Ceil((float64(float64(l.limits[a.level])*l.scale) - a.service) / a.rate))
 }
 
 // untilPromotion returns how long a job must go on waiting to return to level 0, or Never.
@@ -129,25 +128,29 @@ func (l *levels) untilPromotion(a *attainment) cluster.Time {
 	return cluster.RoundTime(math.Ceil(l.promote*float64(a.ran))) - a.waited
 }
 
-// settle ends a pass by noting which jobs run. It returns when the next job is to change its level.
-func (l *levels) settle(e *sim.Engine, o *standings) (timer cluster.Time) {
-	next, typ := cluster.Never, order.ServiceType(e)
-	for _, s := range o.active {
-		s.countUntil(e.Now()) // it may have been parked
-		used := s.job.Used()
-		if master := s.job.Master(); master != nil {
-			used = used.Minus(master.Size().Times(master.Running()))
-		}
+// settle ends a pass by noting which jobs run, and when each is to change its level.
+func (l *levels) settle(now cluster.Time, o *standings) {
+	watched := o.inOrder()
+	for _, s := range watched {
+		s.countUntil(now) // it may have been parked
+		used := usedByTasks(s.job)
 		s.running, s.rate = !used.IsZero(), 1
 		if l.byWidth {
-			s.rate = e.Cluster().Types[typ].Value(used[typ])
+			s.rate = float64(used[l.typ])
 		}
 		s.newKey = levelKey(s.level, s.running)
-		next = min(next, l.untilDemotion(&s.attainment))
-		if wait := l.untilPromotion(&s.attainment); wait > 0 {
-			next = min(next, wait)
+		until := l.untilDemotion(&s.attainment)
+		if wait := l.untilPromotion(&s.attainment); wait > 0 { // one that is due already waits for the next pass
+			until = min(until, wait)
 		}
+		l.setTimer(s, min(now+until, cluster.Never))
 	}
-	o.reorder()
-	return min(e.Now()+next, l.nextPromotion())
+	o.reorder(watched)
+}
+
+func (l *levels) setTimer(s *standing, at cluster.Time) {
+	if at != s.nextLevel && at < cluster.Never {
+		l.timers.Push(at, 0, s)
+	}
+	s.nextLevel = at
 }

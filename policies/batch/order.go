@@ -11,7 +11,7 @@ import (
 // An Order ranks waiting jobs: lowest key first, ties in order of submission.
 type Order struct {
 	// Rank returns a job's key, and whether that was worked out from the time, so that each pass must ask again.
-	Rank func(e *sim.Engine, j *sim.Job) (key float64, timed bool)
+	Rank func(j *sim.Job) (key float64, timed bool)
 	// FollowsUse has a job ranked anew whenever it gains or loses a container, and all jobs when the nodes change.
 	FollowsUse bool
 
@@ -24,7 +24,7 @@ type Order struct {
 	peers func(j *sim.Job) [2]float64
 }
 
-var arrival = &Order{Rank: func(*sim.Engine, *sim.Job) (float64, bool) { return 0, false }}
+var arrival = &Order{Rank: func(*sim.Job) (float64, bool) { return 0, false }}
 
 // findOrder returns the order that an option chooses.
 func (s *scheduler) findOrder(option string, setting order.Setting[*sim.Job]) (*Order, error) {
@@ -34,7 +34,7 @@ func (s *scheduler) findOrder(option string, setting order.Setting[*sim.Job]) (*
 	}
 	s.showsJobs = s.showsJobs || chosen.MayKeepJobs()
 	o := &Order{FollowsUse: chosen.Reads(order.Use), timed: chosen.Reads(order.Time)}
-	o.Rank = func(_ *sim.Engine, j *sim.Job) (float64, bool) { return chosen.Key(j), o.timed }
+	o.Rank = func(j *sim.Job) (float64, bool) { return chosen.Key(j), o.timed }
 	if o.timed && chosen.IsBulk() {
 		o.keys = chosen.Keys
 	}
@@ -44,9 +44,10 @@ func (s *scheduler) findOrder(option string, setting order.Setting[*sim.Job]) (*
 	return o, nil
 }
 
-func (o *Order) rank(e *sim.Engine, j *sim.Job) (key float64, timed bool) {
-	key, timed = o.Rank(e, j)
+func (o *Order) rank(j *sim.Job) (key float64, timed bool) {
+	key, timed = o.Rank(j)
 	if math.IsNaN(key) {
+		e := j.Engine()
 		e.Abort(&sim.DecisionError{Policy: "the ranking", Job: j.ID(), Time: e.Now(), Rule: "its key is not a number"})
 	}
 	return key, timed
@@ -67,10 +68,10 @@ func (w *waitlist) askForKeys() {
 }
 
 // setKeys gives bookings their present keys.
-func (o *Order) setKeys(e *sim.Engine, bookings []*booking) {
+func (o *Order) setKeys(bookings []*booking) {
 	if o.keys == nil {
 		for _, b := range bookings {
-			b.key, _ = o.rank(e, b.request.Job())
+			b.key, _ = o.rank(b.request.Job())
 		}
 		return
 	}

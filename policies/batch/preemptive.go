@@ -66,6 +66,9 @@ func (p *preemptive) Start(e *sim.Engine) error {
 	if p.ignored {
 		e.Warn("scheduler.limits and scheduler.promote are ignored: they are for the orders las and las-time")
 	}
+	if p.levels != nil {
+		p.levels.start(e)
+	}
 	p.standings.start(e)
 	p.selection.start(e, &p.standings)
 	return p.scheduler.Start(e)
@@ -73,6 +76,9 @@ func (p *preemptive) Start(e *sim.Engine) error {
 
 func (p *preemptive) JobEntered(j *sim.Job) {
 	p.scheduler.JobEntered(j)
+	if len(j.Requests()) == 0 { // all its stages are opportunistic
+		return
+	}
 	p.selection.notice(j)
 	key := math.Inf(1) // until the next pass
 	if p.levels != nil {
@@ -82,16 +88,32 @@ func (p *preemptive) JobEntered(j *sim.Job) {
 }
 
 func (p *preemptive) JobLeft(j *sim.Job) {
-	p.standings.remove(j)
+	if requests := j.Requests(); len(requests) > 0 {
+		p.standings.remove(standingOf(requests[0]))
+	}
 	p.scheduler.JobLeft(j)
 }
 
 func (p *preemptive) Asked(r *sim.Request, n int) {
-	p.standings.activate(standingOf(r))
+	p.standings.watch(standingOf(r))
 	p.scheduler.Asked(r, n)
 }
 
-func (p *preemptive) submit(e *entry, _ bool) { p.standings.activate(e.standing) }
+func (p *preemptive) Started(c *sim.Container) {
+	p.standings.watch(standingOf(c.Request()))
+	p.scheduler.Started(c)
+}
+
+func (p *preemptive) Resized(c *sim.Container, _ cluster.Resources) {
+	p.standings.watch(standingOf(c.Request()))
+}
+
+func (p *preemptive) Ended(c *sim.Container, outcome sim.Outcome) {
+	p.standings.watch(standingOf(c.Request()))
+	p.scheduler.Ended(c, outcome)
+}
+
+func (p *preemptive) submit(e *entry, _ bool) { p.standings.watch(e.standing) }
 
 func (*preemptive) complete(completion, bool) {}
 
@@ -114,12 +136,14 @@ func (p *preemptive) pass() {
 		p.askForKeys()
 	}
 	if p.parks {
-		p.standings.park(p.notePromotion)
+		p.standings.park()
 	}
 	p.selection.run()
 	if p.levels != nil {
-		p.timer = p.levels.settle(p.engine, &p.standings)
+		p.levels.settle(p.engine.Now(), &p.standings)
+		p.timer = p.levels.nextTimer()
 	}
+	p.standings.leaveRunning()
 }
 
 func (p *preemptive) askForKeys() {
@@ -130,13 +154,7 @@ func (p *preemptive) askForKeys() {
 	for i, key := range p.by.Keys(p.jobs) {
 		p.standings.active[i].newKey = key
 	}
-	p.standings.reorder()
-}
-
-func (p *preemptive) notePromotion(parked *standing) {
-	if p.levels != nil {
-		p.levels.notePromotion(parked)
-	}
+	p.standings.reorder(p.standings.active)
 }
 
 const preemptionsFigure = "preemptive.preemptions"

@@ -13,32 +13,54 @@ import (
 // empty but for masters. What runs goes on if it still fits where it is, and what waits is given room if there is any,
 // at the cost of the jobs that come last. Nothing is preempted before all is decided, so no job stops just to start
 // again.
+//
+// Running containers are listed from the end of the order, and only as far as room is needed. The others stay.
 type selection struct {
 	engine      builtin.Engine
 	standings   *standings
 	preemptions int  // of jobs
 	hasShares   bool // some request is for a part of a device
 
-	freeOnly, over bool                // see round
-	turns          []turn              // of the active jobs
-	taken          int                 // so many of those are over
-	containers     []*sim.Container    // of all turns, in their order
-	decided        int                 // so many of those have had their turn
-	undecided      []cluster.Resources // by node: the allocations of the others
-	gained         []cluster.Resources // by node: what the victims free, less what is given out
-	tooLarge       map[int]int         // by shape: the least gang for which no room is left
-	evicted        map[*sim.Container]bool
+	asks       []turn           // of the watched jobs' waiting requests, in order
+	asked      int              // so many of those are over
+	now        turn             // the latest request to have had its turn; zero before the first
+	listedJobs int              // so many of the last active jobs have had their containers listed
+	undecided  []turn           // of listed containers, the last in the order first
+	containers []*sim.Container // of those turns, likewise
+	nodes      []nodeRoom       // by id
+	touched    []*sim.Node      // those for which that is not zero
+	tooLarge   map[int]int      // by shape: the least gang for which no room is left
+	evicted    map[*sim.Container]bool
+	roomy      []*sim.Node // scratch
 
 	victims []sim.Victim
 	resumed []*sim.Container
 	starts  []start
 }
 
-// A turn is that of a request's waiting tasks, or of some of its containers that stay or go together.
+// A turn is that of a request's waiting tasks, or of some of its containers that stay or go together. A job's
+// containers come before what it waits for. A stage that idles until others have ended must not keep them, or anybody,
+// from their room, so it comes after all that does not.
 type turn struct {
+	standing   *standing
 	request    *sim.Request
 	containers int
-	idle       bool // the stage is blocked
+	idle       bool
+}
+
+// after reports whether a turn belongs to a later job than another, or is idle while the other is not.
+func (t *turn) after(other *turn) bool {
+	if t.idle != other.idle {
+		return t.idle
+	}
+	return other.standing == nil || byStanding(t.standing, other.standing) > 0
+}
+
+// A nodeRoom is what a round has to add to a node's free room.
+type nodeRoom struct {
+	gained    cluster.Resources // what the victims free, less what is given out
+	undecided cluster.Resources // the allocations of the listed containers that have not had their turn
+	touched   bool
 }
 
 // A start is room for waiting tasks.
@@ -50,7 +72,7 @@ type start struct {
 func (s *selection) start(e *sim.Engine, standings *standings) {
 	s.standings = standings
 	s.engine, s.tooLarge, s.evicted = builtin.Of(e), map[int]int{}, map[*sim.Container]bool{}
-	s.undecided, s.gained = make([]cluster.Resources, len(e.Nodes())), make([]cluster.Resources, len(e.Nodes()))
+	s.nodes = make([]nodeRoom, len(e.Nodes()))
 }
 
 // notice is shown each job that enters.
@@ -66,63 +88,134 @@ func (s *selection) notice(j *sim.Job) {
 // run makes the decisions of a pass. A victim may find room on other nodes, and the placer may leave other room than
 // was foreseen, so it goes on until nothing more starts.
 func (s *selection) run() {
-	if s.standings.wantRoom() && !slices.ContainsFunc(s.standings.active, isSuspended) {
-		s.round(true)
-	}
-	for again := true; again && s.standings.wantRoom(); {
-		s.round(false)
-		again = s.commit()
+	for again := true; again; again = s.commit() {
+		s.round()
 	}
 }
 
-// round gives every job its turns. Until some request lacks free room, all that runs stays, so that a round can begin
-// as freeOnly: without a look at what runs, and only as far as that request.
-func (s *selection) round(freeOnly bool) {
-	s.freeOnly, s.over = freeOnly, false
-	s.listTurns()
+// round gives every job its turns.
+func (s *selection) round() {
+	s.begin()
 	s.standings.backlog.scan(s, math.MaxInt)
-	for s.taken < len(s.turns) && !s.over {
-		s.takeTurn()
+	for ; s.asked < len(s.asks); s.asked++ {
+		s.giveRoom(s.asks[s.asked])
+	}
+	for len(s.undecided) > 0 {
+		s.decideNext()
 	}
 }
 
-func (s *selection) takeTurn() {
-	t := s.turns[s.taken]
-	s.taken++
-	if t.containers > 0 {
-		s.keepOrPreempt(s.containers[s.decided:][:t.containers])
-	} else {
-		s.giveRoom(t.request)
+func (s *selection) begin() {
+	s.asks, s.asked, s.now, s.listedJobs = s.asks[:0], 0, turn{}, 0
+	s.victims, s.resumed, s.starts = s.victims[:0], s.resumed[:0], s.starts[:0]
+	s.resetNodes()
+	clear(s.tooLarge)
+	clear(s.evicted)
+	watched := s.standings.inOrder()
+	s.listAsks(watched, false)
+	s.listAsks(watched, true)
+	for _, each := range slices.Backward(watched) {
+		s.listContainers(each, true)
+	}
+	if slices.ContainsFunc(watched, func(each *standing) bool { return !each.job.Suspended().IsZero() }) {
+		s.listMore(math.MaxInt) // what is suspended may resume anywhere in the order
 	}
 }
 
-// serve gives a parked job its turn, after the active ones that come before it.
+func (s *selection) listAsks(jobs []*standing, idle bool) {
+	for _, each := range jobs {
+		if each.job.FirstWaiting() == nil || !runnable(each.job) {
+			continue
+		}
+		for _, r := range each.job.Requests() {
+			if r.Waiting() > 0 && r.Blocked() == idle && !unadmitted(r) {
+				s.asks = append(s.asks, turn{standing: each, request: r, idle: idle})
+			}
+		}
+	}
+}
+
+// nextToList returns the last job whose containers are not listed, if their turn is still to come; or else nil.
+func (s *selection) nextToList() *standing {
+	active := s.standings.active
+	if s.listedJobs == len(active) {
+		return nil
+	}
+	if next := (turn{standing: active[len(active)-1-s.listedJobs]}); next.after(&s.now) {
+		return next.standing
+	}
+	return nil
+}
+
+// listMore lists jobs until that has added more than so many containers.
+func (s *selection) listMore(containers int) {
+	before := len(s.containers)
+	for next := s.nextToList(); next != nil && len(s.containers)-before <= containers; next = s.nextToList() {
+		s.listContainers(next, false)
+		s.listedJobs++
+	}
+}
+
+func (s *selection) listContainers(job *standing, idle bool) {
+	for _, r := range slices.Backward(job.job.Requests()) {
+		if r.Running() == 0 || r.Blocked() != idle || r.IsMaster() {
+			continue
+		}
+		var previous sim.Gang
+		for c := range r.ContainersBackward() {
+			if !c.Running() {
+				continue
+			}
+			gang := c.Gang()
+			if gang != previous || gang == (sim.Gang{}) {
+				s.undecided = append(s.undecided, turn{standing: job, request: r, idle: idle})
+			}
+			previous = gang
+			s.undecided[len(s.undecided)-1].containers++
+			s.containers = append(s.containers, c)
+			s.roomOf(c.Node()).undecided.Add(new(c.Allocation()), c.Count())
+		}
+	}
+}
+
+// decideNext gives the first of the listed containers their turn.
+func (s *selection) decideNext() {
+	last := len(s.undecided) - 1
+	left := len(s.containers) - s.undecided[last].containers
+	group := s.containers[left:]
+	s.undecided, s.containers = s.undecided[:last], s.containers[:left]
+	slices.Reverse(group)
+	s.keepOrPreempt(group)
+}
+
+// serve gives a parked job its turn, after the watched ones that come before it.
 func (s *selection) serve(e *entry) (gotRoom bool) {
-	for s.taken < len(s.turns) && s.turns[s.taken].before(e.standing) {
-		s.takeTurn()
+	own := turn{standing: e.standing, request: e.request}
+	for ; s.asked < len(s.asks) && own.after(&s.asks[s.asked]); s.asked++ {
+		s.giveRoom(s.asks[s.asked])
 	}
 	waiting, starts := e.request.Waiting(), len(s.starts)
-	s.giveRoom(e.request)
+	s.giveRoom(own)
 	if e.request.Waiting() == waiting && len(s.starts) == starts {
 		return false
 	}
-	s.standings.activate(e.standing)
+	s.standings.watch(e.standing)
 	return true
 }
 
-func (t *turn) before(other *standing) bool {
-	return !t.idle && byStanding(standingOf(t.request), other) < 0
-}
-
 func (s *selection) eligible(b *bucket) *bucketNode {
-	if s.over || s.isTooLarge(b.shape, b.gang) {
+	if s.isTooLarge(b.shape, b.gang) {
 		return nil
 	}
 	return b.first
 }
 
 func (s *selection) mayServe(least *bounds) bool {
-	return !s.over && !s.isTooLarge(least.shape, least.gang)
+	if s.isTooLarge(least.shape, least.gang) {
+		return false
+	}
+	return s.nextToList() != nil || s.engine.NextWithRoom(&least.need, nil) != nil ||
+		slices.ContainsFunc(s.touched, func(n *sim.Node) bool { return s.mayHold(n, &least.need) })
 }
 
 func (s *selection) isTooLarge(shape, gang int) bool {
@@ -130,60 +223,20 @@ func (s *selection) isTooLarge(shape, gang int) bool {
 	return known && gang >= least
 }
 
-func (s *selection) listTurns() {
-	s.turns, s.taken, s.containers, s.decided = s.turns[:0], 0, s.containers[:0], 0
-	s.victims, s.resumed, s.starts = s.victims[:0], s.resumed[:0], s.starts[:0]
-	if !s.freeOnly {
-		clear(s.undecided)
-		clear(s.gained)
+// roomOf returns a node's room, to be changed.
+func (s *selection) roomOf(n *sim.Node) *nodeRoom {
+	room := &s.nodes[n.ID()]
+	if !room.touched {
+		room.touched, s.touched = true, append(s.touched, n)
 	}
-	clear(s.tooLarge)
-	clear(s.evicted)
-	// A stage that idles until others have ended must not keep them, or anybody, from their room.
-	for _, idle := range []bool{false, true} {
-		for _, each := range s.standings.active {
-			if runnable(each.job) {
-				s.listJob(each.job, idle)
-			}
-		}
-	}
+	return room
 }
 
-func (s *selection) listJob(j *sim.Job, idle bool) {
-	if s.freeOnly && j.FirstWaiting() == nil {
-		return
+func (s *selection) resetNodes() {
+	for _, n := range s.touched {
+		s.nodes[n.ID()] = nodeRoom{}
 	}
-	for _, r := range j.Requests() {
-		if !s.freeOnly && r.Running() > 0 && r.Blocked() == idle && !r.IsMaster() {
-			s.listContainers(r)
-		}
-	}
-	for _, r := range j.Requests() {
-		if r.Waiting() > 0 && r.Blocked() == idle && !unadmitted(r) {
-			s.turns = append(s.turns, turn{request: r, idle: idle})
-		}
-	}
-}
-
-func (s *selection) listContainers(r *sim.Request) {
-	var previous sim.Gang
-	for c := range r.Containers() {
-		if !c.Running() {
-			continue
-		}
-		if c.Gang() != previous || previous == (sim.Gang{}) {
-			s.turns = append(s.turns, turn{request: r, idle: r.Blocked()})
-		}
-		previous = c.Gang()
-		s.turns[len(s.turns)-1].containers++
-		s.containers = append(s.containers, c)
-		addAllocation(s.undecided, c, c.Count())
-	}
-}
-
-func addAllocation(byNode []cluster.Resources, c *sim.Container, count int) {
-	allocation := c.Allocation()
-	byNode[c.Node().ID()].Add(&allocation, count)
+	s.touched = s.touched[:0]
 }
 
 // spare returns the room of a node that costs no further container its place. It is below zero where some must go.
@@ -198,31 +251,43 @@ func (s *selection) spare(n *sim.Node) cluster.Resources {
 			}
 		}
 	}
-	return free.Plus(s.gained[n.ID()])
+	return free.Plus(s.nodes[n.ID()].gained)
 }
 
 // left returns the room of a node that the turns so far have left.
-func (s *selection) left(n *sim.Node) cluster.Resources { return s.spare(n).Plus(s.undecided[n.ID()]) }
+func (s *selection) left(n *sim.Node) cluster.Resources {
+	return s.spare(n).Plus(s.nodes[n.ID()].undecided)
+}
+
+// mayHold is false if what is left of a node is too little for a container. It is quick, and ignores shared devices.
+func (s *selection) mayHold(n *sim.Node, need *cluster.Resources) bool {
+	room := &s.nodes[n.ID()]
+	for t, amount := range need {
+		if amount > 0 && amount > n.Free()[t]+room.gained[t]+room.undecided[t] {
+			return s.hasShares && t == s.engine.DeviceType()
+		}
+	}
+	return true
+}
 
 func (s *selection) giveOut(r *sim.Request, n *sim.Node, count int) {
 	size := r.Size()
-	s.gained[n.ID()].Add(&size, -count)
+	s.roomOf(n).gained.Add(&size, -count)
 }
 
 // keepOrPreempt decides on a gang, or on a group of containers that can go one by one.
 func (s *selection) keepOrPreempt(group []*sim.Container) {
-	s.decided += len(group)
 	if !slices.ContainsFunc(group, s.inDoubt) {
 		for _, c := range group {
-			addAllocation(s.undecided, c, -c.Count())
+			s.roomOf(c.Node()).undecided.Add(new(c.Allocation()), -c.Count())
 		}
 		return
 	}
 	first, r := group[0], group[0].Request()
 	fits := true
 	for _, c := range group {
-		addAllocation(s.undecided, c, -c.Count())
-		addAllocation(s.gained, c, c.Count())
+		s.roomOf(c.Node()).undecided.Add(new(c.Allocation()), -c.Count())
+		s.roomOf(c.Node()).gained.Add(new(c.Allocation()), c.Count())
 		fits = fits && !s.evicted[c] && r.CountIn(s.left(c.Node())) >= c.Count()
 		s.giveOut(r, c.Node(), c.Count())
 	}
@@ -256,18 +321,27 @@ func (s *selection) inDoubt(c *sim.Container) bool {
 }
 
 // giveRoom finds room for as many of a request's waiting tasks as the turns so far have left some for.
-func (s *selection) giveRoom(r *sim.Request) {
-	if s.over || s.isTooLarge(r.Shape(), r.Gang()) {
+func (s *selection) giveRoom(t turn) {
+	r := t.request
+	if s.isTooLarge(r.Shape(), r.Gang()) {
 		return
+	}
+	s.now = t
+	for len(s.undecided) > 0 && !s.undecided[len(s.undecided)-1].after(&t) {
+		s.decideNext()
 	}
 	if len(s.victims)+len(s.resumed)+len(s.starts) == 0 { // what is free is nobody's
 		s.engine.Fill(r, math.MaxInt)
 	}
-	if r.Waiting() == 0 || s.freeOnly {
-		s.over = r.Waiting() > 0
+	if r.Waiting() == 0 {
 		return
 	}
-	count := min(s.countLeft(r), r.Waiting())
+	count := s.countLeft(r)
+	for count < r.Waiting() && s.nextToList() != nil {
+		s.listMore(len(s.containers))
+		count = s.countLeft(r)
+	}
+	count = min(count, r.Waiting())
 	if count < r.Waiting() {
 		count -= count % r.Gang()
 	}

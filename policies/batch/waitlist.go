@@ -83,7 +83,7 @@ func (w *waitlist) update(e *entry) {
 	}
 	key.timed = w.order.timed
 	if !key.timed {
-		p.node.Key, key.timed = w.order.rank(w.engine, r.Job())
+		p.node.Key, key.timed = w.order.rank(r.Job())
 	}
 	if key.timed {
 		p.node.Key, key.peers = 0, [2]float64{float64(r.Job().Number())}
@@ -181,7 +181,7 @@ func (w *waitlist) keyOf(b *bucket, node *bucketNode) float64 {
 		return b.key
 	}
 	if b.timed {
-		key, _ := w.order.rank(w.engine, node.Value.request.Job())
+		key, _ := w.order.rank(node.Value.request.Job())
 		return key
 	}
 	return node.Key
