@@ -60,10 +60,10 @@ func (a *array) countRunning(change int) {
 
 // turn returns the record of the entry's array in its partition, or nil.
 func (e *entry) turn() *arrayTurn {
-	a := e.job.array
-	if a == nil {
+	if e.class != nil && !e.class.inArray || e.job.array == nil {
 		return nil
 	}
+	a := e.job.array
 	for len(a.turns) < len(e.job.places) {
 		a.turns = append(a.turns, arrayTurn{})
 	}

@@ -38,6 +38,14 @@ const placeBits = 24
 
 func (e *entry) place() *place { return &e.job.places[e.at] }
 
+// partition does not read the job if the class tells, as a main pass may go past thousands of entries.
+func (e *entry) partition() *partition {
+	if e.class != nil {
+		return e.class.need.partition
+	}
+	return e.place().partition
+}
+
 func (e *entry) waits() bool { return e.class != nil || e.job.waits() }
 
 // noteStart follows the start of the entry's job by a pass that has come to it.

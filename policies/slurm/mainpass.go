@@ -31,13 +31,16 @@ func (s *Scheduler) mainPass(full bool) {
 	if s.quirks.oneMoreDeep {
 		depth++
 	}
-	for i := 0; s.entryAt(i) != nil; i++ {
+	for i := 0; ; i++ {
 		e := s.entryAt(i)
+		if e == nil {
+			return
+		}
 		taken := e.waits() && s.takeMainTurn(e)
 		if !taken {
 			continue
 		}
-		p := e.place()
+		p := e.partition()
 		p.reached++
 		if o.PartitionJobDepth > 0 && p.reached > o.PartitionJobDepth {
 			continue
@@ -53,7 +56,7 @@ func (s *Scheduler) mainPass(full bool) {
 			}
 			continue
 		}
-		result := s.tryInTurn(e.job, p)
+		result := s.tryInTurn(e.job, e.place())
 		switch result {
 		case hasStarted:
 			e.noteStart()
@@ -65,7 +68,7 @@ func (s *Scheduler) mainPass(full bool) {
 		case findsNoRoom:
 			p.failed = true
 			s.attempts.blocked.AddAll(p.nodes)
-			s.setBlocker(p.partition, e.job)
+			s.setBlocker(p, e.job)
 		}
 	}
 }
