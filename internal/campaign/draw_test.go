@@ -29,7 +29,11 @@ func draw(c combination, plans bool, seed uint64) string {
 		text = withLogs(r, text)
 	}
 	text = withDependencies(r, withSpeeds(r, withSharedLabels(r, text)))
-	return o.policies(c) + drawRun(o, c) + drawExecution(r) + text + drawTransforms(r, c)
+	policies, run := o.policies(c), drawRun(o, c)
+	if strings.Contains(policies, "cost: '") { // a formula prices each slot, and a window would have too many
+		run = strings.Replace(run, "step: 1ms", "step: 250ms", 1)
+	}
+	return policies + run + drawExecution(r) + text + drawTransforms(r, c)
 }
 
 func drawFeatures(o options, c combination, plans bool) simtest.Features {
