@@ -45,8 +45,9 @@ type variant struct {
 	finished map[int64]string   // by seed, the folders of its runs, if they were made before
 
 	// What validation found.
-	inputs      string // the fingerprint of its files
-	ruleCluster string // describes its cluster, if the sizing rule made that
+	inputs      string            // the fingerprint of its files
+	ruleCluster string            // describes its cluster, if the sizing rule made that
+	loadedOn    cluster.Resources // the capacity to which workload.load scales its arrivals; zero without that key
 	step        cluster.Time
 	hasTrace    bool
 	windows     int // among which the seed chooses; 0 if it does not

@@ -154,8 +154,8 @@ func (j *judge) countLeft(o *Outcome, r *run, summary *reports.Summary) error {
 	return err
 }
 
-// undoneJobs returns the states of the jobs that did not finish or were cut at their limits. In a packing
-// experiment none is meant to end.
+// undoneJobs returns the states of the jobs that did not finish, or were cut before they were nearly done. In a
+// packing experiment none is meant to end.
 func undoneJobs(dir string, m reports.Metrics) (map[int64]string, error) {
 	undone := map[int64]string{}
 	if m["jobs.finished"]-m["jobs.cut"] == m["jobs.total"] || m.Packed() != "" {

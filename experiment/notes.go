@@ -57,7 +57,7 @@ var variantNotes = []struct {
 // notes says where the figures are weaker than they look.
 func (e *Experiment) notes(c *reports.Comparison) []string {
 	notes := append(e.clusterNotes(),
-		slices.Concat(e.stepNotes(), e.siblingNotes(), e.withinNotes(), e.finishedNotes)...)
+		slices.Concat(e.stepNotes(), e.loadNotes(), e.siblingNotes(), e.withinNotes(), e.finishedNotes)...)
 	packs := slices.ContainsFunc(c.Variants, func(v reports.Variant) bool { return v.Means().Packed() != "" })
 	hasAny := slices.ContainsFunc(c.Variants, hasIntervals)
 	if len(c.Seeds) == 1 {
@@ -130,6 +130,24 @@ func (e *Experiment) stepNotes() (notes []string) {
 			step, nameVariants(users[step], len(e.variants)), first.step, fault.Quote(first.name)))
 	}
 	return notes
+}
+
+// loadNotes name the variants whose jobs arrive at another pace than their baseline's only because workload.load
+// follows the cluster.
+func (e *Experiment) loadNotes() []string {
+	var names []string
+	var none cluster.Resources
+	for _, v := range e.variants {
+		if base := e.variants[v.baseline].loadedOn; v.loadedOn != base && v.loadedOn != none && base != none {
+			names = append(names, v.name)
+		}
+	}
+	if names == nil {
+		return nil
+	}
+	return []string{fmt.Sprintf("The cluster of %s is not the baseline's, and workload.load scales the arrivals to "+
+		"each cluster, so a larger one is as busy. For the same arrivals on all, set workload.arrival_scale instead.",
+		nameVariants(names, len(e.variants)))}
 }
 
 // sameScenarioNotes names the variants that come to the same run as an earlier one, since their differences of 0 do

@@ -91,6 +91,9 @@ func (e *Experiment) screen(ctx context.Context, v *variant) (warnings []string,
 		return nil, err
 	}
 	v.ruleCluster = s.RuleCluster()
+	if s.Doc.Workload.Load != nil {
+		v.loadedOn = s.Capacity()
+	}
 	v.step, v.hasTrace, v.windows = s.Doc.Step, s.Trace() != nil, s.Windows()
 	if v.windows > 0 && v.windows < e.design.Seeds {
 		return nil, s.Locate(fault.Key("workload.window", "%d seeds need as many windows, but the workload "+

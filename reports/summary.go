@@ -49,7 +49,7 @@ type Summary struct {
 // A Digest stands for a set of jobs, in whatever order. It has no more bits than JSON's numbers keep.
 type Digest uint64
 
-// DigestOf returns the digest of one finished job, which may have been cut at its limit.
+// DigestOf returns the digest of one finished job, which may have been cut at its limit before it was nearly done.
 func DigestOf(id string, cut bool) Digest {
 	if cut {
 		return Digest(stream.Of(1, id))

@@ -97,13 +97,18 @@ func (s *Scenario) choose(seam registry.Seam, node **conf.Node, otherwise string
 // dropForeignOptions lets a flag switch to a policy that lacks some options of the one that the scenario was written
 // for.
 func (s *Scenario) dropForeignOptions(c choice, given *conf.Node) {
+	leavesSlurm := c.seam == registry.Scheduler && len(s.Inputs.SlurmConf) > 0 && c.entry.Name != "slurm"
+	if leavesSlurm {
+		s.warn("scheduler %s takes only the nodes from Slurm's files: any job may use any node, whatever its partition, "+
+			"and no priority or limit holds", c.entry.Name)
+	}
 	for _, key := range slices.Clone(given.Keys) {
 		knows := func(entry registry.Entry) bool {
 			return slices.ContainsFunc(conf.Fields(entry.Options), func(f conf.Field) bool { return f.Key == key })
 		}
 		value := given.Get(key)
 		if value != nil && !knows(c.entry) && slices.ContainsFunc(registry.List(c.seam), knows) {
-			if stated(value) {
+			if stated(value) && (!leavesSlurm || !s.fromFiles(value)) {
 				s.warn("%v: %s %s has no option %s; it is ignored", value.At, c.seam, c.entry.Name, key)
 			}
 			given.Delete(key)

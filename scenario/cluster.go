@@ -43,6 +43,9 @@ func (s *Scenario) completeCluster(ctx context.Context) error {
 		return err
 	}
 	origin := "from the scenario"
+	if nodes := s.Tree.Find("cluster.nodes"); nodes != nil && len(s.Inputs.SlurmConf) > 0 && s.fromFiles(nodes) {
+		origin = "from Slurm's files"
+	}
 	if machines != nil {
 		s.inheritCluster(machines)
 		origin = "from the machine list"

@@ -54,6 +54,11 @@ func stated(n *conf.Node) bool {
 		slices.ContainsFunc(n.Items, stated)
 }
 
+// fromFiles reports whether a real system's files gave a value, or any below it.
+func (s *Scenario) fromFiles(n *conf.Node) bool {
+	return slices.Contains(s.sources, n.At.File) || slices.ContainsFunc(n.Items, s.fromFiles)
+}
+
 // translated reports whether a real system's files gave settings.
 func (s *Scenario) translated() bool { return len(s.Inputs.HadoopConf)+len(s.Inputs.SlurmConf) > 0 }
 

@@ -18,12 +18,14 @@ func withoutCuts(stages []workload.Stage) []workload.Stage {
 	return stages
 }
 
-func (e internals) CutOff(r *Request) {
+func (e internals) CutOff(r *Request, grace cluster.Time) {
 	e.checkTurn(r.job, "cuts tasks off")
+	r.nearlyDone = true
 	for r.containers.first != nil {
 		c := r.containers.first
 		count, done := c.Count(), e.progress(c)
 		left := c.work - done
+		r.nearlyDone = r.nearlyDone && left <= grace
 		if r.executes {
 			left = c.timing.run.left - stretch(done, 1/c.Slowdown())
 			c.timing.run.ending = completes

@@ -111,8 +111,16 @@ type JobRecord struct {
 	Attributes       workload.Attributes
 }
 
-// CutAtLimit is the reason of a finished job of which a task was cut at its limit. Results store these words.
-const CutAtLimit = "time limit"
+// The reasons of a finished job of which a task was cut at its limit. Results store these words.
+const (
+	CutAtLimit = "time limit"
+	// CutNearlyDone is for a job that overran by less than the period of its scheduler's check. Whether such a job is
+	// cut depends only on the second in which it starts, so comparisons take it as complete.
+	CutNearlyDone = "time limit, nearly done"
+)
+
+// IsCut reports whether a job's reason is one of those two.
+func IsCut(reason string) bool { return reason == CutAtLimit || reason == CutNearlyDone }
 
 // The reasons of the jobs that are unfinished only because the run ended at [Config.Until]. Results store these words.
 const (

@@ -118,6 +118,9 @@ func (record *JobRecord) addRequest(r *Request, types int) {
 	work := r.totalWork()
 	if (work.limited || r.reachedLimit) && record.State == JobFinished {
 		record.Reason = CutAtLimit
+		if r.nearlyDone {
+			record.Reason = CutNearlyDone
+		}
 	}
 	if r.forecast.toldTrue || r.estimate > 0 && (r.engine.cfg.PerfectEstimates || r.stage.Estimate == 0) {
 		record.ToldTrueDuration = true

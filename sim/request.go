@@ -44,6 +44,7 @@ type Request struct {
 	awaited       bool // another request may be withheld for it
 	unseen        bool
 	reachedLimit  bool // under the execution model, a task of this attempt was cut at its limit
+	nearlyDone    bool // the scheduler cut its tasks off, see [CutNearlyDone]
 	unsettled     bool // it is in the engine's list of requests to settle
 	ready         cluster.Time
 	estimate      cluster.Time // 0 until a policy asks

@@ -1,6 +1,8 @@
 package slurm
 
 import (
+	"slices"
+
 	"github.com/planstep/planstep/policies/slurm/state"
 	"github.com/planstep/planstep/sim"
 )
@@ -127,7 +129,23 @@ func (s *Scheduler) Limit(r *sim.Request) *sim.Reason {
 	if group.need == nil {
 		return &group.reason.Reason
 	}
-	return group.need.partition.tell(group.reason, s.shortage(group.need, group.nodes))
+	p, cause := group.need.partition, s.shortage(group.need, group.nodes)
+	return p.tell(group.reason, cause, s.settingBehind(p, group.reason, cause))
+}
+
+// settingBehind returns the key that decides a wait for nodes. The first job of a partition that has room waits only
+// for the next pass, unless another partition keeps some of those nodes.
+func (s *Scheduler) settingBehind(p *partition, reason *state.Reason, cause sim.Cause) string {
+	keepsNodes := func(other *partition) bool {
+		return other != p && other.blocker != nil && other.nodes.Meets(p.nodes)
+	}
+	switch {
+	case cause != sim.AnotherJobsTurn:
+		return p.reasons.nodesKey
+	case reason == &firstInTurn && !slices.ContainsFunc(s.partitions, keepsNodes):
+		return "scheduler.batch_sched_delay"
+	}
+	return "scheduler.order"
 }
 
 // shortage returns why so many nodes are not to be had, or that they are, and are kept for another job.
@@ -150,21 +168,14 @@ func (s *Scheduler) shortage(d *need, nodes int) sim.Cause {
 	return sim.Shortage(nodes, fitting, int(min(byTotals, int64(nodes))))
 }
 
-func (p *partition) tell(reason *state.Reason, cause sim.Cause) *sim.Reason {
+func (p *partition) tell(reason *state.Reason, cause sim.Cause, setting string) *sim.Reason {
 	for _, told := range p.reasons.told {
-		if told.of == reason && told.Cause == cause {
+		if told.of == reason && told.Cause == cause && told.Setting == setting {
 			return &told.Reason
 		}
 	}
 	told := &toldReason{reason.Reason, reason}
-	told.Cause, told.Queue, told.Setting = cause, p.Name, p.reasons.nodesKey
-	switch {
-	case cause != sim.AnotherJobsTurn:
-	case reason == &firstInTurn:
-		told.Setting = "scheduler.batch_sched_delay"
-	default:
-		told.Setting = "scheduler.order"
-	}
+	told.Cause, told.Queue, told.Setting = cause, p.Name, setting
 	p.reasons.told = append(p.reasons.told, told)
 	return &told.Reason
 }

@@ -163,10 +163,10 @@ workload: {generate: {jobs: 200, arrivals: {every: 20s}, classes: {kind: gang, v
 	cut := 0
 	for _, job := range simtest.Run(t, simtest.Load(t, text)).Jobs {
 		ran := (job.End - job.Start).Seconds()
-		if job.Reason == sim.CutAtLimit {
+		if sim.IsCut(job.Reason) {
 			cut++
 		}
-		if ran >= 90 || job.Reason == sim.CutAtLimit && ran < 60 {
+		if ran >= 90 || sim.IsCut(job.Reason) && ran < 60 {
 			t.Errorf("job %s has a limit of 60 s, and ends after %v s with the reason %q", job.ID, ran, job.Reason)
 		}
 	}

@@ -239,7 +239,7 @@ func (s *Scheduler) cutOffOverdue() {
 		j.failed = true
 		if !j.left {
 			j.left = true
-			s.engine.CutOff(j.request)
+			s.engine.CutOff(j.request, cluster.Time(j.overdue+cutOffPeriod-s.now)*cluster.Second)
 		}
 	}
 }

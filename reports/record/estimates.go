@@ -11,7 +11,7 @@ type estimateCounts struct {
 }
 
 func (c *estimateCounts) addJob(j *sim.JobRecord) {
-	asked, exact := false, j.Reason != sim.CutAtLimit
+	asked, exact := false, !sim.IsCut(j.Reason)
 	for i := range j.Stages {
 		s := &j.Stages[i]
 		c.predictions.addStage(s)

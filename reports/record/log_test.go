@@ -33,9 +33,18 @@ func TestLogFiguresByHand(t *testing.T) {
 		"log.turnaround_error.p50": 0.5, "log.turnaround_error.p95": 0.5, "log.wait_rank_correlation": 0.8,
 	})
 	text := strings.Join(strings.Fields(summary.String()), " ")
-	for _, want := range []string{"Mean wait 27.5 s 15 s -45.5%", "the site's own priorities"} {
+	for _, want := range []string{"Mean wait 27.5 s 15 s -45.5%", "did not finish 1 job that the log has"} {
 		if !strings.Contains(text, want) {
 			t.Errorf("the summary lacks %q: %s", want, text)
+		}
+	}
+}
+
+func TestSiteIsBlamedOnlyIfTheRunDidAllOfTheLog(t *testing.T) {
+	for setting, want := range map[string]bool{"workload.first=5": true, "workload.first=6": false} {
+		summary, _ := recordText(t, logged, setting)
+		if got := strings.Contains(strings.Join(summary.LogNotes, " "), "the site's own priorities"); got != want {
+			t.Errorf("%s gives the notes %q", setting, summary.LogNotes)
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/planstep/planstep/cluster"
+	"github.com/planstep/planstep/internal/human"
 	"github.com/planstep/planstep/reports"
 	"github.com/planstep/planstep/reports/internal/jobstats"
 	"github.com/planstep/planstep/sim"
@@ -17,6 +18,7 @@ type logTally struct {
 	differences []string // see [Log]
 	samples     spillList[logSample]
 	lastEnd     cluster.Time // in the log
+	undone      int          // logged jobs that did not finish in the run
 	notBatch    bool         // some logged job has several stages
 }
 
@@ -32,6 +34,7 @@ func (l *logTally) add(j *sim.JobRecord, stats *jobstats.Job) {
 	}
 	l.notBatch = l.notBatch || len(j.Stages) > 1
 	if j.State != sim.JobFinished {
+		l.undone++
 		return
 	}
 	if end := after(j.Submit, j.Logged.Turnaround); end != cluster.Never {
@@ -120,10 +123,14 @@ func (l *logTally) notes(m reports.Metrics) (notes []string) {
 	if l.differences != nil {
 		notes = append(notes, "The run is not the logged system: it has "+strings.Join(l.differences, ", and ")+".")
 	}
+	if l.undone > 0 {
+		notes = append(notes, "The run did not finish "+human.Counted(l.undone, "job")+" that the log has, "+
+			"so the others may have met less load than they really did.")
+	}
 	logged := m["log.wait_s.mean"]
 	gap := math.Abs(m["log.simulated_wait_s.mean"] - logged)
 	far := gap > closeShare*logged || m["log.wait_rank_correlation"] < closeCorrelation
-	if far && gap > closeSeconds && !l.notBatch && l.differences == nil {
+	if far && gap > closeSeconds && !l.notBatch && notes == nil {
 		notes = append(notes, "A batch log does not record the site's own priorities, limits, holds, reservations "+
 			"and downtime, which are the likely cause of the gap in the waits.",
 			"--scheduler logged starts each job when the log says.")

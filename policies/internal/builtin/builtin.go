@@ -108,8 +108,9 @@ type Internals interface {
 	// Enlarge allocates more to one of a group of containers that has just been granted, until it ends. Its work takes
 	// as long as before, and [sim.Container.Allocation] does not change.
 	Enlarge(c *sim.Container, extra cluster.Resources)
-	// CutOff ends a stage's running tasks now, as finished at their time limit.
-	CutOff(r *sim.Request)
+	// CutOff ends a stage's running tasks now, as finished at their time limit. Tasks with no more than grace to go were
+	// nearly done.
+	CutOff(r *sim.Request, grace cluster.Time)
 
 	// Suspends reports whether a container stays on its node if it becomes a victim. Otherwise it ends, with its gang:
 	// so do masters, and containers that have a device, even if the action is to suspend.

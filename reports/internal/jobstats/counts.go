@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/planstep/planstep/reports"
+	"github.com/planstep/planstep/sim"
 )
 
 var states = [...]string{"finished", "failed", "rejected", "unfinished"}
@@ -26,7 +27,7 @@ func (c *Counts) Add(j *Job) {
 		c.cut++
 	}
 	if j.Finished() {
-		c.Digest = c.Digest.Plus(reports.DigestOf(j.ID, j.Cut()))
+		c.Digest = c.Digest.Plus(reports.DigestOf(j.ID, j.Reason == sim.CutAtLimit))
 	}
 }
 

@@ -22,7 +22,7 @@ type Job struct {
 func (j *Job) Finished() bool { return j.State == "finished" }
 
 // Cut reports whether the job finished only because it was cut at its limit.
-func (j *Job) Cut() bool { return j.Finished() && j.Reason == sim.CutAtLimit }
+func (j *Job) Cut() bool { return j.Finished() && sim.IsCut(j.Reason) }
 
 // DoneBy reports whether the job did all its work by a time.
 func (j *Job) DoneBy(t cluster.Time) bool { return j.Finished() && !j.Cut() && j.End <= t }
