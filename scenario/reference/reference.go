@@ -15,6 +15,7 @@ import (
 	"github.com/planstep/planstep/sim"
 	"github.com/planstep/planstep/traces"
 	"github.com/planstep/planstep/workload"
+	"github.com/planstep/planstep/workload/generate"
 )
 
 // A Topic is a list of things of one kind, such as the schedulers.
@@ -73,6 +74,12 @@ func Topics() (topics []Topic) {
 
 const top = "(top level)"
 
+// distributions are called what they are, and not after the first of the many keys that take one.
+var distributions = map[reflect.Type]string{
+	reflect.TypeFor[generate.Quantity[float64]]():      "a distribution",
+	reflect.TypeFor[generate.Quantity[cluster.Time]](): "a distribution of times",
+}
+
 // sections describes a struct, and after it each struct that it holds, once.
 func sections(name, doc string, t reflect.Type) []Item {
 	items, types := []Item{{Name: name, Doc: doc}}, []reflect.Type{t}
@@ -85,7 +92,7 @@ func sections(name, doc string, t reflect.Type) []Item {
 					names[inner] = strings.TrimPrefix(items[i].Name+"."+field.Key, top+".")
 					items, types = append(items, Item{Name: names[inner], Doc: field.Doc}), append(types, inner)
 				}
-				return "keys of " + names[inner]
+				return cmp.Or(distributions[inner], "keys of "+names[inner])
 			})
 			if field.Required {
 				key.Default = "(required)"

@@ -32,7 +32,8 @@ func Text(topics []Topic) string {
 func Markdown(topics []Topic) string {
 	var out strings.Builder
 	out.WriteString("# Reference\n\nEvery policy, format and scenario key, as `simulate list` and `simulate list keys` print them. " +
-		"[Scenarios](scenarios.md) explains\ntimes, amounts and shares. This page is generated: `PLANSTEP_UPDATE=1 go test ./scenario/reference` rewrites it.\n")
+		"[Scenarios](scenarios.md) explains\ntimes, amounts and shares. A distribution is one value, or has [these keys](#workloadestimate_factor).\n" +
+		"This page is generated: `PLANSTEP_UPDATE=1 go test ./scenario/reference` rewrites it.\n")
 	text := strings.NewReplacer("|", `\|`, "*", `\*`, "<", "&lt;").Replace
 	for _, topic := range topics {
 		fmt.Fprintf(&out, "\n## %s\n\n", topic.Title)
