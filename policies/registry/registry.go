@@ -39,18 +39,17 @@ var (
 	entries = map[Seam][]Entry{}
 )
 
-// Add registers a policy. It panics on a name that is taken, or on options that are no struct.
+// Add registers a policy. It panics on a name that is taken in any letter case, or on options that are no struct.
 func Add[O, P any](seam Seam, name, doc string, build func(O) (P, error)) {
 	mutex.Lock()
 	defer mutex.Unlock()
-	i, taken := slices.BinarySearchFunc(entries[seam], name, func(e Entry, name string) int {
-		return strings.Compare(e.Name, name)
-	})
+	taken := slices.ContainsFunc(entries[seam], func(e Entry) bool { return strings.EqualFold(e.Name, name) })
 	if taken || name == "" || reflect.TypeFor[O]().Kind() != reflect.Struct {
 		panic(fmt.Sprintf("policies: %s %q needs a name of its own and a struct for its options", seam, name))
 	}
 	entry := Entry{name, doc, reflect.TypeFor[O](), func(options any) (any, error) { return build(*options.(*O)) }}
-	entries[seam] = slices.Insert(entries[seam], i, entry)
+	entries[seam] = append(entries[seam], entry)
+	slices.SortFunc(entries[seam], func(a, b Entry) int { return strings.Compare(a.Name, b.Name) })
 }
 
 // List returns the policies of a seam by name.
