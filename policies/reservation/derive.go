@@ -1,41 +1,11 @@
 package reservation
 
 import (
-	"cmp"
 	"slices"
 
-	"github.com/planstep/planstep/internal/fault"
 	"github.com/planstep/planstep/sim"
 	"github.com/planstep/planstep/workload"
 )
-
-// bookingOf returns the request of a job that has just arrived.
-func (s *System) bookingOf(j *sim.Job) *booking {
-	r, queue := j.Reservation(), j.Queue()
-	if r.Queue != "" || s.byQueue[queue] == nil {
-		named, err := s.queueOf(r)
-		if err == nil {
-			queue = named
-		} else if r.Queue != "" {
-			s.abortOn(j, err)
-		}
-	}
-	b := s.newBooking(r, queue, j.Submit(), cmp.Or(r.Deadline, j.Deadline()))
-	b.ID, b.User, b.Job, b.waiting = cmp.Or(r.ID, j.ID()), cmp.Or(r.User, j.User()), j.Number(), []*sim.Job{j}
-	if len(r.Stages) == 0 {
-		s.derive(b, j)
-	} else if stages, err := s.statedStages(r); err != nil {
-		s.abortOn(j, err)
-	} else {
-		b.setStages(r.Mode, stages)
-	}
-	b.flaw = s.admission.flaw(b)
-	return b
-}
-
-func (s *System) abortOn(j *sim.Job, err error) {
-	s.engine.Abort(fault.New("job %q: %v", j.ID(), fault.Under(err, "reservation")))
-}
 
 // derive books what a job needs to end in time even if it gets nothing else: its containers as the scheduler has
 // rounded them, each for its prediction and the time to win the room back, and its master throughout. Hadoop leaves all

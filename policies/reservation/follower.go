@@ -103,6 +103,7 @@ func (s *System) entitle(l *leaf, amount cluster.Resources) {
 		q.entitled = q.entitled.Plus(amount).Minus(l.entitled)
 		l.entitled = amount
 		l.cover.counts = nil
+		s.promises.noteChange(l.queue)
 		s.scheduler.Entitle(l.queue, amount)
 	}
 }

@@ -30,6 +30,11 @@ type PlanFollower interface {
 	LeafRemoved(leaf *sim.Queue)
 }
 
+// QueueKeys names the settings of a queue that take effect under a [PlanFollower].
+func QueueKeys() []string {
+	return []string{"reservable", "sharing", "enforcement_window", "move_on_expiry", "max_period"}
+}
+
 // A Reclaimer is a [sim.Preemption] that can say how soon it wins back what a queue is entitled to. Reservations that are
 // derived from jobs allow for that time.
 type Reclaimer interface {
@@ -53,14 +58,4 @@ type Terms struct {
 	Shields   func(*sim.Queue) bool // reports whether nothing may be taken from a leaf
 	// Maximum returns the most that a queue may use on labelled nodes. It is nil where labels have no effect.
 	Maximum func(*sim.Queue, *sim.Partition) cluster.Resources
-}
-
-// reclaimer returns the run's preemption policy that is one, or nil.
-func (s *System) reclaimer() Reclaimer {
-	for _, p := range s.engine.Preemptions() {
-		if reclaimer, ok := sim.As[Reclaimer](p); ok {
-			return reclaimer
-		}
-	}
-	return nil
 }

@@ -2,6 +2,7 @@ package reservation
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/planstep/planstep/cluster"
@@ -21,21 +22,27 @@ type promises struct {
 	Terms
 	timers  *reclaim.Timers
 	leaves  map[*sim.Queue]*leaf
-	changed bool // since the latest step of the gate, so the next may find something new
+	mayWant map[*leaf]bool // holds each leaf that is entitled to something and has a job that wants room
+	changed bool           // since the latest step of the gate, so the next may find something new
 
 	lenders []*sim.Job // scratch
 }
 
 func newPromises(e builtin.Engine, terms Terms, leaves map[*sim.Queue]*leaf) *promises {
-	p := &promises{engine: e, Terms: terms, timers: reclaim.NewTimers(terms.Wait), leaves: leaves}
+	p := &promises{engine: e, Terms: terms, timers: reclaim.NewTimers(terms.Wait), leaves: leaves,
+		mayWant: map[*leaf]bool{}}
 	p.Reclaimer.Spared = p.countCovered
 	return p
 }
 
-// noteChange follows any change in a reservation's leaf or in the room. p may be nil.
-func (p *promises) noteChange() {
-	if p != nil {
-		p.changed = true
+// noteChange follows any change in the room, or in a queue that may be a reservation's leaf. p may be nil.
+func (p *promises) noteChange(queue *sim.Queue) {
+	if p == nil {
+		return
+	}
+	p.changed = true
+	if l := p.leaves[queue]; l != nil {
+		p.mayWant[l] = true
 	}
 }
 
@@ -61,13 +68,10 @@ func (p *promises) delay(size cluster.Resources) cluster.Time {
 func (p *promises) keep() {
 	p.timers.Begin(p.engine.Now())
 	p.changed = false
-	var short []*leaf
-	for _, l := range p.leaves {
-		if !l.entitled.IsZero() && slices.ContainsFunc(l.jobs, wantsRoom) {
-			short = append(short, l)
-		}
-	}
-	slices.SortFunc(short, func(a, b *leaf) int {
+	maps.DeleteFunc(p.mayWant, func(l *leaf, _ bool) bool {
+		return l.entitled.IsZero() || !slices.ContainsFunc(l.jobs, wantsRoom)
+	})
+	short := slices.SortedFunc(maps.Keys(p.mayWant), func(a, b *leaf) int {
 		return cmp.Or(a.booking.order-b.booking.order, cmp.Compare(a.queue.Path(), b.queue.Path()))
 	})
 	for _, l := range short {
@@ -79,12 +83,10 @@ func (p *promises) keep() {
 
 func wantsRoom(j *sim.Job) bool { return j.FirstWaiting() != nil || !j.Suspended().IsZero() }
 
-// wake returns when keep may next do something.
-func (p *promises) wake() cluster.Time {
-	for _, l := range p.leaves {
-		if p.changed && !l.entitled.IsZero() {
-			return p.engine.Now()
-		}
+// wake returns when keep may next do something, given whether any leaf is entitled to anything.
+func (p *promises) wake(entitled bool) cluster.Time {
+	if p.changed && entitled {
+		return p.engine.Now()
 	}
 	return p.timers.Next()
 }

@@ -11,6 +11,11 @@ type Recorder interface {
 	Reservation(*Record)
 }
 
+type unrecorded struct{}
+
+func (unrecorded) Reserved(int, cluster.Time) {}
+func (unrecorded) Reservation(*Record)        {}
+
 // A State is what became of a request for a reservation. Its value is its name in the tables.
 type State string
 

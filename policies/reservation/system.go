@@ -202,7 +202,8 @@ func (s *System) decide(b *booking, now cluster.Time) {
 // changes, or room may be taken for one.
 func (s *System) Wake() cluster.Time {
 	if s.promises != nil {
-		return min(s.nextPlanStep(), s.promises.wake())
+		entitled := slices.ContainsFunc(s.queues, func(q *planQueue) bool { return !q.entitled.IsZero() })
+		return min(s.nextPlanStep(), s.promises.wake(entitled))
 	}
 	return s.nextPlanStep()
 }

@@ -21,7 +21,7 @@ func (s *System) JobMoved(j *sim.Job, from *sim.Queue) {
 
 func (s *System) count(j *sim.Job, queue *sim.Queue, sign int) {
 	s.lastActivity = s.engine.Now()
-	s.promises.noteChange()
+	s.promises.noteChange(queue)
 	q := s.byQueue[queue.Parent()]
 	if q == nil {
 		return
@@ -40,7 +40,7 @@ func (s *System) count(j *sim.Job, queue *sim.Queue, sign int) {
 }
 
 // Asked has the promises looked at again.
-func (s *System) Asked(*sim.Request, int) { s.promises.noteChange() }
+func (s *System) Asked(r *sim.Request, _ int) { s.promises.noteChange(r.Job().Queue()) }
 
 // Started books what the jobs of reservations use.
 func (s *System) Started(c *sim.Container) { s.addUse(c, nil, 1) }
@@ -57,7 +57,7 @@ func (s *System) addUse(c *sim.Container, each *cluster.Resources, sign int) {
 		return
 	}
 	s.lastActivity = s.engine.Now()
-	s.promises.noteChange()
+	s.promises.noteChange(c.Job().Queue())
 	if l := s.leaves[c.Job().Queue()]; l != nil {
 		l.cover.counts = nil
 		if each == nil {
