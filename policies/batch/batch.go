@@ -1,8 +1,3 @@
-// Package batch holds the schedulers that serve all jobs in one order, whatever their queues: fifo, fcfs, easy,
-// conservative, pick and preemptive.
-//
-// What waits is a request: a stage or a master. For a job of one gang on a pool of processors the schedulers are the
-// classic ones of the batch literature.
 package batch
 
 import (
@@ -91,7 +86,6 @@ type scheduler struct {
 	endedOn     []sim.Spot        // where, if it tracks nodes
 	grants      int               // counts them
 	unreleased  cluster.Resources // per-event: room of completions whose turn has not come
-	tasks       int               // that run
 	passDue     bool              // a node has changed, or a request was withdrawn
 	showsJobs   bool              // to an order that a user wrote, which may keep them
 }
@@ -220,18 +214,12 @@ func (s *scheduler) Asked(r *sim.Request, n int) {
 
 func (s *scheduler) Started(c *sim.Container) {
 	s.grants++
-	if !c.Request().IsMaster() {
-		s.tasks += c.Count()
-	}
 	if s.usesEstimates || s.perEvent {
 		c.Tag = s.running.add(c)
 	}
 }
 
 func (s *scheduler) Ended(c *sim.Container, _ sim.Outcome) {
-	if !c.Request().IsMaster() {
-		s.tasks -= c.Count()
-	}
 	if s.followsUse && (len(s.moved) == 0 || s.moved[len(s.moved)-1] != c.Job()) {
 		s.moved = append(s.moved, c.Job())
 	}
@@ -306,6 +294,17 @@ func (s *scheduler) replayEvents() {
 	}
 }
 
+// correctEnds moves the expected end of each run that was to have ended by a step. That causes no pass.
+func (s *scheduler) correctEnds(step cluster.Time) {
+	if s.keepsEnds {
+		return
+	}
+	for r := s.running.overdue(step); r != nil; r = s.running.overdue(step) {
+		s.running.postpone(r, r.start+r.request.Corrected(step-r.start))
+		s.method.overran()
+	}
+}
+
 func (s *scheduler) release(c completion) {
 	if c.run != nil {
 		s.running.resize(c.run, -c.count)
@@ -331,6 +330,12 @@ func (s *scheduler) releasedRoom(r *sim.Request) cluster.Resources {
 
 func (s *scheduler) fits(r *sim.Request) bool { return s.engine.HasRoom(r) && s.most(r) >= r.Gang() }
 
+// onlyIdleIn reports whether waiting cannot free room in some partitions. Masters and idle reduces end only once their
+// jobs' other tasks have run.
+func (s *scheduler) onlyIdleIn(partitions []*sim.Partition) bool {
+	return s.unreleased.IsZero() && !slices.ContainsFunc(partitions, (*sim.Partition).Working)
+}
+
 // firstWithRoom returns the first node with room for a container at some bounds. It returns nil if there is none, or
 // if all free room together is too little for a gang.
 func (s *scheduler) firstWithRoom(least *bounds) *sim.Node {
@@ -353,8 +358,3 @@ func (s *scheduler) hasNews(perEvent bool) bool {
 
 // overran does nothing, for the methods that keep nothing from one pass to the next.
 func (*scheduler) overran() {}
-
-// Passed is for the schedulers that start whatever fits.
-func (s *scheduler) Passed(*sim.Request) *sim.Reason { return nil }
-
-var othersTurn = &sim.Reason{Cause: sim.AnotherJobsTurn, Setting: "scheduler"}

@@ -83,8 +83,7 @@ func (s *strict) pass() {
 		s.shadow.begin(s.blocked)
 		s.fillers.scan(s, s.shadow.widest())
 	}
-	// If masters alone block the head, waiting cannot help: they end only when their tasks have run.
-	if s.blocked != nil && s.tasks == 0 && s.unreleased.IsZero() {
+	if s.blocked != nil && s.onlyIdleIn(s.engine.Partitions()) {
 		s.waiting.scan(whateverFits{&s.scheduler}, math.MaxInt)
 	}
 }

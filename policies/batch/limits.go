@@ -52,23 +52,3 @@ func (s *scheduler) uncountJob(left *sim.Job) {
 		s.engine.Regroup(j)
 	}
 }
-
-func (s *scheduler) WaitGroup(r *sim.Request) any {
-	switch {
-	case !runnable(r.Job()):
-		return r.Job().Queue()
-	case unadmitted(r):
-		return masterLimit
-	}
-	return nil
-}
-
-func (s *scheduler) Limit(r *sim.Request) *sim.Reason {
-	switch {
-	case !runnable(r.Job()):
-		return s.jobLimits.Limit(r.Job())
-	case unadmitted(r) && !s.masters.allowsNext(s.masters.groupOf(r)):
-		return masterLimit
-	}
-	return nil
-}

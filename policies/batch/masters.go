@@ -21,8 +21,6 @@ type masterGroup struct {
 	waitlist []*entry          // the others, in order of asking
 }
 
-var masterLimit = &sim.Reason{Cause: sim.MasterLimit, Setting: "scheduler.max_master_share"}
-
 // groupOf counts a master that may use several partitions in the first.
 func (m *masters) groupOf(r *sim.Request) *masterGroup { return &m.groups[r.Partitions()[0].ID()] }
 

@@ -53,20 +53,6 @@ func (o *Order) rank(j *sim.Job) (key float64, timed bool) {
 	return key, timed
 }
 
-// askForKeys gives each bucket its present key in one call, under an order that takes many jobs at once.
-func (w *waitlist) askForKeys() {
-	if w.order.keys == nil {
-		return
-	}
-	jobs := make([]*sim.Job, len(w.buckets))
-	for i, b := range w.buckets {
-		jobs[i] = b.request().Job()
-	}
-	for i, key := range w.order.keys(jobs) {
-		w.buckets[i].key = key
-	}
-}
-
 // setKeys gives bookings their present keys.
 func (o *Order) setKeys(bookings []*booking) {
 	if o.keys == nil {

@@ -19,7 +19,7 @@ type PickOptions struct {
 
 // A Chooser returns the place in the queue of the request to serve next. It is asked for every pick, even of one
 // request. It may reorder the queue, which keeps that order; new requests join at the back. Fits tells whether a
-// request has room, as far as the scheduler has heard of the events of this instant.
+// request has room, as far as the scheduler has heard of the events of this instant. A chooser must keep no request.
 type Chooser func(queue []*sim.Request, fits func(*sim.Request) bool) int
 
 var choosers = map[string]func() Chooser{}
@@ -49,7 +49,7 @@ type picker struct {
 // Pick returns the scheduler that picks the first job in an order, and stays with it until it has started.
 func Pick(options PickOptions) (sim.Scheduler, error) {
 	if build := choosers[options.Order.String()]; build != nil {
-		return PickBy(build(), options), nil
+		return pickBy(build(), options), nil
 	}
 	p := newPicker(options)
 	by, err := order.Jobs.Build(options.Order, "scheduler.order", "arrival")
@@ -61,8 +61,8 @@ func Pick(options PickOptions) (sim.Scheduler, error) {
 	return p, err
 }
 
-// PickBy is [Pick] with a function in place of the order. The function must keep no request.
-func PickBy(choose Chooser, options PickOptions) sim.Scheduler {
+// pickBy is [Pick] with a function in place of the order.
+func pickBy(choose Chooser, options PickOptions) sim.Scheduler {
 	p := newPicker(options)
 	p.choose = func(queue []*sim.Request, fits func(*sim.Request) bool) int {
 		p.shuffled = true
@@ -147,8 +147,7 @@ func (p *picker) start(r *sim.Request) bool {
 
 // fillGaps starts other requests, by submission, while the pick waits.
 func (p *picker) fillGaps() {
-	// If masters alone block the pick, waiting cannot help: they end only when their tasks have run.
-	stuck := p.unreleased.IsZero() && !slices.ContainsFunc(p.picked.Partitions(), (*sim.Partition).Working)
+	stuck := p.onlyIdleIn(p.picked.Partitions())
 	if !p.backfill && !stuck {
 		return
 	}

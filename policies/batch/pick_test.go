@@ -182,14 +182,6 @@ func TestPickMatchesThePlainModel(t *testing.T) {
 }
 
 func TestAChooserMakesEveryPick(t *testing.T) {
-	s := simtest.Load(t, `cluster: {nodes: {vcores: 4}}
-workload:
-  jobs:
-    - {id: a, stages: {vcores: 4, duration: 10}}
-    - {id: b, submit: 1, stages: {vcores: 3, duration: 10}}
-    - {id: c, submit: 2, stages: {vcores: 1, duration: 10}}
-    - {id: d, submit: 3, stages: {vcores: 2, duration: 10}}
-`)
 	var shown []string
 	last := func(queue []*sim.Request, fits func(*sim.Request) bool) int {
 		for _, r := range queue {
@@ -197,7 +189,17 @@ workload:
 		}
 		return len(queue) - 1
 	}
-	simtest.Run(t, s, func(cfg *sim.Config) { cfg.Scheduler = batch.PickBy(last, batch.PickOptions{}) })
+	batch.RegisterChooser("last", func() batch.Chooser { return last })
+	s := simtest.Load(t, `scheduler: {name: pick, order: last}
+cluster: {nodes: {vcores: 4}}
+workload:
+  jobs:
+    - {id: a, stages: {vcores: 4, duration: 10}}
+    - {id: b, submit: 1, stages: {vcores: 3, duration: 10}}
+    - {id: c, submit: 2, stages: {vcores: 1, duration: 10}}
+    - {id: d, submit: 3, stages: {vcores: 2, duration: 10}}
+`)
+	simtest.Run(t, s)
 	want := []string{"0s a true", "1s b false", "10s c true", "10s d false", "20s c true"}
 	if !slices.Equal(shown, want) {
 		t.Errorf("it is shown %q, want %q", shown, want)

@@ -19,13 +19,19 @@ type PreemptiveOptions struct {
 	MasterOptions
 }
 
+func (o *PreemptiveOptions) warnIfForLevels(e *sim.Engine) {
+	if len(o.Limits) > 0 || o.Promote > 0 {
+		e.Warn("scheduler.limits and scheduler.promote are ignored: they are for the orders las and las-time")
+	}
+}
+
 // preemptive runs the jobs that come first in an order, and takes their room from those that come later. On a pool of
 // GPUs it follows the simulator of Tiresias (Gu et al., NSDI 2019).
 type preemptive struct {
 	scheduler
 	by        *order.Order[*sim.Job] // nil under levels
 	levels    *levels                // nil under another order
-	ignored   bool                   // options of levels are stated without them
+	options   PreemptiveOptions
 	standings standings
 	parks     bool // the key of a job that only waits stays as it is
 	selection selection
@@ -35,18 +41,18 @@ type preemptive struct {
 
 // Preemptive returns the scheduler that preempts jobs for those that come before them in an order.
 func Preemptive(options PreemptiveOptions) (_ sim.Scheduler, err error) {
-	p := &preemptive{timer: cluster.Never}
+	p := &preemptive{options: options, timer: cluster.Never}
 	p.method, p.masters.share = p, options.MaxMasterShare
 	switch name := strings.ToLower(options.Order.String()); name {
 	case "fcfs":
-		s := &neverPreempts{}
+		s := &neverPreempts{options: options}
 		return s, s.init(Options{MasterOptions: options.MasterOptions}, s, false)
 	case "las", "las-time":
 		p.levels, err = newLevels(options, name == "las")
 		p.parks = true
 	default:
 		p.by, err = order.Jobs.Build(options.Order, "scheduler.order", "las", "las-time", "fcfs")
-		p.showsJobs, p.ignored = p.by.MayKeepJobs(), len(options.Limits) > 0 || options.Promote > 0
+		p.showsJobs = p.by.MayKeepJobs()
 		p.parks = p.by != nil && steadyWhileWaiting(p.by, name)
 	}
 	return p, err
@@ -63,11 +69,10 @@ func steadyWhileWaiting(by *order.Order[*sim.Job], name string) bool {
 func (*preemptive) Rules() simapi.Rules { return simapi.Rules{Resumes: true, Preempts: true} }
 
 func (p *preemptive) Start(e *sim.Engine) error {
-	if p.ignored {
-		e.Warn("scheduler.limits and scheduler.promote are ignored: they are for the orders las and las-time")
-	}
 	if p.levels != nil {
 		p.levels.start(e)
+	} else {
+		p.options.warnIfForLevels(e)
 	}
 	p.standings.start(e)
 	p.selection.start(e, &p.standings)
@@ -164,6 +169,14 @@ func (p *preemptive) Figures() map[string]float64 {
 }
 
 // neverPreempts is fcfs as the baseline among the orders of preemptive.
-type neverPreempts struct{ strict }
+type neverPreempts struct {
+	strict
+	options PreemptiveOptions
+}
+
+func (s *neverPreempts) Start(e *sim.Engine) error {
+	s.options.warnIfForLevels(e)
+	return s.strict.Start(e)
+}
 
 func (*neverPreempts) Figures() map[string]float64 { return map[string]float64{preemptionsFigure: 0} }

@@ -138,19 +138,17 @@ func (c *conservative) partsOf(spots []sim.Spot) []part {
 	return c.parts
 }
 
-// breakDeadlock sets the bookings aside where waiting for them cannot help. Masters and idle reduces end only once
-// their jobs' other tasks have run. So if nothing else runs on a request's nodes, the tasks of such jobs start if they
-// fit. If none does, whatever fits starts.
+// breakDeadlock sets the bookings aside where waiting for them cannot help. If only masters and idle reduces run on a
+// request's nodes, the tasks of their jobs start if they fit. If none does, whatever fits starts.
 func (c *conservative) breakDeadlock() {
-	working := (*sim.Partition).Working
 	if !slices.ContainsFunc(c.engine.Partitions(),
-		func(p *sim.Partition) bool { return !working(p) && p.Free() != p.Total() }) {
+		func(p *sim.Partition) bool { return !p.Working() && p.Free() != p.Total() }) {
 		return
 	}
 	var begun, others []*booking
 	for _, b := range c.booked {
 		switch {
-		case slices.ContainsFunc(b.request.Partitions(), working):
+		case !c.onlyIdleIn(b.request.Partitions()):
 		case b.request.Job().Used().IsZero():
 			others = append(others, b)
 		default:
@@ -173,7 +171,7 @@ func (c *conservative) breakDeadlock() {
 			return
 		}
 	}
-	if !slices.ContainsFunc(c.engine.Partitions(), working) {
+	if c.onlyIdleIn(c.engine.Partitions()) {
 		c.next, c.stale = cluster.Never, true // only an event can help
 	}
 }

@@ -175,6 +175,20 @@ func (b *bucket) within(limit cluster.Time) *bucketNode {
 		func(n *bucketNode) bool { return n.Own <= limit })
 }
 
+// askForKeys gives each bucket its present key in one call, under an order that takes many jobs at once.
+func (w *waitlist) askForKeys() {
+	if w.order.keys == nil {
+		return
+	}
+	jobs := make([]*sim.Job, len(w.buckets))
+	for i, b := range w.buckets {
+		jobs[i] = b.request().Job()
+	}
+	for i, key := range w.order.keys(jobs) {
+		w.buckets[i].key = key
+	}
+}
+
 // keyOf returns the present key of one of a bucket's entries.
 func (w *waitlist) keyOf(b *bucket, node *bucketNode) float64 {
 	if w.order.keys != nil {
