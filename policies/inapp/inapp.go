@@ -126,46 +126,53 @@ func (p *policy) Victims() []sim.Victim {
 	if p.engine.Now()%p.Interval == 0 {
 		p.poll()
 		slices.SortFunc(p.due, func(a, b *app) int { return a.job.Number() - b.job.Number() })
-		p.due = slices.DeleteFunc(p.due, func(a *app) bool {
-			a.due = p.apps[a.job] == a && p.beat(a)
-			return !a.due
-		})
+		for _, a := range p.due {
+			a.due = p.apps[a.job] == a
+			if a.due {
+				p.beat(a)
+				a.due = a.contested // the next heartbeat matters even if nothing changes
+			}
+		}
+		p.due = slices.DeleteFunc(p.due, func(a *app) bool { return !a.due })
 	}
 	return p.victims
 }
 
-// beat is a job's heartbeat. It reports whether the job has candidates, so that the next one matters even if nothing
-// changes.
-func (p *policy) beat(a *app) bool {
-	now := p.engine.Now()
+// beat is a job's heartbeat.
+func (p *policy) beat(a *app) {
 	urgent, candidates := a.contenders()
+	overdue := p.timeWait(a, urgent, candidates != nil)
+	if !a.contested || !overdue && urgent.Size()[cluster.Memory]*int64(urgent.Gang()) <= p.headroom(urgent) {
+		a.beats = 0
+		return
+	}
+	a.beats++
+	if a.beats < p.Heartbeats {
+		return
+	}
+	a.beats = 0
+	p.kill(candidates, int(math.Ceil(float64(min(urgent.Waiting(), candidates.Running()))*p.Percent/100)))
+	if a.killedFor == urgent || urgent.Opportunistic() { // the scheduler does not see that the latter waits
+		p.insisting = append(p.insisting, a)
+	}
+	a.killedFor = urgent
+}
+
+// timeWait notes what a heartbeat has found, and reports whether the urgent stage has waited longer than max_wait.
+// Without candidates the clock restarts whenever it passes that.
+func (p *policy) timeWait(a *app, urgent *sim.Request, contested bool) (overdue bool) {
+	now := p.engine.Now()
 	if urgent != a.urgent {
 		a.urgent, a.since = urgent, now
-	} else if !a.contested {
-		// Without candidates the clock restarts whenever it passes the maximum. Make up for the heartbeats that were
-		// left out.
+	} else if !a.contested { // make up for the heartbeats that were left out
 		period := p.MaxWait.Down(p.Interval) + p.Interval
 		a.since += (now - p.Interval - a.since).Down(period)
 	}
-	overdue := now-a.since > p.MaxWait
-	a.contested = candidates != nil
-	if !a.contested && overdue {
+	overdue, a.contested = now-a.since > p.MaxWait, contested
+	if overdue && !contested {
 		a.since = now
 	}
-	if !a.contested || !overdue && urgent.Size()[cluster.Memory]*int64(urgent.Gang()) <= p.headroom(urgent) {
-		a.beats = 0
-		return a.contested
-	}
-	a.beats++
-	if a.beats >= p.Heartbeats {
-		a.beats = 0
-		p.kill(candidates, int(math.Ceil(float64(min(urgent.Waiting(), candidates.Running()))*p.Percent/100)))
-		if a.killedFor == urgent || urgent.Opportunistic() { // the scheduler does not see that the latter waits
-			p.insisting = append(p.insisting, a)
-		}
-		a.killedFor = urgent
-	}
-	return true
+	return overdue
 }
 
 // Review keeps the room that was freed from going back to less important stages.

@@ -58,8 +58,8 @@ func (o *overfill) report() map[string]float64 {
 	}
 	if len(peaks) > 0 {
 		o.engine.Warn("with their logged starts the jobs overfill the cluster for %v in all, by up to %s; "+
-			"the real cluster had more than this one, or its jobs shared resources or were suspended", o.time, strings.Join(peaks,
-			" and "))
+			"the real cluster had more than this one, or its jobs shared resources or were suspended",
+			o.time, strings.Join(peaks, " and "))
 	}
 	return figures
 }
