@@ -24,14 +24,16 @@ type debts struct {
 }
 
 type debt struct {
-	job    *job
-	target cluster.Resources // the usage that would end it
-	due    cluster.Time
+	job *job
+	due cluster.Time
+
+	// The job's usage once it has made up for its fair deficit, and for both.
+	fairTarget, target cluster.Resources
 }
 
 func (d *debts) add(j *job) {
-	target := j.Usage().Plus(j.fairDeficit).Plus(j.minDeficit)
-	d.standing = append(d.standing, debt{j, target, d.engine.Now() + d.options.Wait})
+	fairTarget := j.Usage().Plus(j.fairDeficit)
+	d.standing = append(d.standing, debt{j, d.engine.Now() + d.options.Wait, fairTarget, fairTarget.Plus(j.minDeficit)})
 }
 
 // nextDue returns when the first wait ends.
@@ -58,21 +60,40 @@ func (d *debts) collect() (some bool) {
 	return some
 }
 
-// countFor returns a function that tells how many times the rest of a debt pays for a size. Only memory counts, as in
-// Hadoop, but no job is taken past its present share, unless its leaf is below its minimum.
+// countFor returns a function that tells how many times the rest of a debt pays for a size.
 func (owed debt) countFor(c *runContext) func(size cluster.Resources) int {
-	j := owed.job
 	return func(size cluster.Resources) int {
 		c.view.Refresh()
-		count := covered(new(amounts.Excess(owed.target, *j.Usage())), &size)
-		if minimum := j.Leaf().Minimum(); minimum != nil && !j.minDeficit.IsZero() && !j.Leaf().Usage().Holds(minimum) {
-			return count
-		}
-		share := c.view.Measure(j.Leaf(), new(c.view.JobShare(j.Job)))
-		return sort.Search(count, func(i int) bool {
-			return c.view.Measure(j.Leaf(), new(j.Usage().Plus(size.Times(i+1)))) > share
-		})
+		return max(owed.countForShare(c, &size), owed.countForMinimum(c, &size))
 	}
+}
+
+// countForShare goes by memory alone, as Hadoop does, but takes no job past its present share.
+func (owed debt) countForShare(c *runContext, size *cluster.Resources) int {
+	j := owed.job
+	count := covered(new(amounts.Excess(owed.fairTarget, *j.Usage())), size)
+	share := c.view.Measure(j.Leaf(), new(c.view.JobShare(j.Job)))
+	return sort.Search(count, func(i int) bool {
+		return c.view.Measure(j.Leaf(), new(j.Usage().Plus(size.Times(i+1)))) > share
+	})
+}
+
+// countForMinimum takes no leaf past its minimum, however many of its jobs are owed a part of that.
+func (owed debt) countForMinimum(c *runContext, size *cluster.Resources) int {
+	j := owed.job
+	if owed.target == owed.fairTarget || j.Leaf().Minimum() == nil {
+		return 0
+	}
+	count, helps := covered(new(amounts.Excess(owed.target, *j.Usage())), size), false
+	for t, lack := range c.lackOfMinimum(j.Leaf()) {
+		if lack > 0 && size[t] > 0 {
+			count, helps = min(count, int(lack/size[t])), true
+		}
+	}
+	if !helps {
+		return 0
+	}
+	return count
 }
 
 // aboveShares yields the jobs that use more than their shares, the furthest above first and then the newest.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/planstep/planstep/cluster"
+	"github.com/planstep/planstep/policies/fair"
 	"github.com/planstep/planstep/policies/fair/internal/amounts"
 )
 
@@ -74,7 +75,7 @@ func (s *starvation) reviewMinimum(l *leaf, first int) {
 	if l.Minimum() == nil {
 		return
 	}
-	lack := amounts.Excess(l.Minimum().Min(l.Usage().Plus(*l.Wanted())), *l.Usage())
+	lack := s.lackOfMinimum(l.Queue)
 	starves := s.runTimer(l, &l.lastAtMinimum, !lack.IsZero(), l.minTimeout)
 	if !starves {
 		return
@@ -98,11 +99,27 @@ func (s *starvation) reviewMinimum(l *leaf, first int) {
 	}
 }
 
-// assignLack gives a job its minimum deficit out of what its leaf lacks, and returns the rest.
+// lackOfMinimum returns what a leaf that has a minimum wants of it. Under skip_futile only the types count that its
+// parent compares, and it has enough once it has reached the minimum in one of them.
+func (c *runContext) lackOfMinimum(leaf *fair.Queue) cluster.Resources {
+	minimum := *leaf.Minimum()
+	if c.options.SkipFutile {
+		clear(minimum[c.view.ComparedTypes(leaf.Above()):])
+		for t, least := range minimum {
+			if least > 0 && leaf.Usage()[t] >= least {
+				return cluster.Resources{}
+			}
+		}
+	}
+	return amounts.Excess(minimum.Min(leaf.Usage().Plus(*leaf.Wanted())), *leaf.Usage())
+}
+
+// assignLack gives a job its minimum deficit out of what its leaf lacks, and returns the rest. Under skip_futile that
+// is all that the job wants, and [debt.countForMinimum] cuts it to what the leaf lacks once the wait is over.
 func (s *starvation) assignLack(j *job, lack cluster.Resources) (rest cluster.Resources) {
 	s.minStarved = append(s.minStarved, j)
 	wanted := amounts.Excess(*j.Wanted(), j.fairDeficit)
-	if s.view.Compare(j.Leaf(), &wanted, &lack) > 0 {
+	if !s.options.SkipFutile && s.view.Compare(j.Leaf(), &wanted, &lack) > 0 {
 		s.setMinDeficit(j, amounts.Excess(wanted, lack)) // as in Hadoop, where the lack itself was surely meant
 		return cluster.Resources{}
 	}
