@@ -92,7 +92,7 @@ func (s *Scenario) queueKeysRead() []string {
 	return read
 }
 
-// eachQueueKey visits the settings in a section `queues`, and in those below it.
+// eachQueueKey visits the settings in a section `queues`, in those below it, and in their templates.
 func eachQueueKey(queues *conf.Node, visit func(key string, value *conf.Node)) {
 	if queues == nil {
 		return
@@ -101,6 +101,10 @@ func eachQueueKey(queues *conf.Node, visit func(key string, value *conf.Node)) {
 		switch {
 		case queues.Kind == conf.List || queues.Keys[i] == "queues":
 			eachQueueKey(item, visit)
+		case queues.Keys[i] == "on_demand":
+			visit("on_demand", item)
+			eachQueueKey(item.Get("leaves"), visit)
+			eachQueueKey(item.Get("parents"), visit)
 		default:
 			visit(queues.Keys[i], item)
 		}

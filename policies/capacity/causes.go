@@ -31,7 +31,7 @@ type leafLog struct {
 }
 
 // turnReasons name what would bring a leaf's jobs their turn sooner.
-type turnReasons struct{ inLeaf, amongQueues sim.Reason }
+type turnReasons struct{ inLeaf, amongQueues, noAccess sim.Reason }
 
 func (l *partitionLog) heartbeatCut(step int, by *sim.Reason) { l.cutIn, l.cutBy = step, by }
 
@@ -46,6 +46,7 @@ func logBlocked(leaf *share, firstInTurn bool) {
 var (
 	heldNodes     = &sim.Reason{Cause: sim.AnotherJobsTurn, Setting: "placer"}
 	nextHeartbeat = &sim.Reason{Cause: sim.Heartbeat, Setting: "step"}
+	borrowerDelay = &sim.Reason{Cause: sim.NotLocal, Setting: "cluster.shared_labels"}
 )
 
 // limit returns the limit that stops a request in every partition that it may use, or nil. It leaves out what is
@@ -99,6 +100,9 @@ func userLimitOn(sh *share, r *request, n int) *sim.Reason {
 func (c *causes) passed(r *request) *sim.Reason {
 	t, sh := c.tree, r.homeShare()
 	log := &sh.partition.log
+	if barred := barredFromRoom(r); barred != nil {
+		return &reasonsOf(barred).noAccess
+	}
 	offered, cut := r.delay.offeredIn == t.step, log.cutIn == t.step
 	switch {
 	case t.guard.Blocks(r.Request):
@@ -111,6 +115,8 @@ func (c *causes) passed(r *request) *sim.Reason {
 		return r.delay.reason
 	case cut:
 		return log.cutBy
+	case c.waitsToBorrow(r):
+		return borrowerDelay
 	case log.blockedIn == t.step && log.firstBlocked != sh: // a leaf that comes earlier has kept the room
 		return &reasonsOf(sh).amongQueues
 	case sh.log.blockedIn == t.step && !sh.passesMaximum(&r.size):
@@ -121,6 +127,41 @@ func (c *causes) passed(r *request) *sim.Reason {
 		return cmp.Or(c.limitOn(r, r.Gang()), heldNodes)
 	}
 	return heldNodes
+}
+
+// barredFromRoom returns nil unless a request has room only with the nodes of a label that its leaf may not use. Then
+// it returns the share there of the highest queue that may not.
+func barredFromRoom(r *request) (barred *share) {
+	shares := r.app.leaf.shares
+	isBarred := func(p *sim.Partition) bool { return !r.borrows && !shares[p.ID()].accessible }
+	first := slices.IndexFunc(r.Partitions(), isBarred)
+	if first < 0 {
+		return nil
+	}
+	missing := r.Gang()
+	for _, p := range r.Partitions() {
+		for i := 0; !isBarred(p) && i < len(p.Nodes()) && missing > 0; i++ {
+			if n := p.Nodes()[i]; r.Fits(n) {
+				missing -= min(r.CountIn(n.Free()), missing)
+			}
+		}
+	}
+	if missing == 0 {
+		return nil
+	}
+	barred = &shares[r.Partitions()[first].ID()]
+	for barred.parent != nil && !barred.parent.accessible {
+		barred = barred.parent
+	}
+	return barred
+}
+
+// waitsToBorrow reports whether a request has room only on shared nodes, and is still passing up offers before it may
+// take that. A step in which it does so is never quiet.
+func (c *causes) waitsToBorrow(r *request) bool {
+	t := c.tree
+	return r.borrows && t.anyShared && !t.engine.HasPlacer() && !c.steps.isQuiet &&
+		r.homeShare().passesMaximum(&r.size) && c.hasUnheldRoom(r)
 }
 
 // hasUnheldRoom reports whether a request fits a node that is not held for another.
@@ -139,6 +180,7 @@ func reasonsOf(sh *share) *turnReasons {
 		sh.log.reasons = &turnReasons{
 			inLeaf:      q.orderReason(),
 			amongQueues: sim.Reason{Cause: sim.AnotherJobsTurn, Queue: q.Path(), Setting: sh.key("capacity")},
+			noAccess:    sim.Reason{Cause: sim.WrongLabel, Queue: q.Path(), Setting: q.Setting("labels")},
 		}
 	}
 	return sh.log.reasons

@@ -139,5 +139,6 @@ func checkMappings(t *tree) error {
 				"Hadoop would not start", rule.Queue)
 		}
 	}
+	placement.WarnOfPatterns(t.engine.Engine, t.Mappings)
 	return fault.Under(placement.Check(t.Mappings, "mappings"), "scheduler")
 }

@@ -53,6 +53,7 @@ func (s *Scheduler) Start(e *sim.Engine) error {
 	t := &s.tree
 	t.build(builtin.Of(e))
 	s.lifecycle = lifecycle{t, heartbeat.NewRunning(t.UserLimits)}
+	s.lifecycle.running.Setting = func(q *sim.Queue, key string) string { return queueOf(q).Setting(key) }
 	if t.Quirks {
 		s.lifecycle.running.TieAsHadoop(hashorder.Creation{})
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/planstep/planstep/cluster"
 	"github.com/planstep/planstep/policies/fair/internal/amounts"
+	"github.com/planstep/planstep/policies/internal/placement"
 )
 
 // warnOfTraps tells of settings that are valid, but seldom do what their authors meant.
@@ -19,6 +20,11 @@ func (t *queueTree) warnOfTraps() {
 		t.engine.Warn("scheduler.queue_max_capacity (queueMaxResourcesDefault) binds the root too, " +
 			"so all queues together use no more; give the root a max_capacity (maxResources) of its own")
 	}
+	if t.options.limitsGrants() && t.engine.HasPlacer() {
+		t.engine.Warn("%s limits heartbeats, so it has no effect under a placer other than heartbeat",
+			grantLimitOf(&t.options).Setting)
+	}
+	placement.WarnOfPatterns(t.engine.Engine, t.options.Placement)
 	if (t.options.NodeLocality < 0) != (t.options.RackLocality < 0) {
 		t.engine.Warn("delay scheduling is off, as one of its thresholds is negative; " +
 			"set both scheduler.node_locality and scheduler.rack_locality")

@@ -65,6 +65,10 @@ func (o *Options) matchesMemory() bool {
 	return true
 }
 
+func (o *Options) limitsHeartbeats() bool {
+	return o.Map.PerHeartbeat != nil || o.Reduce.PerHeartbeat != nil || o.MapsAfterOffRack != nil
+}
+
 func (o *Options) dominant() bool { return o.Calculator == "dominant" }
 
 func (o *Options) ofKind(kind int) *SlotOptions {

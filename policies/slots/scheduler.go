@@ -72,6 +72,10 @@ func (s *scheduler) Start(e *sim.Engine) (err error) {
 	}
 	s.shareOut(declared)
 	s.admission = newAdmission(e, &s.options, s.queues)
+	if e.HasPlacer() && s.options.limitsHeartbeats() {
+		e.Warn("per_heartbeat and maps_after_off_rack limit heartbeats, " +
+			"so they have no effect under a placer other than heartbeat")
+	}
 	return nil
 }
 

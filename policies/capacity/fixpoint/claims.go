@@ -153,15 +153,29 @@ func (c *claims) serveInTurns(sh *share, debt *reclaim.Debt, due resources) {
 func (c *claims) serveWithinLeaves() {
 	c.copyQueues()
 	c.findTakes(pass{gross: true})
+	c.addLeavesAtLimits()
 	for _, in := range planWithinLeaves(c.round) {
-		lenders := in.lenders()
+		lendersTo := in.lenders()
 		for _, j := range in.jobs {
 			if c.calc.IsZero(j.gets) {
 				continue
 			}
 			debt := c.newDebt(in.leaf, c.withinLeaves, j.Used, j.Used().Plus(j.gets))
-			debt.Lenders, debt.Last.Lenders = lenders, lenders
+			debt.Lenders = lendersTo(j)
+			debt.Last.Lenders = debt.Lenders
 			c.serveJob(j.Job.Job, debt)
+		}
+	}
+}
+
+// addLeavesAtLimits counts as under-served also the leaves that have no demand only because they or their users may
+// have no more. Their jobs can still take from each other, though in Hadoop they do not.
+func (c *claims) addLeavesAtLimits() {
+	for _, leaf := range c.leaves {
+		for p := range c.partitions() {
+			if sh := &leaf.shares[p]; sh.source.Wants() && !sh.underServed {
+				c.underServed = append(c.underServed, sh)
+			}
 		}
 	}
 }

@@ -68,6 +68,10 @@ func (p *Policy) Start(e *sim.Engine) error {
 	r := &p.round
 	r.start(e, s.View())
 	p.last = lastRoundCache{view: r.view, changes: -1}
+	if r.classic && len(e.Partitions()) > 1 {
+		e.Warn("the classic form of fixpoint takes nothing back on nodes with a label, as in Hadoop 2.7; " +
+			"set preemption.form to current")
+	}
 	r.SkipFutile = r.SkipFutile && !r.quirks
 	if r.SkipFutile {
 		p.claims = newClaims(r)

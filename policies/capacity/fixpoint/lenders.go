@@ -130,9 +130,10 @@ func (l *lenders) yieldMasters(sh *share, yield func(*sim.Container) bool) bool 
 	return true
 }
 
-// lenders returns the tasks of the jobs that give, last first. Where user limits count first, nobody is brought down to
-// theirs, whichever of their jobs have lost to whom in this round.
-func (in *intraQueue) lenders() reclaim.Lenders {
+// lenders returns a function that gives, for a job in need, the tasks of the jobs that give, last first. Where user
+// limits count first, no other user brings one down to theirs, whichever of their jobs have lost to whom in this round.
+// A user loses nothing by what their own jobs take from each other for a higher priority.
+func (in *intraQueue) lenders() func(taker *job) reclaim.Lenders {
 	givers, ofUser := map[*sim.Job]*job{}, map[*user][]*sim.Job{}
 	before := map[*sim.Job]resources{}
 	var inOrder []*sim.Job
@@ -151,11 +152,14 @@ func (in *intraQueue) lenders() reclaim.Lenders {
 		}
 		return in.scale.Less(u.limit, u.tasks.Minus(loss))
 	}
-	mayLose := func(c *sim.Container, loss resources, already *reclaim.Losses) bool {
-		j := c.Job()
-		floor, left := before[j].Minus(givers[j].gives), j.Used().Minus(already.OfJob(j))
-		return !c.Request().IsMaster() && in.scale.Less(floor, left) &&
-			(!in.byUser || staysAboveLimit(givers[j].user, loss, already))
+	return func(taker *job) reclaim.Lenders {
+		mayLose := func(c *sim.Container, loss resources, already *reclaim.Losses) bool {
+			j, giver := c.Job(), givers[c.Job()]
+			floor, left := before[j].Minus(giver.gives), j.Used().Minus(already.OfJob(j))
+			outranked := giver.user == taker.user && giver.Priority < taker.Priority
+			return !c.Request().IsMaster() && in.scale.Less(floor, left) &&
+				(!in.byUser || outranked || staysAboveLimit(giver.user, loss, already))
+		}
+		return reclaim.Lenders{InOrder: in.round.victims.Of(slices.Values(inOrder)), MayLose: mayLose}
 	}
-	return reclaim.Lenders{InOrder: in.round.victims.Of(slices.Values(inOrder)), MayLose: mayLose}
 }

@@ -20,6 +20,8 @@ type UserLimits struct {
 type Running struct {
 	// QueueLimit, the option queue_max_running, binds each queue that states no max_running. It may be nil.
 	QueueLimit *int
+	// Setting returns the scenario key of one of a queue's settings. By default it is the queue's own.
+	Setting func(q *sim.Queue, key string) string
 
 	limits    UserLimits
 	ofAnyUser *sim.Reason
@@ -51,8 +53,8 @@ type backlogKey struct {
 
 // NewRunning returns limits that read each queue's max_running.
 func NewRunning(limits UserLimits) *Running {
-	return &Running{limits: limits, users: map[string]*quota{}, queues: map[*sim.Queue]*quota{},
-		backlogs: map[backlogKey]*backlog{}}
+	return &Running{Setting: (*sim.Queue).Setting, limits: limits, users: map[string]*quota{},
+		queues: map[*sim.Queue]*quota{}, backlogs: map[backlogKey]*backlog{}}
 }
 
 // each visits the quotas that bind a user in a leaf.
@@ -88,7 +90,7 @@ func (r *Running) queueQuota(q *sim.Queue) *quota {
 		return nil
 	}
 	if r.queues[q] == nil {
-		setting := q.Setting("max_running")
+		setting := r.Setting(q, "max_running")
 		if limit == r.QueueLimit {
 			setting = "scheduler.queue_max_running"
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/planstep/planstep/internal/fault"
+	"github.com/planstep/planstep/sim"
 )
 
 // A Rule proposes a queue for the jobs that it applies to.
@@ -54,6 +55,18 @@ func unknownVariable(path string) string {
 
 func (r *Rule) nests() bool {
 	return r.Rule == "user" || r.Rule == "primary_group" || r.Rule == "secondary_group"
+}
+
+// WarnOfPatterns tells of the rules whose user or group looks like a wildcard or a list, since it is only a name.
+func WarnOfPatterns(e *sim.Engine, rules []Rule) {
+	for _, r := range rules {
+		for _, name := range [...]string{r.User, r.Group} {
+			if strings.ContainsAny(name, "*,") {
+				e.Warn("a rule that chooses queues applies only to a user or group whose name is %s; "+
+					"give each name a rule of its own, or leave the key out for everyone", fault.Quote(name))
+			}
+		}
+	}
 }
 
 // Check refuses rules that cannot be meant. key is the scheduler's option that has them.
