@@ -72,16 +72,29 @@ func (c *causes) limitOn(r *request, n int) (first *sim.Reason) {
 		if !sh.serves(r) || p.ID() != r.home && !c.tree.suits(r.Request, p) {
 			continue
 		}
-		limit := sh.statedMaximum(new(r.size.Times(n)))
-		if limit == nil && sh.queue.limitsUsers {
-			limit = userLimitOn(sh, r, n)
-		}
+		limit := limitIn(sh, r, n)
 		if limit == nil && !sh.partition.total.IsZero() {
 			return nil
 		}
 		first = cmp.Or(first, limit)
 	}
 	return first
+}
+
+// limitIn returns what keeps n of a request's containers out of a share of its leaf, or nil. For a label that the leaf
+// may not use, that is the setting of the highest queue that may not.
+func limitIn(sh *share, r *request, n int) *sim.Reason {
+	if !sh.accessible {
+		for sh.parent != nil && !sh.parent.accessible {
+			sh = sh.parent
+		}
+		return &reasonsOf(sh).noAccess
+	}
+	limit := sh.statedMaximum(new(r.size.Times(n)))
+	if limit == nil && sh.queue.limitsUsers {
+		limit = userLimitOn(sh, r, n)
+	}
+	return limit
 }
 
 // userLimitOn returns the user limit that keeps n of a request's containers out of a partition, or nil.
@@ -100,8 +113,8 @@ func userLimitOn(sh *share, r *request, n int) *sim.Reason {
 func (c *causes) passed(r *request) *sim.Reason {
 	t, sh := c.tree, r.homeShare()
 	log := &sh.partition.log
-	if barred := barredFromRoom(r); barred != nil {
-		return &reasonsOf(barred).noAccess
+	if limit := limitWhereRoomIs(r); limit != nil {
+		return limit
 	}
 	offered, cut := r.delay.offeredIn == t.step, log.cutIn == t.step
 	switch {
@@ -129,31 +142,36 @@ func (c *causes) passed(r *request) *sim.Reason {
 	return heldNodes
 }
 
-// barredFromRoom returns nil unless a request has room only with the nodes of a label that its leaf may not use. Then
-// it returns the share there of the highest queue that may not.
-func barredFromRoom(r *request) (barred *share) {
-	shares := r.app.leaf.shares
-	isBarred := func(p *sim.Partition) bool { return !r.borrows && !shares[p.ID()].accessible }
-	first := slices.IndexFunc(r.Partitions(), isBarred)
-	if first < 0 {
+// limitWhereRoomIs returns nil unless a request names several labels, and lacks room on the nodes that no limit keeps it
+// from. Then it returns the limit in the first partition that has some.
+func limitWhereRoomIs(r *request) (first *sim.Reason) {
+	isLimited := func(p *sim.Partition) bool { return limitIn(&r.app.leaf.shares[p.ID()], r, 1) != nil }
+	if r.borrows || len(r.Partitions()) == 1 || !slices.ContainsFunc(r.Partitions(), isLimited) {
 		return nil
 	}
 	missing := r.Gang()
 	for _, p := range r.Partitions() {
-		for i := 0; !isBarred(p) && i < len(p.Nodes()) && missing > 0; i++ {
-			if n := p.Nodes()[i]; r.Fits(n) {
-				missing -= min(r.CountIn(n.Free()), missing)
-			}
+		limit := limitIn(&r.app.leaf.shares[p.ID()], r, 1)
+		if limit == nil {
+			missing -= r.countFitting(p, missing)
+		} else if first == nil && r.countFitting(p, 1) > 0 {
+			first = limit
 		}
 	}
 	if missing == 0 {
 		return nil
 	}
-	barred = &shares[r.Partitions()[first].ID()]
-	for barred.parent != nil && !barred.parent.accessible {
-		barred = barred.parent
+	return first
+}
+
+// countFitting returns how many containers fit the free room of a partition, holds aside, up to some number.
+func (r *request) countFitting(p *sim.Partition, most int) (count int) {
+	for i, nodes := 0, p.Nodes(); i < len(nodes) && count < most; i++ {
+		if r.Fits(nodes[i]) {
+			count += min(r.CountIn(nodes[i].Free()), most-count)
+		}
 	}
-	return barred
+	return count
 }
 
 // waitsToBorrow reports whether a request has room only on shared nodes, and is still passing up offers before it may
