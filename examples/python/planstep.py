@@ -70,6 +70,7 @@ class Shape:
     size: list[int]
     nodes: list[Node]
     needs: list[tuple[int, int]]  # the type and the amount of each part of the size that is not 0
+    on_devices: bool = False  # it needs GPUs that others may share, so fewer may fit than the nodes' totals suggest
 
     def count_in(self, room: list[int]) -> int:
         """Return how many such containers fit in some room."""
@@ -141,6 +142,7 @@ class Cluster:
         self.left: list[Job] = []  # likewise
         self.figures: dict[str, float] = {}  # for the summary, where their names get the prefix "policy."
         self._exchange = exchange
+        self._devices = [self.resources.index(name) for name in hello.get("devices", ())]
         self._has_placer = hello.get("placer", False)
         self._preempted: dict[int, Container] = {}  # by the policy, until their ends are told
         self._requests: dict[int, Request] = {}
@@ -164,22 +166,26 @@ class Cluster:
         return [*self._containers.values(), *self._granted]
 
     def fits(self, shape: Shape) -> int:
-        """Return how many containers of a shape fit the free room."""
+        """Return how many containers of a shape fit the free room, counting a node's devices together."""
         return self._fits[shape]
 
     def room(self, request: Request) -> int:
         """Return how many of a request's waiting containers fit now, in whole gangs."""
         count = self._fits[request.shape]
+        if request.shape.on_devices and request.waiting and count >= request.gang:
+            self._reply["room"] = request.number
+            count = self._exchange(self._answer())["room"]
         return request.waiting if count >= request.waiting else count - count % request.gang
 
     def fitting(self, requests: list[Request]) -> list[Request]:
         """Return the requests whose next gang fits now, each by itself."""
         fits = self._fits
-        return [r for r in requests if r.gang <= fits[r.shape]]
+        return [r for r in requests if r.gang <= fits[r.shape] and (not r.shape.on_devices or self.room(r))]
 
     def place(self, request: Request, count: int) -> list[tuple[Node, int]]:
         """Return where some containers would go, as nodes and counts: to their preferred places, then where the placer says."""
-        spots = self._ask_placer(request, count) if self._has_placer or request.prefers else self._first_fit(request, count)
+        asks = self._has_placer or request.prefers or request.shape.on_devices
+        spots = self._ask_placer(request, count) if asks else self._first_fit(request, count)
         if not spots:
             raise ValueError(f"job {request.job.id}: no room for {count} containers")
         return spots
@@ -205,7 +211,8 @@ class Cluster:
     def preempt(self, container: Container) -> None:
         """Take back a container of an earlier step. Its allocation is free at once; its tasks wait again from the next step.
 
-        Taking a master restarts its job, which then has nothing waiting until the next step.
+        Taking a master restarts its job, which then has nothing waiting until the next step. The containers that are killed
+        with a master or with a member of their gang show as running until then.
         """
         if container.number is None:
             raise ValueError("a container cannot be preempted in the step of its grant")
@@ -271,7 +278,8 @@ class Cluster:
             size = _amounts(state["size"])
             nodes = [self.nodes[number] for number in allowed]
             nodes = nodes or [node for node in self.nodes if label == "*" or node.label in label.split("|")]
-            shape = self._shapes[key] = Shape(size, nodes, [(kind, amount) for kind, amount in enumerate(size) if amount])
+            needs = [(kind, amount) for kind, amount in enumerate(size) if amount]
+            shape = self._shapes[key] = Shape(size, nodes, needs, any(size[kind] for kind in self._devices))
         return shape
 
     def _ask(self, state: dict[str, Any]) -> None:

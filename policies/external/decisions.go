@@ -76,6 +76,21 @@ func (s *scheduler) grant(g grant) {
 	}
 }
 
+// answer replies to the question that came with some decisions.
+func (s *scheduler) answer(reply *decisions) any {
+	if reply.Room == nil {
+		return s.place(*reply.Place)
+	}
+	if reply.Place != nil {
+		s.fail(nil, "an answer has both place and room; ask one at a time")
+	}
+	r := s.requests[*reply.Room]
+	if r == nil {
+		s.fail(nil, "asks for the room of request %d, which is unknown or whose job has left", *reply.Room)
+	}
+	return room{min(s.engine.CountFitting(r, r.Waiting()), r.Waiting())}
+}
+
 // place returns no nodes unless all the containers fit.
 func (s *scheduler) place(question placeQuestion) (answer placed) {
 	r := s.requests[question.Request]

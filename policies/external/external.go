@@ -162,6 +162,9 @@ func (s *scheduler) greet() {
 		Placer: builtin.Of(e).PlacerChosen(), Function: s.function}
 	for _, t := range e.Cluster().Types {
 		message.Resources = append(message.Resources, t.Column())
+		if t.Devices {
+			message.Devices = append(message.Devices, t.Column())
+		}
 	}
 	for _, n := range e.Nodes() {
 		message.Nodes = append(message.Nodes,
@@ -190,8 +193,8 @@ func (s *scheduler) Schedule() {
 	s.clearNews()
 	s.wake = cluster.Never
 	s.apply(&reply)
-	for reply.Place != nil {
-		answer := s.place(*reply.Place)
+	for reply.Place != nil || reply.Room != nil {
+		answer := s.answer(&reply)
 		reply = decisions{}
 		s.exchange(answer, &reply)
 		s.apply(&reply)

@@ -11,6 +11,7 @@ type hello struct {
 	Step      int64             `json:"step_ms"`
 	Seed      uint32            `json:"seed"`
 	Resources []string          `json:"resources"`
+	Devices   []string          `json:"devices,omitzero"` // the resources of which each unit is a device
 	Nodes     []nodeInfo        `json:"nodes"`
 	Options   map[string]string `json:"options"`
 	Execution *execution        `json:"execution,omitzero"`
@@ -112,6 +113,7 @@ type decisions struct {
 	Grant   []grant        `json:"grant"`
 	Wake    *int64         `json:"wake_ms"`
 	Place   *placeQuestion `json:"place"`
+	Room    *int           `json:"room"` // asks how many waiting containers of this request fit
 }
 
 // A placeQuestion asks where the placer would put containers. The step goes on after the answer.
@@ -122,6 +124,10 @@ type placeQuestion struct {
 
 type placed struct {
 	Nodes [][2]int `json:"placed"`
+}
+
+type room struct {
+	Count int `json:"room"`
 }
 
 type lastReply struct {

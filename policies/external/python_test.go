@@ -96,3 +96,15 @@ run(schedule)'`
 		t.Errorf("the program saw %s, want %s", got, want)
 	}
 }
+
+// After two shares of 0.6, a node has 0.4 free on each GPU, which holds no third share.
+func TestPythonClientKeepsSharesWithinDevices(t *testing.T) {
+	t.Parallel()
+	const text = `
+cluster: {resources: {name: gpu, devices: true}, nodes: {count: 2, vcores: 8, gpu: 2}}
+workload:
+  jobs:
+    - {id: shares, stages: {count: 5, vcores: 1, gpu: 0.6, duration: 10, estimate: 10}}
+    - {id: whole, stages: {count: 4, vcores: 1, gpu: 1, duration: 10, estimate: 10}}`
+	compare(t, "fcfs", func(settings ...string) *scenario.Scenario { return simtest.Load(t, text, settings...) })
+}
