@@ -33,6 +33,9 @@ func (v JobView) RemainingService(typ int) float64 { return v.atThisTime().Remai
 // Engine returns the run. It too has the key worked out afresh in every pass.
 func (v JobView) Engine() *sim.Engine { return v.atThisTime().Engine() }
 
+// Queue returns the job's queue. Its use changes without the job, so it too has the key worked out afresh.
+func (v JobView) Queue() *sim.Queue { return v.atThisTime().Queue() }
+
 func (v JobView) atThisTime() *sim.Job {
 	*v.timed = true
 	return v.Job
