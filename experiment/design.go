@@ -48,6 +48,7 @@ type variant struct {
 	inputs      string            // the fingerprint of its files
 	ruleCluster string            // describes its cluster, if the sizing rule made that
 	loadedOn    cluster.Resources // the capacity to which workload.load scales its arrivals; zero without that key
+	sacctSize   string            // if it follows from its scheduler
 	step        cluster.Time
 	hasTrace    bool
 	windows     int // among which the seed chooses; 0 if it does not

@@ -57,7 +57,7 @@ var variantNotes = []struct {
 // notes says where the figures are weaker than they look.
 func (e *Experiment) notes(c *reports.Comparison) []string {
 	notes := append(e.clusterNotes(),
-		slices.Concat(e.stepNotes(), e.loadNotes(), e.siblingNotes(), e.withinNotes(), e.finishedNotes)...)
+		slices.Concat(e.stepNotes(), e.loadNotes(), e.sacctNotes(), e.siblingNotes(), e.withinNotes(), e.finishedNotes)...)
 	packs := slices.ContainsFunc(c.Variants, func(v reports.Variant) bool { return v.Means().Packed() != "" })
 	hasAny := slices.ContainsFunc(c.Variants, hasIntervals)
 	if len(c.Seeds) == 1 {
@@ -148,6 +148,20 @@ func (e *Experiment) loadNotes() []string {
 	return []string{fmt.Sprintf("The cluster of %s is not the baseline's, and workload.load scales the arrivals to "+
 		"each cluster, so a larger one is as busy. For the same arrivals on all, set workload.arrival_scale instead.",
 		nameVariants(names, len(e.variants)))}
+}
+
+// sacctNotes tell if the choice of scheduler has also changed the jobs of Slurm's log.
+func (e *Experiment) sacctNotes() []string {
+	users := map[string][]string{}
+	for _, v := range e.variants {
+		users[v.sacctSize] = append(users[v.sacctSize], v.name)
+	}
+	if users["asked"] == nil || users["allocated"] == nil {
+		return nil
+	}
+	return []string{fmt.Sprintf("Jobs have the size that they asked for in %s, and the one that they were allocated in "+
+		"%s. If the log's two differ, so does the work; to give all the same, set workload.sacct.size.",
+		nameVariants(users["asked"], len(e.variants)), nameVariants(users["allocated"], len(e.variants)))}
 }
 
 // sameScenarioNotes names the variants that come to the same run as an earlier one, since their differences of 0 do

@@ -90,7 +90,7 @@ func (e *Experiment) screen(ctx context.Context, v *variant) (warnings []string,
 	if err != nil {
 		return nil, err
 	}
-	v.ruleCluster = s.RuleCluster()
+	v.ruleCluster, v.sacctSize = s.RuleCluster(), s.DefaultSacctSize()
 	if s.Doc.Workload.Load != nil {
 		v.loadedOn = s.Capacity()
 	}

@@ -77,11 +77,27 @@ func (s *Scenario) readOptions() (traces.Settings, string) {
 	}
 	options := s.Doc.Workload.Settings
 	options.Types, options.Stdin = s.decoder.Types, s.Inputs.Stdin
-	if options.Sacct.Size == "" && s.choices[registry.Scheduler].entry.Name == "slurm" {
+	if s.sizesFollowSlurm() {
 		options.Sacct.Size = "asked"
 	}
 	options.Untimed = s.Doc.Workload.Fill != nil
 	return options, fmt.Sprintf("%q %v %v", options.Types, options.Untimed, conf.Encode(options))
+}
+
+func (s *Scenario) sizesFollowSlurm() bool {
+	return s.Doc.Workload.Sacct.Size == "" && s.choices[registry.Scheduler].entry.Name == "slurm"
+}
+
+// DefaultSacctSize returns the size, asked or allocated, that the scheduler has chosen for the jobs of Slurm's log. It
+// is empty for another workload, and if the scenario chooses.
+func (s *Scenario) DefaultSacctSize() string {
+	switch trace := s.workload.trace; {
+	case trace == nil || trace.Report.Format != "sacct" || s.Doc.Workload.Sacct.Size != "":
+		return ""
+	case s.sizesFollowSlurm():
+		return "asked"
+	}
+	return "allocated"
 }
 
 func (s *Scenario) loadTrace(ctx context.Context) error {
