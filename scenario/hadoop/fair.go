@@ -81,12 +81,16 @@ func (x *fairTranslator) translateSite() {
 	}
 }
 
-// translatePreemption writes the options of fair-timeout. The default timeouts and threshold are the root's, as in
-// Hadoop.
+// translatePreemption writes the options of fair-timeout even while it is off, so that a flag that turns it on finds
+// Hadoop's. The default timeouts and threshold are the root's, as in Hadoop.
 func (x *fairTranslator) translatePreemption() {
 	options := &conf.Node{Kind: conf.Map}
 	on := x.or("false", fairPrefix+"preemption")
-	put(options, conf.NewScalar("fair-timeout", on.At), "name")
+	name := conf.NewScalar("none", on.At)
+	if isTrue(on) {
+		name.Text = "fair-timeout"
+	}
+	put(options, name, "name")
 	put(options, fixed("never", "defaultMinSharePreemptionTimeout"), "min_share_timeout")
 	put(options, fixed("never", "defaultFairSharePreemptionTimeout"), "fair_share_timeout")
 	put(options, fixed("0.5", "defaultFairSharePreemptionThreshold"), "fair_share_threshold")
@@ -100,12 +104,8 @@ func (x *fairTranslator) translatePreemption() {
 	for _, key := range x.withPrefix(perLeaf) {
 		put(options, x.boolean(key), "masters_in", strings.TrimPrefix(key, perLeaf))
 	}
-	if isTrue(on) {
-		options.At = fault.Place{File: on.At.File, Line: on.At.Line}
-		put(x.t.Tree, options, "preemption")
-	} else {
-		put(x.t.Tree, conf.NewScalar("none", on.At), "preemption", "name")
-	}
+	options.At = fault.Place{File: on.At.File, Line: on.At.Line}
+	put(x.t.Tree, options, "preemption")
 }
 
 // translateAllocations reads the outermost elements. Where one comes twice the last wins.
