@@ -75,7 +75,7 @@ func (j *Job) oftenCut() bool { return j.ledger.cuts != nil && j.ledger.cuts.sin
 func (j *Job) working(startedBy cluster.Time) bool {
 	for i := range j.requests {
 		for c := range j.requests[i].containers.all(byRequest) {
-			if c.end() < cluster.Never && c.start <= startedBy {
+			if c.end() < cluster.Never && c.start <= startedBy && !c.isThrashing() {
 				return true
 			}
 		}
@@ -83,11 +83,24 @@ func (j *Job) working(startedBy cluster.Time) bool {
 	return j.pool != nil && j.pool.working(startedBy)
 }
 
+// isThrashing reports whether a container has been suspended and resumed faster than it swaps, so that it stands still
+// for longer than it takes to swap all of it out and in.
+func (c *Container) isThrashing() bool {
+	r, t := c.request, c.timing
+	return t != nil && t.since > c.start &&
+		t.workFrom > r.engine.now+r.launchDelay()+t.overhead+2*r.engine.swapTime(r.shape.size)
+}
+
 // describeStuck adds to the reason for the run's end what kept this job from finishing.
 func (j *Job) describeStuck(stopped string) string {
 	if j.oftenCut() {
 		return fmt.Sprintf("%s: its work was preempted or lost, and restarted, %d times", stopped,
 			j.ledger.cuts.sinceProgress)
+	}
+	for i := range j.requests {
+		if slices.ContainsFunc(slices.Collect(j.requests[i].containers.all(byRequest)), (*Container).isThrashing) {
+			return stopped + ": its containers are suspended and resumed faster than they swap (preemption.swap_rate)"
+		}
 	}
 	if !j.Suspended().IsZero() {
 		return stopped + ": its suspended containers never get their room back"

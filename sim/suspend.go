@@ -100,15 +100,19 @@ func (c *Container) resize(change cluster.Resources, outcome Outcome) {
 	e.room.add(c.node, &need, -c.Count())
 	j.used.Add(&change, c.Count())
 	e.queues.usageToChange(j.queue).Used.Add(&change, c.Count())
-	var swap cluster.Time
-	if rate := e.cfg.Action.SwapRate; rate > 0 {
-		ms := math.Abs(float64(change[cluster.Memory])) / rate * float64(cluster.Second)
-		swap = cluster.Time(min(math.Ceil(ms), float64(cluster.MaxTime)))
-	}
-	c.planEnd(swap)
+	c.planEnd(e.swapTime(change))
 	for _, policy := range e.policies {
 		policy.Resized(c, change)
 	}
+}
+
+// swapTime returns how long a task stands still for a change of its allocation.
+func (e *Engine) swapTime(change cluster.Resources) cluster.Time {
+	if e.cfg.Action.SwapRate == 0 {
+		return 0
+	}
+	ms := math.Abs(float64(change[cluster.Memory])) / e.cfg.Action.SwapRate * float64(cluster.Second)
+	return cluster.Time(min(math.Ceil(ms), float64(cluster.MaxTime)))
 }
 
 func (c *Container) forgetSuspension() {
