@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"math"
+	"strings"
 
 	"github.com/planstep/planstep/cluster"
 	"github.com/planstep/planstep/internal/fault"
@@ -56,10 +57,12 @@ func scaleArrivals(jobs workload.Source, factor float64) workload.Source {
 }
 
 // jitter moves each job by up to most, but not before 0, and restores the order. It holds back only the jobs that a
-// later one could still pass.
+// later one could still pass. A job with sbatch's --dependency passes none, since Slurm drops a condition on a job that
+// it does not know yet.
 func jitter(jobs workload.Source, most cluster.Time, key stream.Key) workload.Source {
 	var buffered minheap.Heap[cluster.Time, *workload.Job]
 	settled, seen := -most, uint64(0) // no job still to come can move before settled
+	var latest cluster.Time
 	return workload.SourceFunc(func() (*workload.Job, error) {
 		for {
 			if len(buffered) > 0 && buffered[0].Key <= settled {
@@ -75,7 +78,12 @@ func jitter(jobs workload.Source, most cluster.Time, key stream.Key) workload.So
 				return nil, err
 			}
 			settled = job.Submit - most
-			job.Move(cluster.RoundTime(max(0, float64(job.Submit)+float64(most)*(2*key.At(seen).Uniform()-1))))
+			submit := cluster.RoundTime(max(0, float64(job.Submit)+float64(most)*(2*key.At(seen).Uniform()-1)))
+			latest = max(latest, submit)
+			if line := job.Attributes.Get("submit_line"); strings.Contains(line, " -d") || strings.Contains(line, "--dep") {
+				submit = latest
+			}
+			job.Move(submit)
 			buffered.Push(job.Submit, int64(seen), job)
 			seen++
 		}

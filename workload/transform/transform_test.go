@@ -1,6 +1,7 @@
 package transform_test
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -148,6 +149,21 @@ func TestRandomTransforms(t *testing.T) {
 		total += math.Abs(move)
 	}
 	jobtest.Near(t, "the mean move", total/float64(len(jobs)), 30, 1)
+}
+
+func TestJitterKeepsAJobBehindThoseThatItsSbatchLineNames(t *testing.T) {
+	var lines []string
+	for i := range 40 {
+		option := []string{"--dependency=", "-d "}[i%2]
+		lines = append(lines, fmt.Sprintf("{id: j%d, submit: %d, stages: {duration: 1}, "+
+			"attributes: {submit_line: 'sbatch %safterok:j%d run.sh'}}", i, 100+i, option, i-1))
+	}
+	for i, job := range apply(t, "jitter: 1m", jobsOf(t, lines...)) {
+		if job.ID != fmt.Sprint("j", i) {
+			t.Fatalf("job %s arrives in place %d", job.ID, i)
+		}
+		jobtest.Near(t, "the move of "+job.ID, job.Submit.Seconds()-float64(100+i), 0, 60)
+	}
 }
 
 func TestLoadHeedsTheBoundsOfADistribution(t *testing.T) {
