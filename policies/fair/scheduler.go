@@ -68,8 +68,8 @@ func (*Scheduler) Rules() simapi.Rules {
 }
 
 // QueueKeys names the settings of a queue that the scheduler reads, and those of the plans that it follows.
-func (*Scheduler) QueueKeys() []string {
-	return append(reservation.QueueKeys(),
+func (s *Scheduler) QueueKeys() []string {
+	return append(append(reservation.QueueKeys(), s.orders.QueueKeys()...),
 		"capacity", "max_capacity", "max_running", "master_limit", "policy", "min_share", "parent", "child_max_capacity")
 }
 

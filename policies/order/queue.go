@@ -30,6 +30,9 @@ var Queues = &Kind[*Queue]{
 		pastUsage("queue_usage", queueEngine, (*Queue).PastUsage),
 		text("queue", Fixed, func(q *Queue) string { return q.Path() }),
 	),
+	names: []named[*Queue]{
+		builtIn("priority", Fixed, func(q *Queue) float64 { return -float64(q.Spec().Priority) }),
+	},
 }
 
 func queueEngine(q *Queue) *sim.Engine { return q.Engine() }

@@ -44,11 +44,10 @@ func (s *scheduler) Rules() simapi.Rules {
 }
 
 // QueueKeys names the settings of a queue that the scheduler reads.
-func (*scheduler) QueueKeys() []string {
-	return []string{
+func (s *scheduler) QueueKeys() []string {
+	return append(s.orders.QueueKeys(),
 		"capacity", "max_capacity", "max_running", "min_user_percent", "user_limit_factor", "supports_priority",
-		"max_active_tasks", "max_active_tasks_per_user", "accept_factor",
-	}
+		"max_active_tasks", "max_active_tasks_per_user", "accept_factor")
 }
 
 // ForgetsJobs lets the engine reuse their memory.

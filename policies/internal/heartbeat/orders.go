@@ -31,6 +31,14 @@ func (o OrderOptions) Build() (orders Orders, err error) {
 // MayKeepJobs reports whether either order is a user's function.
 func (o Orders) MayKeepJobs() bool { return o.Jobs.MayKeepJobs() || o.Queues.MayKeepJobs() }
 
+// QueueKeys names the settings of a queue that the orders may read.
+func (o Orders) QueueKeys() []string {
+	if o.Queues == nil {
+		return nil
+	}
+	return []string{"priority"}
+}
+
 // A Renewal tells when all keys of a job order are to be worked out anew. Keys that read the time are renewed in each
 // step that follows a change, and not as time merely passes: so steps in which nothing happens can still be skipped.
 type Renewal struct {
