@@ -33,6 +33,7 @@ type leaf struct {
 	entitled, used cluster.Resources
 	since          cluster.Time // up to when its use is booked
 	cover          coverCache
+	mayWant        bool // it is in promises.mayWant
 }
 
 func newPlanQueue(queue *sim.Queue, p *plan) *planQueue {
@@ -103,7 +104,7 @@ func (s *System) entitle(l *leaf, amount cluster.Resources) {
 		q.entitled = q.entitled.Plus(amount).Minus(l.entitled)
 		l.entitled = amount
 		l.cover.counts = nil
-		s.promises.noteChange(l.queue)
+		s.promises.noteChange(l)
 		s.scheduler.Entitle(l.queue, amount)
 	}
 }

@@ -2,7 +2,6 @@ package reservation
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
 	"github.com/planstep/planstep/cluster"
@@ -22,27 +21,26 @@ type promises struct {
 	Terms
 	timers  *reclaim.Timers
 	leaves  map[*sim.Queue]*leaf
-	mayWant map[*leaf]bool // holds each leaf that is entitled to something and has a job that wants room
-	changed bool           // since the latest step of the gate, so the next may find something new
+	mayWant []*leaf // has each leaf that is entitled to something and has a job that wants room
+	changed bool    // since the latest step of the gate, so the next may find something new
 
 	lenders []*sim.Job // scratch
 }
 
 func newPromises(e builtin.Engine, terms Terms, leaves map[*sim.Queue]*leaf) *promises {
-	p := &promises{engine: e, Terms: terms, timers: reclaim.NewTimers(terms.Wait), leaves: leaves,
-		mayWant: map[*leaf]bool{}}
+	p := &promises{engine: e, Terms: terms, timers: reclaim.NewTimers(terms.Wait), leaves: leaves}
 	p.Reclaimer.Spared = p.countCovered
 	return p
 }
 
-// noteChange follows any change in the room, or in a queue that may be a reservation's leaf. p may be nil.
-func (p *promises) noteChange(queue *sim.Queue) {
+// noteChange follows any change in the room, or in a reservation's leaf. Either p or the leaf may be nil.
+func (p *promises) noteChange(l *leaf) {
 	if p == nil {
 		return
 	}
 	p.changed = true
-	if l := p.leaves[queue]; l != nil {
-		p.mayWant[l] = true
+	if l != nil && !l.mayWant {
+		l.mayWant, p.mayWant = true, append(p.mayWant, l)
 	}
 }
 
@@ -68,13 +66,14 @@ func (p *promises) delay(size cluster.Resources) cluster.Time {
 func (p *promises) keep() {
 	p.timers.Begin(p.engine.Now())
 	p.changed = false
-	maps.DeleteFunc(p.mayWant, func(l *leaf, _ bool) bool {
-		return l.entitled.IsZero() || !slices.ContainsFunc(l.jobs, wantsRoom)
-	})
-	short := slices.SortedFunc(maps.Keys(p.mayWant), func(a, b *leaf) int {
+	for _, l := range p.mayWant {
+		l.mayWant = !l.entitled.IsZero() && slices.ContainsFunc(l.jobs, wantsRoom)
+	}
+	p.mayWant = slices.DeleteFunc(p.mayWant, func(l *leaf) bool { return !l.mayWant })
+	slices.SortFunc(p.mayWant, func(a, b *leaf) int {
 		return cmp.Or(a.booking.order-b.booking.order, cmp.Compare(a.queue.Path(), b.queue.Path()))
 	})
-	for _, l := range short {
+	for _, l := range p.mayWant { // not those that are added meanwhile
 		for _, part := range l.parts(p.engine.Now()) {
 			p.serve(l, part)
 		}

@@ -21,13 +21,14 @@ func (s *System) JobMoved(j *sim.Job, from *sim.Queue) {
 
 func (s *System) count(j *sim.Job, queue *sim.Queue, sign int) {
 	s.lastActivity = s.engine.Now()
-	s.promises.noteChange(queue)
+	l := s.leaves[queue]
+	s.promises.noteChange(l)
 	q := s.byQueue[queue.Parent()]
 	if q == nil {
 		return
 	}
 	q.jobs += sign
-	if l := s.leaves[queue]; l != nil {
+	if l != nil {
 		q.inLeaves += sign
 		l.cover.counts = nil
 		l.jobs = slices.DeleteFunc(l.jobs, func(other *sim.Job) bool { return other == j })
@@ -40,7 +41,7 @@ func (s *System) count(j *sim.Job, queue *sim.Queue, sign int) {
 }
 
 // Asked has the promises looked at again.
-func (s *System) Asked(r *sim.Request, _ int) { s.promises.noteChange(r.Job().Queue()) }
+func (s *System) Asked(r *sim.Request, _ int) { s.promises.noteChange(s.leaves[r.Job().Queue()]) }
 
 // Started books what the jobs of reservations use.
 func (s *System) Started(c *sim.Container) { s.addUse(c, nil, 1) }
@@ -57,8 +58,9 @@ func (s *System) addUse(c *sim.Container, each *cluster.Resources, sign int) {
 		return
 	}
 	s.lastActivity = s.engine.Now()
-	s.promises.noteChange(c.Job().Queue())
-	if l := s.leaves[c.Job().Queue()]; l != nil {
+	l := s.leaves[c.Job().Queue()]
+	s.promises.noteChange(l)
+	if l != nil {
 		l.cover.counts = nil
 		if each == nil {
 			each = new(c.Allocation())
