@@ -29,8 +29,8 @@ type partition struct {
 	*sim.Partition
 	total     bin        // the sum of its bins; not kept up for a single node
 	bins      []*bin     // its open nodes, or just the total if it is pooled
-	nodes     []bin      // the memory of the former
-	lastFreed *bin       // the first of its bins in order of freed, the latest first
+	nodes     []bin      // the memory of the nodes' bins
+	lastFreed *bin       // heads a list of its bins, by when room was last given back there
 	gaps      []gapCache // by column, while it has one bin
 
 	sizes  map[cluster.Resources]int // how many requests of the live jobs have each
@@ -45,7 +45,7 @@ type bin struct {
 	partition    *partition
 	node         *sim.Node // nil if it stands for several
 	freed        int64     // the clock when room was last given back here
-	older, newer *bin      // its neighbours in that order
+	older, newer *bin      // see lastFreed
 }
 
 // A part is the containers that a booking has in one bin.
@@ -208,7 +208,7 @@ func (c *calendar) released(parts []part, each *cluster.Resources, from, to clus
 	}
 }
 
-// markFreed puts a bin first in its partition's order.
+// markFreed puts a bin first in its partition's list.
 func (b *bin) markFreed(clock int64) {
 	p := b.partition
 	b.freed = clock

@@ -13,13 +13,7 @@ func (c *conservative) compress() {
 		return
 	}
 	c.next, c.compressed = cluster.Never, c.calendar.clock
-	for i := range c.calendar.partitions {
-		p := &c.calendar.partitions[i]
-		for k := range p.gaps {
-			p.bins[0].columns[k].forget(c.engine.Now())
-			p.gaps[k].begin()
-		}
-	}
+	c.calendar.beginCompression()
 	var previous *booking
 	for rest := c.booked; len(rest) > 0; {
 		b, done := rest[0], 1

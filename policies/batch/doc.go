@@ -21,6 +21,6 @@
 //	conservative.go conservative, which makes a booking (booking.go) for each request, moves them (compress.go,
 //	                rebook.go) and starts them (starting.go). calendar.go, profile.go and column.go keep the free room
 //	                over time, and search.go finds some. gaps.go is a cache
-//	preemptive.go   preemptive, which ranks all jobs (standings.go, levels.go), decides which run (selection.go) and
-//	                where (displace.go), and carries that out (commit.go)
+//	preemptive.go   preemptive, which ranks all jobs (standings.go, levels.go), decides which run (selection.go,
+//	                turns.go) and where (noderoom.go, displace.go), and carries that out (commit.go)
 package batch

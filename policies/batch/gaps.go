@@ -30,7 +30,7 @@ type release struct {
 // A gapClass is the gaps that may hold amounts with one number of bits.
 type gapClass struct {
 	measured int   // so many of the releases are
-	searched int   // about how many steps the searches have taken that were made in the place of measuring more
+	searched int   // the steps of the searches that were made instead of measuring the others
 	gaps     []gap // by start, without those that are no longer than an earlier one
 }
 
@@ -41,17 +41,28 @@ func (g *gapCache) reset() {
 	g.releases, g.previous = append(g.releases[:0], release{to: cluster.Never, most: math.MaxInt64}), 0
 }
 
-// begin starts a compression. The gaps are to be measured anew, since most have been filled.
-func (g *gapCache) begin() {
+// beginCompression drops the releases that every booking has seen. The gaps around the others are to be measured anew,
+// since most have been filled.
+func (c *calendar) beginCompression() {
+	for i := range c.partitions {
+		p := &c.partitions[i]
+		for k := range p.gaps {
+			p.bins[0].columns[k].forget(c.engine.Now())
+			p.gaps[k].dropSeen()
+		}
+	}
+}
+
+func (g *gapCache) dropSeen() {
 	g.releases = slices.Delete(g.releases, 0, g.previous)
+	g.previous = len(g.releases)
 	for i := range g.classes {
 		g.classes[i] = gapClass{gaps: g.classes[i].gaps[:0]}
 	}
-	g.previous = len(g.releases)
 }
 
-// first returns the start of the earliest gap that may hold an amount for a duration, or Never. While searches
-// of so many steps are cheaper than measuring the gaps, it returns 0.
+// first returns the start of the earliest gap that may hold an amount for a duration, or Never. The caller
+// could search instead, in so many steps. Until such searches have cost as much as measuring would, it returns 0.
 func (g *gapCache) first(c *column, need int64, duration cluster.Time, steps int) cluster.Time {
 	n := bits.Len64(uint64(need))
 	for len(g.classes) <= n {
@@ -115,7 +126,7 @@ func (class *gapClass) add(added gap) {
 	class.gaps = slices.Replace(gaps, i, end, added)
 }
 
-// firstGap returns the start of the earliest gap that may newly hold a demand, or Never.
+// firstGap is first for all columns: any of them may be the one that has gained the room.
 func (p *partition) firstGap(d *demand, steps int) cluster.Time {
 	start := cluster.Never
 	for k := range p.gaps {

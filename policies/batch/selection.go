@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/planstep/planstep/cluster"
 	"github.com/planstep/planstep/policies/internal/builtin"
 	"github.com/planstep/planstep/sim"
 )
@@ -23,7 +22,7 @@ type selection struct {
 
 	asks       []turn           // of the watched jobs' waiting requests, in order
 	asked      int              // so many of those are over
-	now        turn             // the latest request to have had its turn; zero before the first
+	latest     turn             // the latest request to have had its turn; zero before the first
 	listedJobs int              // so many of the last active jobs have had their containers listed
 	undecided  []turn           // of listed containers, the last in the order first
 	containers []*sim.Container // of those turns, likewise
@@ -36,31 +35,6 @@ type selection struct {
 	victims []sim.Victim
 	resumed []*sim.Container
 	starts  []start
-}
-
-// A turn is that of a request's waiting tasks, or of some of its containers that stay or go together. A job's
-// containers come before what it waits for. A stage that idles until others have ended must not keep them, or anybody,
-// from their room, so it comes after all that does not.
-type turn struct {
-	standing   *standing
-	request    *sim.Request
-	containers int
-	idle       bool
-}
-
-// after reports whether a turn belongs to a later job than another, or is idle while the other is not.
-func (t *turn) after(other *turn) bool {
-	if t.idle != other.idle {
-		return t.idle
-	}
-	return other.standing == nil || byStanding(t.standing, other.standing) > 0
-}
-
-// A nodeRoom is what a round has to add to a node's free room.
-type nodeRoom struct {
-	gained    cluster.Resources // what the victims free, less what is given out
-	undecided cluster.Resources // the allocations of the listed containers that have not had their turn
-	touched   bool
 }
 
 // A start is room for waiting tasks.
@@ -106,7 +80,7 @@ func (s *selection) round() {
 }
 
 func (s *selection) begin() {
-	s.asks, s.asked, s.now, s.listedJobs = s.asks[:0], 0, turn{}, 0
+	s.asks, s.asked, s.latest, s.listedJobs = s.asks[:0], 0, turn{}, 0
 	s.victims, s.resumed, s.starts = s.victims[:0], s.resumed[:0], s.starts[:0]
 	s.resetNodes()
 	clear(s.tooLarge)
@@ -119,62 +93,6 @@ func (s *selection) begin() {
 	}
 	if slices.ContainsFunc(watched, func(each *standing) bool { return !each.job.Suspended().IsZero() }) {
 		s.listMore(math.MaxInt) // what is suspended may resume anywhere in the order
-	}
-}
-
-func (s *selection) listAsks(jobs []*standing, idle bool) {
-	for _, each := range jobs {
-		if each.job.FirstWaiting() == nil || !runnable(each.job) {
-			continue
-		}
-		for _, r := range each.job.Requests() {
-			if r.Waiting() > 0 && r.Blocked() == idle && !unadmitted(r) {
-				s.asks = append(s.asks, turn{standing: each, request: r, idle: idle})
-			}
-		}
-	}
-}
-
-// nextToList returns the last job whose containers are not listed, if their turn is still to come; or else nil.
-func (s *selection) nextToList() *standing {
-	active := s.standings.active
-	if s.listedJobs == len(active) {
-		return nil
-	}
-	if next := (turn{standing: active[len(active)-1-s.listedJobs]}); next.after(&s.now) {
-		return next.standing
-	}
-	return nil
-}
-
-// listMore lists jobs until that has added more than so many containers.
-func (s *selection) listMore(containers int) {
-	before := len(s.containers)
-	for next := s.nextToList(); next != nil && len(s.containers)-before <= containers; next = s.nextToList() {
-		s.listContainers(next, false)
-		s.listedJobs++
-	}
-}
-
-func (s *selection) listContainers(job *standing, idle bool) {
-	for _, r := range slices.Backward(job.job.Requests()) {
-		if r.Running() == 0 || r.Blocked() != idle || r.IsMaster() {
-			continue
-		}
-		var previous sim.Gang
-		for c := range r.ContainersBackward() {
-			if !c.Running() {
-				continue
-			}
-			gang := c.Gang()
-			if gang != previous || gang == (sim.Gang{}) {
-				s.undecided = append(s.undecided, turn{standing: job, request: r, idle: idle})
-			}
-			previous = gang
-			s.undecided[len(s.undecided)-1].containers++
-			s.containers = append(s.containers, c)
-			s.roomOf(c.Node()).undecided.Add(new(c.Allocation()), c.Count())
-		}
 	}
 }
 
@@ -221,58 +139,6 @@ func (s *selection) mayServe(least *bounds) bool {
 func (s *selection) isTooLarge(shape, gang int) bool {
 	least, known := s.tooLarge[shape]
 	return known && gang >= least
-}
-
-// roomOf returns a node's room, to be changed.
-func (s *selection) roomOf(n *sim.Node) *nodeRoom {
-	room := &s.nodes[n.ID()]
-	if !room.touched {
-		room.touched, s.touched = true, append(s.touched, n)
-	}
-	return room
-}
-
-func (s *selection) resetNodes() {
-	for _, n := range s.touched {
-		s.nodes[n.ID()] = nodeRoom{}
-	}
-	s.touched = s.touched[:0]
-}
-
-// spare returns the room of a node that costs no further container its place. It is below zero where some must go.
-func (s *selection) spare(n *sim.Node) cluster.Resources {
-	free := n.Free()
-	if s.hasShares { // Free tells only of the emptiest device
-		typ := s.engine.DeviceType()
-		free[typ] = n.Capacity()[typ]
-		for c := range n.Containers() {
-			if c.Running() {
-				free[typ] -= c.Allocation()[typ] * int64(c.Count())
-			}
-		}
-	}
-	return free.Plus(s.nodes[n.ID()].gained)
-}
-
-// left returns the room of a node that the turns so far have left.
-func (s *selection) left(n *sim.Node) cluster.Resources {
-	return s.spare(n).Plus(s.nodes[n.ID()].undecided)
-}
-
-// mayHold is false if what is left of a node is too little for a container. It is quick, and ignores shared devices.
-func (s *selection) mayHold(n *sim.Node, need *cluster.Resources) bool {
-	room := &s.nodes[n.ID()]
-	for t, amount := range need {
-		if amount > 0 && amount > n.Free()[t]+room.gained[t]+room.undecided[t] {
-			return s.hasShares && t == s.engine.DeviceType()
-		}
-	}
-	return true
-}
-
-func (s *selection) giveOut(r *sim.Request, n *sim.Node, count int) {
-	size := r.Size()
-	s.roomOf(n).gained.Add(&size, -count)
 }
 
 // keepOrPreempt decides on a gang, or on a group of containers that can go one by one.
@@ -326,7 +192,7 @@ func (s *selection) giveRoom(t turn) {
 	if s.isTooLarge(r.Shape(), r.Gang()) {
 		return
 	}
-	s.now = t
+	s.latest = t
 	for len(s.undecided) > 0 && !s.undecided[len(s.undecided)-1].after(&t) {
 		s.decideNext()
 	}

@@ -14,8 +14,8 @@ type part struct {
 	requests []*sim.Request
 }
 
-// parts divides a leaf's entitlement. A request that was derived from a job has booked each stage for a time of its own.
-// Any other is for whatever its jobs ask.
+// parts divides a leaf's entitlement. A request that was derived from a job has booked each stage for a time of its
+// own. Any other is for whatever its jobs ask.
 func (l *leaf) parts(now cluster.Time) []part {
 	b := l.booking
 	if !b.derived {

@@ -20,8 +20,8 @@ type PlanFollower interface {
 	// Dominant reports whether the scheduler compares resources by their dominant share, and not by memory alone.
 	Dominant() bool
 
-	// LeafAdded follows the making of a leaf below a reservable queue. The leaf has no settings but its name. It is entitled
-	// to nothing yet, and may borrow up to its parent's maximum.
+	// LeafAdded follows the making of a leaf below a reservable queue. The leaf has no settings but its name. It is
+	// entitled to nothing yet, and may borrow up to its parent's maximum.
 	LeafAdded(leaf *sim.Queue)
 	// Entitle sets what such a leaf is due from now on. Once a step's calls are over, the leaves add up to the plan's
 	// capacity; in a type that the scheduler does not compare they may add up to more.
@@ -35,8 +35,8 @@ func QueueKeys() []string {
 	return []string{"reservable", "sharing", "enforcement_window", "move_on_expiry", "max_period"}
 }
 
-// A Reclaimer is a [sim.Preemption] that can say how soon it wins back what a queue is entitled to. Reservations that are
-// derived from jobs allow for that time.
+// A Reclaimer is a [sim.Preemption] that can say how soon it wins back what a queue is entitled to. Reservations that
+// are derived from jobs allow for that time.
 type Reclaimer interface {
 	sim.Preemption
 	// ReclaimDelay returns the longest time from a queue's asking for its entitlement to the freeing of that room. If the

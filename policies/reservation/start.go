@@ -22,10 +22,12 @@ func (s *System) Start(e *sim.Engine) error {
 	s.scheduler, _ = sim.As[PlanFollower](s.engine.Scheduler())
 	switch {
 	case s.scheduler == nil && len(s.cfg.Reservations) > 0:
-		return fault.Key("workload.reservations", "the scheduler follows no plan, so nothing can be reserved; use capacity or fair, or remove the reservations")
+		return fault.Key("workload.reservations", "the scheduler follows no plan, so nothing can be reserved; "+
+			"use capacity or fair, or remove the reservations")
 	case s.scheduler == nil:
 		if s.cfg.JobsReserve {
-			e.Warn("the jobs' reservations are ignored, as the scheduler follows no plan; their deadlines still count. Use capacity or fair to honour them")
+			e.Warn("the jobs' reservations are ignored, as the scheduler follows no plan; " +
+				"their deadlines still count. Use capacity or fair to honour them")
 		}
 		return nil
 	case s.cfg.Step%e.Step() != 0:
@@ -90,7 +92,8 @@ func (s *System) openPlans(queue *sim.Queue) error {
 func checkSettings(queue *sim.Queue) error {
 	switch settings := queue.Spec().PlanSettings; {
 	case !settings.Reservable && settings != cluster.PlanSettings{}:
-		return fault.Key(queue.Setting("reservable"), "queue %q has settings for a plan but is not reservable; add reservable: true, or remove them", queue.Path())
+		return fault.Key(queue.Setting("reservable"), "queue %q has settings for a plan but is not reservable; "+
+			"add reservable: true, or remove them", queue.Path())
 	case !settings.Reservable:
 	case queue.Parent() == nil || len(queue.Children()) > 0:
 		return fault.Key(queue.Setting("reservable"),
