@@ -45,13 +45,13 @@ type variant struct {
 	finished map[int64]string   // by seed, the folders of its runs, if they were made before
 
 	// What validation found.
-	inputs      string            // the fingerprint of its files
-	ruleCluster string            // describes its cluster, if the sizing rule made that
-	loadedOn    cluster.Resources // the capacity to which workload.load scales its arrivals; zero without that key
-	sacctSize   string            // if it follows from its scheduler
-	step        cluster.Time
-	hasTrace    bool
-	windows     int // among which the seed chooses; 0 if it does not
+	inputs        string            // the fingerprint of its files
+	chosenCluster string            // describes its cluster, if nobody stated those nodes
+	loadedOn      cluster.Resources // the capacity to which workload.load scales its arrivals; zero without that key
+	sacctSize     string            // if it follows from its scheduler
+	step          cluster.Time
+	hasTrace      bool
+	windows       int // among which the seed chooses; 0 if it does not
 }
 
 func (v *variant) values() map[string]string {

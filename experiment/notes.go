@@ -92,15 +92,16 @@ func (e *Experiment) coverageNote() string {
 	return ""
 }
 
-// clusterNotes describe what the sizing rule made. That is one cluster, unless variants ask for nodes of several sizes.
+// clusterNotes describe the clusters that nobody stated. The sizing rule makes one, unless variants ask for nodes of
+// several sizes.
 func (e *Experiment) clusterNotes() []string {
 	var clusters []string
 	users := map[string][]string{}
 	for _, v := range e.variants {
-		if v.ruleCluster != "" && users[v.ruleCluster] == nil {
-			clusters = append(clusters, v.ruleCluster)
+		if v.chosenCluster != "" && users[v.chosenCluster] == nil {
+			clusters = append(clusters, v.chosenCluster)
 		}
-		users[v.ruleCluster] = append(users[v.ruleCluster], v.name)
+		users[v.chosenCluster] = append(users[v.chosenCluster], v.name)
 	}
 	notes := []string{}
 	for _, cluster := range clusters {

@@ -92,12 +92,7 @@ func (s *Search) check(ctx context.Context) error {
 		return own.Locate(fault.Key("workload.load",
 			"this scales the work with the cluster, so every size is as busy; remove it for a search"))
 	}
-	doubled, err := s.load(ctx, new(sized(min(2*len(nodes), cluster.MaxNodes))))
-	if err != nil {
-		return err
-	}
-	vcores := own.Capacity()[cluster.Vcores]
-	if len(doubled.Cluster.Nodes) > len(nodes) && vcores > 0 && doubled.Capacity()[cluster.Vcores] == vcores {
+	if own.SharesPool() {
 		return fault.New("more nodes would only share the trace's pool of processors; " +
 			"give their size, as in --node-size vcores=16")
 	}

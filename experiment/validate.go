@@ -90,7 +90,7 @@ func (e *Experiment) screen(ctx context.Context, v *variant) (warnings []string,
 	if err != nil {
 		return nil, err
 	}
-	v.ruleCluster, v.sacctSize = s.RuleCluster(), s.DefaultSacctSize()
+	v.chosenCluster, v.sacctSize = s.ChosenCluster(), s.DefaultSacctSize()
 	if s.Doc.Workload.Load != nil {
 		v.loadedOn = s.Capacity()
 	}

@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"context"
 	"maps"
-	"math"
 	"slices"
 
 	"github.com/planstep/planstep/cluster"
-	"github.com/planstep/planstep/internal/fault"
 )
 
 // ClusterSection is the `cluster` section of a scenario.
@@ -69,9 +67,12 @@ func (s *Scenario) completeCluster(ctx context.Context) error {
 	case len(spec.Nodes) == 0 && !stated:
 		origin, err = s.sizeCluster(ctx)
 	case !stated && isPool(spec.Nodes):
-		err = s.spreadPool(ctx)
+		origin, err = s.completePool(ctx, origin)
 	default:
 		spec.Nodes = resize(spec.Nodes, size)
+		if isPool(spec.Nodes) {
+			s.warnOfPool()
+		}
 	}
 	if err == nil {
 		err = s.divideGangs(ctx)
@@ -150,81 +151,6 @@ func resize(groups []cluster.NodeGroup, size ClusterSize) (resized []cluster.Nod
 		}
 	}
 	return resized
-}
-
-// isPool reports whether the nodes are a pool of processors: one node with nothing but vcores.
-func isPool(groups []cluster.NodeGroup) bool {
-	return len(groups) == 1 && groups[0].Count == 1 && len(groups[0].Size) == 1 && groups[0].Size[0].Type == "vcores"
-}
-
-// spreadPool turns the pool into the nodes that cluster.size asks for. Without a number of vcores each, they share
-// the processors; without a number of nodes, there are enough for all of them.
-func (s *Scenario) spreadPool(ctx context.Context) error {
-	spec, size := &s.Doc.Cluster.Spec, s.Doc.Cluster.Size
-	pool := spec.Nodes[0]
-	processors, nodes := int(pool.Size[0].Value), max(size.Nodes, 1)
-	group := func(count, vcores int) cluster.NodeGroup {
-		g := pool
-		g.Count = count
-		g.Size = cluster.Size{{Type: "vcores", Value: float64(vcores)}}.With(size.Node...)
-		return g
-	}
-	switch each, _ := size.Node.Get("vcores"); {
-	case each.Value > 0:
-		enough := int(math.Ceil(float64(processors) / cluster.Type{}.Exact(each)))
-		spec.Nodes = []cluster.NodeGroup{group(cmp.Or(size.Nodes, enough), 0)}
-	case nodes > processors && size.Nodes > 0:
-		return fault.Key("cluster.size.nodes",
-			"the trace's %d processors cannot be spread over %d nodes; give fewer, or their size with --node-size",
-			processors, nodes)
-	case nodes > 1 || size.Node != nil:
-		vcores, larger := processors/nodes, processors%nodes
-		spec.Nodes = []cluster.NodeGroup{group(nodes-larger, vcores)}
-		if larger > 0 {
-			spec.Nodes = slices.Insert(spec.Nodes, 0, group(larger, vcores+1))
-		}
-	}
-	s.warnOfPool()
-	if _, stated := size.Node.Get("memory"); stated || !s.mayAskMemory() {
-		return nil
-	}
-	return s.addMemory(ctx)
-}
-
-// mayAskMemory reports whether any container of the workload could need memory.
-func (s *Scenario) mayAskMemory() bool {
-	spec, survey := &s.Doc.Cluster.Spec, &s.workload.survey
-	least, _ := spec.MinAllocation.Get("memory")
-	return least.Value > 0 || len(spec.Profiles) > 0 || survey.Types.Has("memory") || survey.Unsized
-}
-
-// addMemory gives nodes that have only vcores so much memory that it never runs out before those do.
-func (s *Scenario) addMemory(ctx context.Context) error {
-	ample, demand, err := s.demandOnAmple(ctx, cluster.Size{})
-	if err != nil {
-		return err
-	}
-	perVcore := 0.0
-	for _, need := range demand.Labels {
-		for size := range need.Gangs {
-			perVcore = max(perVcore,
-				float64(size[cluster.Memory])/cmp.Or(ample.Types[cluster.Vcores].Value(size[cluster.Vcores]), 1))
-		}
-	}
-	if perVcore == 0 {
-		return nil
-	}
-	groups := slices.Clone(s.Doc.Cluster.Nodes)
-	for i := range groups {
-		vcores, _ := groups[i].Size.Get("vcores")
-		groups[i].Size = groups[i].Size.With(cluster.Amount{
-			Type:  "memory",
-			Value: math.Ceil(perVcore * cluster.Type{}.Exact(vcores)),
-		})
-	}
-	s.Doc.Cluster.Nodes = groups
-	s.warn("the trace's processors have no memory, which containers here need; each is given %.0f MiB", perVcore)
-	return nil
 }
 
 // warnOfBounds tells where a bound's own key overrules the profile of its name.

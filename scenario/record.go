@@ -38,7 +38,7 @@ func (s *Scenario) Record(ctx context.Context, how Recording) (*reports.Summary,
 		summary.Version, summary.Command = version.String(), how.Command
 		summary.Warnings = slices.Concat(s.Warnings, summary.Warnings)
 		s.describeSettings(summary.Settings, resolved())
-		summary.Setup, summary.Cluster = s.setup(&cfg), cmp.Or(s.RuleCluster(), s.ClusterOrigin())
+		summary.Setup, summary.Cluster = s.setup(&cfg), cmp.Or(s.ChosenCluster(), s.ClusterOrigin())
 		summary.Trace = s.describeTrace()
 		inputs, err := s.settingsInputs()
 		summary.Inputs = append(inputs, s.workloadInputs()...)

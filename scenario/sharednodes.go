@@ -31,9 +31,10 @@ func (s *Scenario) RuleNodes() RuleNodes {
 	return RuleNodes{rule.nodeSize: rule.nodes}
 }
 
-// RuleCluster describes a cluster whose size the rule chose. It is empty for any other.
-func (s *Scenario) RuleCluster() string {
-	if !s.workload.rule.counted {
+// ChosenCluster describes a cluster whose size the rule chose, or a pool that was spread for slurm.
+// It is empty for any other.
+func (s *Scenario) ChosenCluster() string {
+	if !s.workload.rule.counted && !s.workload.spread {
 		return ""
 	}
 	return s.nodesInWords() + ", " + s.ClusterOrigin()

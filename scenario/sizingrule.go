@@ -46,7 +46,7 @@ func (s *Scenario) sizeCluster(ctx context.Context) (origin string, err error) {
 		processors.Value *= float64(spec.Nodes[0].Count)
 		spec.Nodes = []cluster.NodeGroup{{Count: 1, Size: cluster.Size{processors}}}
 		rule.counted = true
-		return "a pool " + origin, s.spreadPool(ctx)
+		return s.completePool(ctx, "a pool "+origin)
 	}
 	if size.Nodes > 0 {
 		spec.Nodes = resize(spec.Nodes, ClusterSize{Nodes: size.Nodes})

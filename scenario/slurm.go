@@ -5,7 +5,6 @@ import (
 
 	"github.com/planstep/planstep/internal/conf"
 	"github.com/planstep/planstep/internal/fault"
-	"github.com/planstep/planstep/policies/registry"
 	"github.com/planstep/planstep/scenario/slurm"
 )
 
@@ -44,14 +43,4 @@ func (s *Scenario) mergeSlurm() error {
 	s.Warnings = append(s.Warnings, translation.Warnings...)
 	s.adopt(translation.Tree)
 	return nil
-}
-
-// warnOfPool tells that a trace's pool of processors, which is one node, is no cluster for Slurm's backfill.
-func (s *Scenario) warnOfPool() {
-	nodes := s.Doc.Cluster.Nodes
-	backfills := s.choices[registry.Scheduler].entry.Name == "slurm" && s.Doc.Scheduler.Get("backfill").Name() != "false"
-	if backfills && len(nodes) == 1 && nodes[0].Count == 1 {
-		s.Warnings = append(s.Warnings, "the trace's processors are one node, and Slurm's backfill books whole nodes, "+
-			"so few jobs can pass one that waits; give the size of the real nodes, as in --node-size vcores=16")
-	}
 }

@@ -38,21 +38,23 @@ type WorkloadSection struct {
 
 // loadedWorkload is the jobs of a scenario, ready for any number of runs.
 type loadedWorkload struct {
-	files     *Files
-	ownsFiles bool
-	trace     *traces.Trace  // may be nil
-	typical   *traces.Trace  // may be nil
-	filled    []workload.Job // those of a packing experiment
-	reports   []traces.Report
-	inline    []workload.Job // in order of submit time
-	written   survey.Survey  // of those, with their places
-	survey    survey.Survey  // of all the jobs, reshaped
-	offered   float64        // their load, if the transforms need it
-	origin    string         // of the cluster
-	resized   bool           // the cluster that was stated has another size
-	rule      ruleSizing
-	windows   []transform.Window // among which the seed chooses, if it does
-	divider   *transform.Divider // nil if no gang has to be divided
+	files      *Files
+	ownsFiles  bool
+	trace      *traces.Trace  // may be nil
+	typical    *traces.Trace  // may be nil
+	filled     []workload.Job // those of a packing experiment
+	reports    []traces.Report
+	inline     []workload.Job // in order of submit time
+	written    survey.Survey  // of those, with their places
+	survey     survey.Survey  // of all the jobs, reshaped
+	offered    float64        // their load, if the transforms need it
+	origin     string         // of the cluster
+	resized    bool           // the cluster that was stated has another size
+	sharesPool bool           // see [Scenario.SharesPool]
+	spread     bool           // that pool was given nodes unasked
+	rule       ruleSizing
+	windows    []transform.Window // among which the seed chooses, if it does
+	divider    *transform.Divider // nil if no gang has to be divided
 
 	dependencies workload.Dependencies // nil if no job comes after another
 }

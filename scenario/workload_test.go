@@ -1,12 +1,14 @@
 package scenario_test
 
 import (
+	"fmt"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/planstep/planstep/cluster"
 	"github.com/planstep/planstep/internal/conf"
 	"github.com/planstep/planstep/internal/simtest"
 	"github.com/planstep/planstep/reports/audit"
@@ -25,10 +27,30 @@ func TestWhereTheClusterComesFrom(t *testing.T) {
 		groups   = "cluster: {nodes: [{count: 6, vcores: 2}, {count: 2, vcores: 8, label: big}]}"
 		byRule   = "sized by rule, for an offered load of at most 0.7: "
 		resized  = ", resized by --nodes, --node-size or cluster.size: "
+		assumed  = ", spread for slurm over an assumed number of nodes (see --node-size): "
+		told     = ", spread for slurm over the trace's number of nodes: "
 		ruleNode = "memory: 65536, vcores: 16"
 	)
 	jobs := func(stages string) string { return "workload: {jobs: {stages: [" + stages + "]}}" }
+	header := func(lines string) string { return "workload: {trace: log}\n-- log --\n" + lines + "\n" + twoRows }
+	native := func(header string, vcores int) string {
+		return fmt.Sprintf("workload: {trace: log}\n-- log --\n{%s}\n"+`{"stages": {"vcores": %d, "duration": 9}}`, header, vcores)
+	}
 	for _, c := range []struct{ text, settings, want string }{
+		{pool, "scheduler=slurm", "from the trace" + assumed + "[{count: 10, vcores: 1}]"},
+		{pool, "scheduler=slurm cluster.size.nodes=2", "from the trace" + resized + "[{count: 2, vcores: 5}]"},
+		{bare, "scheduler=slurm", "a pool " + strings.TrimSuffix(byRule, ": ") + assumed + "[{count: 32, vcores: 1}]"},
+		{header("; MaxProcs: 80640"), "scheduler=slurm", "from the trace" + assumed + "[{count: 1008, vcores: 80}]"},
+		{header("; MaxProcs: 64\n; MaxNodes: 8"), "scheduler=slurm", "from the trace" + told + "[{count: 8, vcores: 8}]"},
+		{header("; MaxProcs: 64\n; MaxNodes: 7"), "scheduler=slurm", "from the trace" + assumed + "[{count: 8, vcores: 8}]"},
+		{header("; MaxProcs: 64\n; MaxNodes: 1"), "scheduler=slurm", "from the trace: [{count: 1, vcores: 64}]"},
+		{header("; MaxProcs: 64\n; MaxNodes: 8"), "scheduler=easy", "from the trace: [{count: 1, vcores: 64}]"},
+		{native(`"cluster": {"nodes": {"vcores": 64}}, "pool_nodes": 4`, 1), "scheduler=slurm",
+			"from the trace" + told + "[{count: 4, vcores: 16}]"},
+		{native(`"cluster": {"nodes": {"vcores": 64}}`, 8), "scheduler=slurm",
+			"from the trace" + assumed + "[{count: 8, vcores: 8}]"},
+		{native(`"cluster": {"nodes": {"vcores": 64, "name": "big"}}`, 1), "scheduler=slurm",
+			"from the trace: [{count: 1, name: big, vcores: 64}]"},
 		{pool, "", "from the trace: [{count: 1, vcores: 10}]"},
 		{pool, "cluster.size.nodes=4", "from the trace" + resized + "[{count: 2, vcores: 3}, {count: 2, vcores: 2}]"},
 		{pool, "cluster.size.node.vcores=4", "from the trace" + resized + "[{count: 3, vcores: 4}]"},
@@ -49,6 +71,36 @@ func TestWhereTheClusterComesFrom(t *testing.T) {
 		s := simtest.Load(t, "-- scenario.yaml --\n"+c.text, strings.Fields(c.settings)...)
 		if got := s.ClusterOrigin() + ": " + conf.Encode(s.Doc.Cluster.Nodes).String(); got != c.want {
 			t.Errorf("%.60q with %s:\ngot  %s\nwant %s", c.text, c.settings, got, c.want)
+		}
+	}
+}
+
+func TestSlurmBackfillsOnAPool(t *testing.T) {
+	// Job 2 has to wait for job 1, and needs 6 of the 8 processors. Job 3 can have the other two, though it outlasts job 1.
+	s := simtest.Load(t, `-- scenario.yaml --
+scheduler: slurm
+workload: {trace: log}
+-- log --
+; MaxProcs: 8
+1 0 0 3600 4 -1 -1 4 3600 -1 1 1 -1 -1 -1 -1 -1 -1
+2 10 0 3600 6 -1 -1 6 3600 -1 1 1 -1 -1 -1 -1 -1 -1
+3 20 0 9000 2 -1 -1 2 9000 -1 1 1 -1 -1 -1 -1 -1 -1
+`)
+	first := simtest.Run(t, s)
+	if start := first.Find("3").Start; start > cluster.Minute {
+		t.Errorf("job 3 starts at %v, and not in the first backfill pass after it came", start)
+	}
+	if again := simtest.Run(t, simtest.Load(t, string(s.Text()))); again.Schedule(true) != first.Schedule(true) {
+		t.Errorf("the resolved scenario runs as\n%s\nand not as\n%s", again.Schedule(true), first.Schedule(true))
+	}
+}
+
+func TestSlurmWarnsOfAPoolThatIsStated(t *testing.T) {
+	const text = "scheduler: slurm\ncluster: {nodes: {vcores: 8}}\nworkload: {jobs: {stages: {vcores: 1, duration: 9}}}"
+	for setting, want := range map[string]bool{"seed=1": true, "cluster.size.nodes=2": false, "scheduler=easy": false} {
+		warnings := strings.Join(simtest.Load(t, text, setting).Warnings, "\n")
+		if strings.Contains(warnings, "backfill books whole nodes") != want {
+			t.Errorf("with %s the warnings are %q", setting, warnings)
 		}
 	}
 }

@@ -22,15 +22,16 @@ var nativeKeys = []string{"stages", "stage", "program", "master", "reservation"}
 
 // detectNative also takes JSON that is broken before its first key, to say where.
 func detectNative(f *input.File) bool {
-	isHeaderKey := func(key string) bool { return key == "version" || key == "cluster" }
+	isHeaderKey := func(key string) bool { return key == "version" || key == "cluster" || key == "pool_nodes" }
 	isHeader := !slices.ContainsFunc(f.FirstKeys(), func(key string) bool { return !isHeaderKey(key) })
 	return hasKey(nativeKeys...)(f) || isHeader && strings.HasPrefix(strings.TrimLeft(f.Head, "[ \t\r\n"), "{")
 }
 
 // A nativeHeader is the optional first line of a native trace.
 type nativeHeader struct {
-	Version int `default:"1"`
-	Cluster *cluster.Spec
+	Version   int `default:"1"`
+	Cluster   *cluster.Spec
+	PoolNodes int `min:"0"`
 }
 
 func readNative(r *Reading) error {
@@ -76,7 +77,7 @@ func readNativeHeader(r *Reading, node *conf.Node, decoder *conf.Decoder) error 
 	if r.Cluster != nil && !reflect.DeepEqual(r.Cluster, header.Cluster) {
 		return fault.At(node.At, "this header states another cluster than an earlier one; keep one of them")
 	}
-	r.Cluster = header.Cluster
+	r.Cluster, r.PoolNodes = header.Cluster, max(r.PoolNodes, header.PoolNodes)
 	_, err := r.Cluster.Types()
 	if err == nil && len(r.Cluster.Nodes) > 0 {
 		_, err = cluster.New(*r.Cluster)

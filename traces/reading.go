@@ -29,6 +29,7 @@ type Reading struct {
 
 	// NodesInferred says that Cluster is the nodes on which the jobs ran, and that their labels serve only for those.
 	NodesInferred bool
+	PoolNodes     int // see [Trace.PoolNodes]
 
 	ctx    context.Context
 	fail   context.CancelCauseFunc

@@ -75,8 +75,10 @@ func readSWF(r *Reading) error {
 	switch {
 	case s.procs > 0:
 		r.pool(int(s.procs))
+		r.PoolNodes = int(s.nodes)
 	case s.nodes >= s.widest && s.nodes > 0:
 		r.pool(int(s.nodes))
+		r.PoolNodes = int(s.nodes)
 	case s.nodes > 0:
 		r.Notes = append(r.Notes, "some jobs have more processors than MaxNodes, and there is no MaxProcs, so the "+
 			"machine's size is unknown; state it with --nodes and --node-size")

@@ -26,6 +26,9 @@ type Trace struct {
 	// partitions' nodes, and so fit no other cluster: see [Trace.WithoutNodes].
 	NodesInferred bool
 
+	// PoolNodes is how many nodes the machine had, if Cluster is one pool of its processors and the trace tells; or 0.
+	PoolNodes int
+
 	jobs       *spool.Jobs
 	unlabelled bool
 }
@@ -51,7 +54,7 @@ func LoadWith(ctx context.Context, paths []string, options Settings) (*Trace, er
 		return nil, err
 	}
 	t := &Trace{Report: r.Report, Survey: r.Survey, Cluster: r.Cluster, Offset: r.Offset, jobs: &r.Jobs}
-	t.NodesInferred = r.NodesInferred
+	t.NodesInferred, t.PoolNodes = r.NodesInferred, r.PoolNodes
 	t.Format = r.Format
 	t.Rows, t.Skipped, t.Repaired = r.Rows, r.Skipped.Rows, r.Repaired.Rows
 	t.Survey.First, t.Survey.Last = t.Survey.First-t.Offset, t.Survey.Last-t.Offset

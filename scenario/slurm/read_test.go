@@ -174,22 +174,6 @@ func TestResizingKeepsThePartitions(t *testing.T) {
 	}
 }
 
-func TestAPoolOfProcessorsIsToldOf(t *testing.T) {
-	const files = `-- scenario.yaml --
-scheduler: slurm
-workload: {trace: jobs.swf}
--- jobs.swf --
-; MaxProcs: 8
-1 0 0 10 4 -1 -1 4 60 -1 1 1 1 -1 1 -1 -1 -1
-`
-	for setting, want := range map[string]bool{"seed=1": true, "cluster.size.nodes=2": false, "scheduler=easy": false} {
-		warnings := strings.Join(simtest.Load(t, files, setting).Warnings, "\n")
-		if strings.Contains(warnings, "backfill books whole nodes") != want {
-			t.Errorf("with %s the warnings are %q", setting, warnings)
-		}
-	}
-}
-
 func TestAResultRerunsWithoutSlurmsFiles(t *testing.T) {
 	for _, name := range []string{"limits/mix-014", "limits/mix-027", "limits/mix-030", "schedule/mix-004"} {
 		text, err := os.ReadFile("../../conformance/slurm/" + name + ".txtar")

@@ -12,14 +12,18 @@ import (
 	"github.com/planstep/planstep/workload"
 )
 
-// Native writes the cluster and then each job on a line. Read again, they are the same.
-func Native(ctx context.Context, w io.Writer, spec cluster.Spec, jobs workload.Source) error {
+// Native writes the cluster and then each job on a line. Read again, they are the same. If the cluster is a pool
+// of processors, poolNodes is the number of the machine's nodes, or 0.
+func Native(ctx context.Context, w io.Writer, spec cluster.Spec, poolNodes int, jobs workload.Source) error {
 	out := jsontext.NewEncoder(w)
-	header := struct {
+	header := conf.Encode(struct {
 		Version int
 		Cluster cluster.Spec
-	}{1, spec}
-	if err := writeJSON(out, conf.Encode(header)); err != nil {
+	}{1, spec})
+	if poolNodes > 0 {
+		header.Put("pool_nodes", conf.Encode(poolNodes))
+	}
+	if err := writeJSON(out, header); err != nil {
 		return err
 	}
 	return workload.Each(ctx, jobs, func(job *workload.Job) error { return writeJSON(out, conf.Encode(job)) })

@@ -16,9 +16,10 @@ import (
 )
 
 // SWF writes each job as a row of the Standard Workload Format, which knows only processors that are allocated
-// together. It goes through the jobs twice, and returns a warning for each kind of thing that is lost.
+// together. It goes through the jobs twice, and returns a warning for each kind of thing that is lost. For
+// poolNodes see [Native].
 func SWF(
-	ctx context.Context, w io.Writer, c *cluster.Cluster, jobs func() workload.Source,
+	ctx context.Context, w io.Writer, c *cluster.Cluster, poolNodes int, jobs func() workload.Source,
 ) (warnings []string, err error) {
 	var count, dependents int
 	var ids idCheck
@@ -47,8 +48,12 @@ func SWF(
 	if processors < 1 {
 		return nil, fault.New("the cluster has no vcores, which are all that SWF counts; write the native format")
 	}
-	if _, err := fmt.Fprintf(w, "; Version: 2.2\n; MaxJobs: %d\n; MaxRecords: %[1]d\n; MaxProcs: %.0f\n", count,
-		math.Floor(processors)); err != nil {
+	header := fmt.Sprintf("; Version: 2.2\n; MaxJobs: %d\n; MaxRecords: %[1]d\n; MaxProcs: %.0f\n", count,
+		math.Floor(processors))
+	if poolNodes > 0 {
+		header += fmt.Sprintf("; MaxNodes: %d\n", poolNodes)
+	}
+	if _, err := io.WriteString(w, header); err != nil {
 		return nil, err
 	}
 	asked, written, flattened := demand.New(c), 0, 0

@@ -190,11 +190,11 @@ func (o *traceOutput) write(ctx context.Context, con *console, in scenario.Input
 		var losses []string
 		switch format {
 		case "swf":
-			losses, err = export.SWF(ctx, w, s.Cluster, s.Jobs)
+			losses, err = export.SWF(ctx, w, s.Cluster, s.PoolNodes(), s.Jobs)
 		case string(flat.CSV), string(flat.Parquet):
 			losses, err = export.Table(ctx, w, flat.Format(format), s.Cluster, s.Jobs)
 		default:
-			err = export.Native(ctx, w, s.Doc.Cluster.Spec, s.Jobs())
+			err = export.Native(ctx, w, s.Doc.Cluster.Spec, s.PoolNodes(), s.Jobs())
 		}
 		if !o.quiet {
 			con.warn(slices.Concat(s.Warnings, losses, keysLeftOut(&s.Doc.Workload))...)
