@@ -94,6 +94,7 @@ type scheduler struct {
 type completion struct {
 	run   *run
 	count int
+	early bool // per-event: it keeps its allocation until its turn
 
 	firstSpot, endSpot int // its part of endedOn
 }
@@ -271,9 +272,10 @@ func (s *scheduler) replayEvents() {
 	slices.SortStableFunc(s.completions, func(a, b completion) int {
 		return cmp.Or(cmp.Compare(a.run.start, b.run.start), cmp.Compare(a.run.sequence, b.run.sequence))
 	})
-	early := func(c completion) bool { return c.run.takesRoom && (s.endsInTurn || c.run.end > s.engine.Now()) }
-	for _, c := range s.completions {
-		if size := c.run.request.Size(); early(c) {
+	for i, c := range s.completions {
+		// This is decided before the corrections, which move the end of a run for the containers that go on.
+		s.completions[i].early = c.run.takesRoom && (s.endsInTurn || c.run.end > s.engine.Now())
+		if size := c.run.request.Size(); s.completions[i].early {
 			s.unreleased.Add(&size, c.count)
 		} else {
 			s.release(c)
@@ -286,7 +288,7 @@ func (s *scheduler) replayEvents() {
 		s.method.submit(e, true)
 	}
 	for _, c := range s.completions {
-		if size := c.run.request.Size(); early(c) {
+		if size := c.run.request.Size(); c.early {
 			s.unreleased.Add(&size, -c.count)
 			s.release(c)
 		}

@@ -305,6 +305,7 @@ func TestRandomScenariosPassTheAuditAndSkipNothingThatMatters(t *testing.T) {
 			"scheduler.event_order=" + simtest.OneOf(r, "per-step", "per-event"),
 			"placer=" + simtest.OneOf(r, "heartbeat", "first-fit", "best-fit", "spread", "tetris", "random"),
 			"step=" + simtest.OneOf(r, "1s", "700ms", "5s"),
+			"estimator=" + simtest.OneOf(r, "limit", "{name: formula, prediction: 10}"), // which some tasks outlive
 		}
 		s := simtest.Load(t, simtest.Random(seed, simtest.AllFeatures()), settings...)
 		simtest.Audit(t, s)

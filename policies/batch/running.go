@@ -1,6 +1,7 @@
 package batch
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/planstep/planstep/cluster"
@@ -63,6 +64,10 @@ func (rs *running) resize(r *run, change int) {
 		rs.change(r, change)
 	} else {
 		r.count += change
+	}
+	if r.count < 0 {
+		panic(fmt.Sprintf("batch: %d more containers of job %q have ended than had started", -r.count,
+			r.request.Job().ID()))
 	}
 	if r.count == 0 {
 		rs.runs.Give(r)
