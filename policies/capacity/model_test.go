@@ -76,7 +76,7 @@ func (m *model) Wake() cluster.Time  { return m.e.Now() }
 
 func (m *model) Start(e *sim.Engine) error {
 	m.e, m.totals, m.smallest = builtin.Of(e), make([]vector, len(e.Partitions())), builtin.Of(e).MaxAllocation()
-	m.arithmetic = arithmetic{m.options.Quirks, m.options.Calculator == "dominant", 1, e.Cluster().Min}
+	m.arithmetic = arithmetic{m.options.Quirks, m.options.Calculator == "dominant", 1, e.Cluster().Min.Min(m.smallest)}
 	if m.dominant {
 		m.types = len(e.Cluster().Types)
 	}

@@ -144,7 +144,8 @@ func newTree(options Options) tree {
 
 // build mirrors the engine's partitions and queues.
 func (t *tree) build(e builtin.Engine) {
-	t.engine, t.width, t.calc.Unit = e, len(e.Cluster().Types), e.Cluster().Min
+	t.engine, t.width = e, len(e.Cluster().Types)
+	t.calc.Unit = e.Cluster().Min.Min(e.MaxAllocation()) // requests too are cut to the largest node
 	if t.calc.Dominant {
 		t.calc.Types = t.width
 	}
