@@ -96,6 +96,13 @@ func (d *delays) passedUp(r *sim.Request) (level sim.Locality, did bool) {
 	return 0, false
 }
 
+// asked follows a rise in a request's count. One that begins to wait anew has passed up nothing yet.
+func (d *delays) asked(r *sim.Request, n int) {
+	if stage, ok := r.Tag.(*delay); ok && r.Waiting() == n {
+		stage.passedUpIn = 0
+	}
+}
+
 func (d *delays) beginRound() {
 	d.counters.Begin()
 	clear(d.offered)

@@ -52,6 +52,7 @@ func (s *Scheduler) Asked(r *sim.Request, n int) {
 	if r.Waiting() == 0 {
 		s.assigner.guard.Forget(r)
 	}
+	s.delays.asked(r, n)
 	setUnseen(&s.runContext, j.Job)
 	s.caches.asked(j, r)
 }

@@ -236,8 +236,11 @@ func (m *model) runningLimit(j *modelJob) *sim.Reason {
 	return nil
 }
 
-func (m *model) Asked(r *sim.Request, _ int) {
+func (m *model) Asked(r *sim.Request, n int) {
 	m.smallest = m.smallest.Min(r.Size())
+	if r.Waiting() == n {
+		delete(m.round.passedUp, r)
+	}
 	m.noteUnseen(own(r.Job()))
 	if r.Waiting() == 0 {
 		m.stopGuarding(r)
