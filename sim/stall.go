@@ -115,16 +115,38 @@ func (j *Job) describeStuck(stopped string) string {
 	if (cause == PlanStep || cause == Heartbeat) && len(waits) > 0 { // those pass, and explain no stall
 		cause = waits[0].Reason.Cause
 	}
+	if deadlock := j.describeDeadlock(r, cause); deadlock != "" {
+		return stopped + ": " + deadlock
+	}
 	if r == nil {
 		return fmt.Sprintf("%s: it waits with the cause %s", stopped, cause)
 	}
-	for i := range j.stages() {
-		if idle := &j.requests[i]; idle.running > 0 && idle.Blocked() && !r.Blocked() {
-			return fmt.Sprintf("%s: deadlock, as %s holds room while it waits for earlier tasks, "+
-				"and %s gets none (%s); preemption inside the application would free some",
-				stopped, idle.describe(), r.describe(), cause)
-		}
-	}
 	return fmt.Sprintf("%s: %s waits for %s with the cause %s", stopped, r.describe(), j.engine.types.Format(r.shape.size),
 		cause)
+}
+
+// describeDeadlock says so if idle containers of a job wait for tasks that get no room. Those are the tasks of its
+// first waiting request, which has the given cause and may be nil, or else opportunistic ones.
+func (j *Job) describeDeadlock(starved *Request, cause Cause) string {
+	if starved == nil || starved.Blocked() {
+		cause = NodeQueue
+		starved = j.firstStage(func(r *Request) bool {
+			return r.opportunistic && r.waiting > 0 && !r.Blocked() && j.engine.CouldFit(r)
+		})
+	}
+	idle := j.firstStage(func(r *Request) bool { return r.running > 0 && r.Blocked() })
+	if idle == nil || starved == nil {
+		return ""
+	}
+	return fmt.Sprintf("deadlock, as %s holds room while it waits for earlier tasks, and %s gets none (%s); "+
+		"preemption inside the application would free some", idle.describe(), starved.describe(), cause)
+}
+
+func (j *Job) firstStage(matches func(*Request) bool) *Request {
+	for i := range j.stages() {
+		if r := &j.requests[i]; matches(r) {
+			return r
+		}
+	}
+	return nil
 }
