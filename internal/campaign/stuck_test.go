@@ -89,7 +89,10 @@ func judge(cause sim.Cause, s *scenario.Scenario, record *simtest.Record) excuse
 	case sim.ApplicationLimit, sim.AnotherJobsTurn:
 		return behindOthers
 	case sim.ClusterFull, sim.Fragmentation, sim.GangTooLarge, sim.WrongLabel, sim.NodeQueue:
-		if roomIsTaken || cause == sim.NodeQueue && nodesHaveLeft { // that cause comes before node_size
+		// These two stand in for node_size: the first comes before it, and the second is the cause where the nodes that
+		// are left have a label that the queue may not use.
+		lacksNodes := cause == sim.NodeQueue || cause == sim.WrongLabel && nameOf(s.Doc.Scheduler) == "capacity"
+		if roomIsTaken || lacksNodes && nodesHaveLeft {
 			return good
 		}
 	}
