@@ -31,6 +31,7 @@ type backfill struct {
 	up, left     bitset.Set
 	found        bitset.Sparse // the nodes of the latest forecast
 	forecaster   forecaster
+	gaps         gapFilter
 	repeat       passCache
 	passShortcut // see cache_backfill.go
 }

@@ -73,10 +73,30 @@ func (c *chooser) takeLongestRuns(missing int) int {
 	return missing
 }
 
-// hasEvenRuns reports whether all the nodes that a need fits have one rank and one offer.
-func (s *Scheduler) hasEvenRuns(d *need) bool {
-	return d.fills && d.evenOffers && !s.uncached && s.lines[0].Weight == s.lines[len(s.lines)-1].Weight &&
+// areAlike reports whether all the nodes that a need fits have one rank, and one offer when they are empty.
+func (s *Scheduler) areAlike(d *need) bool {
+	return d.evenOffers && !s.uncached && s.lines[0].Weight == s.lines[len(s.lines)-1].Weight &&
 		s.withOffset.Count()+s.raised.Count() == 0
+}
+
+// findRunsOfAlike is findRuns for such nodes. It looks only at those that are not empty.
+func (s *Scheduler) findRunsOfAlike(d *need) {
+	c, first := &s.chooser, &s.nodes[d.each.node]
+	c.runs = appendEvenRuns(c.runs[:0], c.fitting)
+	whenEmpty := s.offerOf(d, first, &first.all)
+	for k := range c.runs {
+		c.runs[k].size *= whenEmpty
+	}
+	runs := c.runs
+	for w, word := range c.fitting {
+		for word &= s.busy[w] &^ s.backfill.forecaster.emptied[w]; word != 0; word &= word - 1 {
+			i := 64*w + bits.TrailingZeros64(word)
+			for runs[0].first+runs[0].count <= i {
+				runs = runs[1:]
+			}
+			runs[0].size += s.offer(d, i) - whenEmpty
+		}
+	}
 }
 
 // A pastChoice caches a choice among even runs, which follows from the nodes and their number alone. Nothing
@@ -113,7 +133,7 @@ func (s *Scheduler) chooseEvenRuns(d *need, count int) {
 	past.taken = append(past.taken[:0], c.taken...)
 }
 
-// appendEvenRuns is findRuns for those, a word at a time.
+// appendEvenRuns is findRuns for offers of 1, a word at a time.
 func appendEvenRuns(runs []run, fitting bitset.Set) []run {
 	for w, word := range fitting {
 		for word != 0 {

@@ -18,7 +18,7 @@ type chooser struct {
 	chosen  []int
 
 	// For takeWholeRuns.
-	even     bool // see hasEvenRuns
+	even     bool // all the fitting nodes have one rank and one offer
 	largest  minheap.Heap[int64, int]
 	ofLength []int // how many runs have each count
 
@@ -54,12 +54,16 @@ func (s *Scheduler) choose(j *job, d *need, given, fitting bitset.Set) bitset.Se
 		return nil
 	}
 	clear(c.taken)
-	c.even = s.hasEvenRuns(d)
+	alike := s.areAlike(d)
+	c.even = alike && d.fills
 	switch {
 	case s.leastLoaded(d):
 		s.chooseLeastLoaded(j.nodes)
 	case c.even:
 		s.chooseEvenRuns(d, j.nodes)
+	case alike:
+		s.findRunsOfAlike(d)
+		s.chooseRuns(d, j.nodes)
 	default:
 		s.findRuns(d)
 		s.chooseRuns(d, j.nodes)
@@ -91,7 +95,7 @@ func (s *Scheduler) findRuns(d *need) {
 			last = &c.runs[len(c.runs)-1]
 		}
 		last.count++
-		last.size += s.offer(d, n)
+		last.size += s.offer(d, i)
 	}
 }
 
@@ -135,7 +139,7 @@ func (r *run) replaces(favourite *run, missing int, shortRunWins bool) bool {
 func (s *Scheduler) smallestOffer(d *need, r run) (best int) {
 	least := int64(math.MaxInt64)
 	for i := r.first; i < r.first+r.count; i++ {
-		if offer := s.offer(d, &s.nodes[i]); offer < least {
+		if offer := s.offer(d, i); offer < least {
 			best, least = i, offer
 		}
 	}

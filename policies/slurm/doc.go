@@ -29,6 +29,7 @@
 //
 //	cache_backfill.go  a backfill pass ends once no later job can start
 //	cache_classes.go   what it finds out about one job holds for others of that size
+//	cache_gaps.go      a search goes past the gaps in which too few nodes are free
 //	cache_passes.go    passes are not repeated while nothing has moved
 //	cache_cohorts.go   a tick does not visit the jobs that only grow older
 //	cache_fits.go      the nodes that each size fits

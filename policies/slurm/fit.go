@@ -29,6 +29,7 @@ type need struct {
 	fills      bool // it fits only nodes that are empty
 	evenOffers bool // those offer it the same when they are empty
 	fitState
+	outlook outlook
 }
 
 type needKey struct {
@@ -177,8 +178,9 @@ func (s *Scheduler) gresOn(d *need, p *part) []int64 {
 }
 
 // offer returns how many CPUs a node that the job fits could give it. The choice prefers small offers.
-func (s *Scheduler) offer(d *need, n *node) int64 {
-	if d.fills && !s.uncached { // it is empty, even if a forecast has not made it look so
+func (s *Scheduler) offer(d *need, i int) int64 {
+	n := &s.nodes[i]
+	if d.fills && !s.uncached || s.backfill.forecaster.emptied.Has(i) { // it is empty, even if a forecast has not made it look so
 		return s.offerOf(d, n, &n.all)
 	}
 	return s.offerOf(d, n, &n.free)

@@ -86,12 +86,14 @@ func (s *Scheduler) chooseInForecast(j *job, d *need) bitset.Set {
 	if f.count < j.nodes && !s.offsetsWeights(d) {
 		return nil
 	}
-	for i := range f.emptied.All() {
-		n := &s.nodes[i]
-		f.wereFree = append(f.wereFree, nodeRoom{n, n.free})
-		n.free = n.all
+	if s.leastLoaded(d) || s.offsetsWeights(d) { // other choices read only offers, which heed the set
+		for i := range f.emptied.All() {
+			n := &s.nodes[i]
+			f.wereFree = append(f.wereFree, nodeRoom{n, n.free})
+			n.free = n.all
+		}
+		clear(f.emptied)
 	}
-	clear(f.emptied)
 	return s.choose(j, d, f.kept, f.fitting)
 }
 
@@ -144,14 +146,19 @@ func (s *Scheduler) takeAwayUntilRoom(j *job, d *need, horizon int64) (when int6
 // takeAway frees a running job's part of the kept nodes, and reports whether it has any. Nodes that it has to itself
 // are freed a word at a time.
 func (s *Scheduler) takeAway(d *need, j *job) (relevant bool) {
-	f, first := &s.backfill.forecaster, 0
+	f, next := &s.backfill.forecaster, 0
 	for _, w := range j.nodeSet {
+		first := next // of the word's parts
+		next += bits.OnesCount64(w.Bits)
 		kept := w.Bits & f.kept[w.Index]
+		if kept == 0 {
+			continue
+		}
 		shared := kept & s.shared[w.Index]
 		if s.uncached {
 			shared = kept
 		}
-		relevant = relevant || kept != 0
+		relevant = true
 		f.emptied[w.Index] |= kept &^ shared
 		gained := kept &^ shared & d.able[w.Index] &^ f.fitting[w.Index]
 		f.fitting[w.Index] |= gained
@@ -160,7 +167,6 @@ func (s *Scheduler) takeAway(d *need, j *job) (relevant bool) {
 			below := shared&-shared - 1
 			s.takeAwayPart(d, &j.parts[first+bits.OnesCount64(w.Bits&below)])
 		}
-		first += bits.OnesCount64(w.Bits)
 	}
 	return relevant
 }

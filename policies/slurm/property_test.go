@@ -112,6 +112,25 @@ func quietSite(seed uint64) string {
 
 func TestRepeatedPassesChangeNothing(t *testing.T) { compareWithUncached(t, seeds(1000), quietSite) }
 
+// gappedSite returns a scenario in which jobs and bookings often end in the same second, and predictions are corrected
+// while no node changes.
+func gappedSite(seed uint64) string {
+	r := rand.New(rand.NewPCG(seed, 4))
+	var b strings.Builder
+	fmt.Fprintf(&b, "cluster: {nodes: {count: 8, vcores: %d}}\nestimator: %s\nscheduler: {name: slurm, bf_window: 1h, "+
+		"bf_resolution: 1, batch_sched_delay: 30s, bf_max_job_test: %d}\nworkload:\n  jobs:\n",
+		1+r.IntN(2), simtest.OneOf(r, "limit", "last-two"), simtest.OneOf(r, 6, 500))
+	for id, submit := 0, 0; id < 40; id++ {
+		minutes := 1 + r.IntN(8)
+		submit += simtest.OneOf(r, 0, 0, 30, 60)
+		fmt.Fprintf(&b, "    - {submit: %d, user: u%d, stages: {count: %d, gang: true, vcores: 1, duration: %dm, estimate: %dm}}\n",
+			submit, r.IntN(3), 1+r.IntN(5), minutes, minutes*simtest.OneOf(r, 1, 1, 3))
+	}
+	return b.String()
+}
+
+func TestSkippedGapsChangeNothing(t *testing.T) { compareWithUncached(t, seeds(200), gappedSite) }
+
 // crowdedSite returns a scenario with a backlog of like jobs, many running ones, fair share, and often limits.
 func crowdedSite(seed uint64) string {
 	r := rand.New(rand.NewPCG(seed, 3))

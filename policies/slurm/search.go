@@ -25,6 +25,7 @@ func (b *backfill) noteSearch(record *search, length int64) {
 func (s *Scheduler) findStart(j *job, p *place) (when int64, record search) {
 	b := &s.backfill
 	record = search{lengths: span{0, never}, reach: never}
+	b.gaps.begun = false
 	for from := b.now; ; {
 		later, lengths := s.scanFor(p.partition, from, p.length)
 		enough := b.left.Count() >= j.nodes
@@ -56,6 +57,9 @@ func (s *Scheduler) findStart(j *job, p *place) (when int64, record search) {
 			default:
 				return when, record
 			}
+		}
+		if later != 0 {
+			later = s.skipGaps(j, p, later, &record)
 		}
 		if later == 0 {
 			return never, record
