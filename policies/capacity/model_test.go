@@ -494,6 +494,11 @@ func (m *model) masterFits(j *modelJob, users int, weights map[int]float64) bool
 
 // userLimit is a user's limit if they had some more.
 func (m *model) userLimit(sh *modelShare, user string, more vector) vector {
+	return m.userLimitIf(sh, user, more, false)
+}
+
+// userLimitIf can count the user as active although they ask for nothing.
+func (m *model) userLimitIf(sh *modelShare, user string, more vector, isActive bool) vector {
 	if !m.limitsUsers(sh.q) {
 		return sh.maximum
 	}
@@ -501,7 +506,7 @@ func (m *model) userLimit(sh *modelShare, user string, more vector) vector {
 	for name, used := range sh.users {
 		used = used.Plus(more.Times(btoi(name == user)))
 		ratios += min(m.ratio(used, total), 2)
-		if sh.has(name, isAsking) && !m.forgotten[userIn{sh.q, name}] {
+		if isActive && name == user || sh.has(name, isAsking) && !m.forgotten[userIn{sh.q, name}] {
 			active, weights = active.Plus(used), weights+weight(sh.q, name)
 		}
 	}

@@ -358,7 +358,9 @@ func (t *modelTurn) offerToSuspended(sh *modelShare, headroom vector) (ends bool
 		return false
 	}
 	c, user := t.node.Suspended()[i], t.node.Suspended()[i].Job().User()
-	within := t.fits(t.e.ResumeStep(c).Times(c.Count()), headroom) && !t.isOver(sh, user, sh.users[user])
+	isOver := t.isOver(sh, user, sh.users[user]) &&
+		t.less(t.base(sh.p), t.userLimitIf(sh, user, zero, true), sh.users[user])
+	within := t.fits(t.e.ResumeStep(c).Times(c.Count()), headroom) && !isOver
 	if t.e.CanResume(c) && (within || c.Request().Borrows() && t.isShared(sh.p)) {
 		t.chances[c]++
 		if t.resumesFast[queueIn{sh.q, sh.p}] || t.chances[c] > t.e.Action().ResumeDelay {

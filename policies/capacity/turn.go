@@ -164,7 +164,7 @@ func (t *turn) offerToSuspended() (ends bool) {
 	sh := t.leaf
 	allowed := func(c *sim.Container, more resources) bool {
 		return c.Request().Borrows() && sh.partition.Shared() ||
-			t.tree.calc.Fits(&more, &t.headroom) && !sh.userLimit.isOver(appOf(c.Job()).user)
+			t.tree.calc.Fits(&more, &t.headroom) && !sh.userLimit.stopsResuming(appOf(c.Job()).user)
 	}
 	offer := t.resumer.Offer(t.node, sh.queue.Queue, sh.resumesFast, allowed)
 	if offer == heartbeat.Resumed {

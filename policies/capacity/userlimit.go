@@ -128,6 +128,17 @@ func (l *userLimit) isExceededBy(u *user, used *resources) bool {
 	return !l.isSurelyWithin(u, used) && l.share.useScale().Less(l.of(u), *used)
 }
 
+// stopsResuming reports whether a user is over the limit that they would have if they were active. One who wants only
+// suspended containers back is not, and would be kept to min_user_percent even with the leaf to themselves.
+func (l *userLimit) stopsResuming(u *user) bool {
+	if over := l.isOver(u); !over || u.active {
+		return over
+	}
+	sh, used := l.share, u.parts[l.share.partition.id].used
+	even := l.evenPart(l.activeUsed.Plus(used).Plus(sh.tree.calc.Unit), sh.queue.users.activeWeight+u.weight.value)
+	return sh.useScale().Less(l.bound(even, u.weight.value), used)
+}
+
 // stopsGang reports whether the last of n containers of a request would find its user over the limit. The answer is no
 // while no task in the partition is on its way to an end, since users who all wait for gangs would otherwise keep each
 // other's limits low for ever.
