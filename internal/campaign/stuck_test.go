@@ -67,6 +67,11 @@ func endedBadly(job sim.JobRecord) bool {
 	return job.State == sim.JobFailed || job.Reason == sim.CutAtLimit
 }
 
+// restartsForEver reports whether a job was given up as its work is cut again and again. Until then it kept taking room.
+func restartsForEver(job sim.JobRecord) bool {
+	return job.State == sim.JobUnfinished && strings.Contains(job.Reason, "restarted")
+}
+
 func judge(cause sim.Cause, s *scenario.Scenario, record *simtest.Record) excuse {
 	roomIsTaken := slices.ContainsFunc(record.Rows, func(row simtest.Row) bool {
 		return row.Outcome == sim.Unfinished || row.Outcome == sim.Lost && row.End-row.Start > s.Doc.StallLimit/4
@@ -92,7 +97,7 @@ func judge(cause sim.Cause, s *scenario.Scenario, record *simtest.Record) excuse
 		// These two stand in for node_size: the first comes before it, and the second is the cause where the nodes that
 		// are left have a label that the queue may not use.
 		lacksNodes := cause == sim.NodeQueue || cause == sim.WrongLabel && nameOf(s.Doc.Scheduler) == "capacity"
-		if roomIsTaken || lacksNodes && nodesHaveLeft {
+		if roomIsTaken || lacksNodes && nodesHaveLeft || slices.ContainsFunc(record.Jobs, restartsForEver) {
 			return good
 		}
 	}
@@ -124,7 +129,7 @@ func compareWithCalm(s *scenario.Scenario, record *simtest.Record) *finding {
 		return nil
 	}
 	for i, job := range record.Jobs {
-		endless := strings.Contains(job.Reason, "restarted")
+		endless := restartsForEver(job)
 		// Where jobs deadlock even without preemption, any change of order may catch another.
 		if job.State == sim.JobUnfinished && calm.Jobs[i].State == sim.JobFinished && (endless || calm.Stopped == "") {
 			return &finding{kind: "preemption keeps a job from finishing", detail: job.ID + ": " + job.Reason}
