@@ -37,9 +37,9 @@ func (s *Scenario) completePool(ctx context.Context, origin string) (string, err
 			return "", err
 		}
 		size.Nodes, s.workload.spread = nodes, nodes > 0
-		switch {
-		case nodes == 0:
-		case nodes == s.workload.trace.PoolNodes:
+		switch nodes {
+		case 0:
+		case s.workload.trace.PoolNodes:
 			origin += ", spread for slurm over the trace's number of nodes"
 		default:
 			origin += ", spread for slurm over an assumed number of nodes (see --node-size)"

@@ -14,11 +14,11 @@ const (
 
 type containerList struct{ first, last *Container }
 
-// all yields the containers as they are, without splitting a series.
-func (l *containerList) all(by int) iter.Seq[*Container] {
+// all yields the containers of a request's list as they are, without splitting a series.
+func (l *containerList) all() iter.Seq[*Container] {
 	return func(yield func(*Container) bool) {
 		for c := l.first; c != nil && yield(c); {
-			c = c.links[by].next
+			c = c.links[byRequest].next
 		}
 	}
 }
@@ -67,7 +67,7 @@ func (e *Engine) listByNode() {
 	var all []*Container
 	for j := e.jobs.first; j != nil; j = j.next {
 		for _, r := range j.served {
-			all = slices.AppendSeq(all, r.containers.all(byRequest))
+			all = slices.AppendSeq(all, r.containers.all())
 		}
 	}
 	slices.SortStableFunc(all, func(a, b *Container) int { return cmp.Compare(a.launched, b.launched) })

@@ -150,7 +150,7 @@ func (r *Request) Delay() cluster.Time { return r.stage.Delay }
 func (r *Request) Containers() iter.Seq[*Container] {
 	return func(yield func(*Container) bool) {
 		r.splitAllSeries()
-		r.containers.all(byRequest)(yield)
+		r.containers.all()(yield)
 	}
 }
 

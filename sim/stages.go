@@ -180,7 +180,7 @@ func (r *Request) finish() {
 		for _, child := range r.edges.children {
 			child.edges.parentsLeft--
 			if !child.Blocked() {
-				for c := range child.containers.all(byRequest) {
+				for c := range child.containers.all() {
 					c.planEnd(0)
 				}
 			}

@@ -74,7 +74,7 @@ func (j *Job) oftenCut() bool { return j.ledger.cuts != nil && j.ledger.cuts.sin
 // working reports whether a task of the job that had started by a time is on its way to an end.
 func (j *Job) working(startedBy cluster.Time) bool {
 	for i := range j.requests {
-		for c := range j.requests[i].containers.all(byRequest) {
+		for c := range j.requests[i].containers.all() {
 			if c.end() < cluster.Never && c.start <= startedBy && !c.isThrashing() {
 				return true
 			}
@@ -98,7 +98,7 @@ func (j *Job) describeStuck(stopped string) string {
 			j.ledger.cuts.sinceProgress)
 	}
 	for i := range j.requests {
-		if slices.ContainsFunc(slices.Collect(j.requests[i].containers.all(byRequest)), (*Container).isThrashing) {
+		if slices.ContainsFunc(slices.Collect(j.requests[i].containers.all()), (*Container).isThrashing) {
 			return stopped + ": its containers are suspended and resumed faster than they swap (preemption.swap_rate)"
 		}
 	}

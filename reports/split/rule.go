@@ -62,17 +62,17 @@ func (r Rule) Labels(run *result.Run) ([]*Label, error) {
 func (r Rule) fit(runs iter.Seq2[*result.Run, error]) (g *grouping, err error) {
 	g = &grouping{by: cmp.Or(r.By, `"all"`), keeps: r.Keeps}
 	var numbers extent
-	note := func(value any) error {
-		if number, isNumber := value.(float64); isNumber {
-			g.numeric = true
-			numbers.add(number)
-		}
-		return nil
-	}
 	for run, err := range runs {
-		if err == nil {
-			err = g.eachValue(run, note)
+		if err != nil {
+			return nil, err
 		}
+		err = g.eachValue(run, func(value any) error {
+			if number, isNumber := value.(float64); isNumber {
+				g.numeric = true
+				numbers.add(number)
+			}
+			return nil
+		})
 		if err != nil {
 			return nil, err
 		}
