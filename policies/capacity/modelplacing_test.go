@@ -63,6 +63,11 @@ func (t *modelTurn) place(sh *modelShare, r *sim.Request, headroom vector) (firs
 		p, q := a.Partition().ID(), b.Partition().ID()
 		return cmp.Or(btoi(p != sh.p)-btoi(q != sh.p), p-q)
 	})
+	withheld := func(n *sim.Node) bool {
+		return t.working(n.Partition().ID()) &&
+			slices.ContainsFunc(n.Suspended(), func(c *sim.Container) bool { return c.Job().Queue() == sh.q })
+	}
+	nodes = slices.DeleteFunc(nodes, withheld)
 	counts, left := map[int]int{}, r.Gang()
 	for _, node := range nodes {
 		p, n := node.Partition().ID(), 0
@@ -80,6 +85,9 @@ func (t *modelTurn) place(sh *modelShare, r *sim.Request, headroom vector) (firs
 	chosen := t.e.Place(r, r.Gang())
 	clear(counts)
 	for _, spot := range chosen {
+		if withheld(spot.Node) {
+			return first
+		}
 		counts[spot.Node.Partition().ID()] += spot.Count
 	}
 	for p := range counts {

@@ -62,8 +62,8 @@ func (t *turn) overrideGuardIfOwed(r *request) {
 }
 
 // place finds room for n containers within the limits, or returns nil. The placer knows no limits, so where its choice
-// breaks one, the first nodes with room serve instead. It is asked only when a grant is certain: otherwise a step that
-// changes nothing would use up its random numbers.
+// breaks one, or has a node that is withheld, the first nodes with room serve instead. It is asked only when a grant is
+// certain: otherwise a step that changes nothing would use up its random numbers.
 func (t *turn) place(r *request, n int) []sim.Spot {
 	e := t.tree.engine.Engine
 	if !e.HasRoom(r.Request) {
@@ -72,7 +72,8 @@ func (t *turn) place(r *request, n int) []sim.Spot {
 		}
 		return nil
 	}
-	if !slices.ContainsFunc(r.Partitions(), func(p *sim.Partition) bool { return !t.allows(r, p, n) }) {
+	isLimited := func(p *sim.Partition) bool { return !t.allows(r, p, n) }
+	if t.tree.suspended == 0 && !slices.ContainsFunc(r.Partitions(), isLimited) {
 		return e.Place(r.Request, n)
 	}
 	first := t.firstFit(r, n)
@@ -80,12 +81,20 @@ func (t *turn) place(r *request, n int) []sim.Spot {
 		return nil
 	}
 	chosen := e.Place(r.Request, n)
+	if slices.ContainsFunc(chosen, func(spot sim.Spot) bool { return t.isWithheld(spot.Node) }) {
+		return first
+	}
 	for _, p := range r.Partitions() {
 		if count := countIn(p, chosen); count > 0 && !t.allows(r, p, count) {
 			return first
 		}
 	}
 	return chosen
+}
+
+// isWithheld reports whether a suspended container of the turn's leaf comes first on a node.
+func (t *turn) isWithheld(n *sim.Node) bool {
+	return heartbeat.Withholds(n, func(c *sim.Container) bool { return c.Job().Queue() == t.leaf.queue.Queue })
 }
 
 func countIn(p *sim.Partition, spots []sim.Spot) (count int) {
@@ -114,7 +123,7 @@ func (t *turn) firstFit(r *request, n int) (spots []sim.Spot) {
 			if node == nil {
 				return
 			}
-			if node.Partition() == p {
+			if node.Partition() == p && !t.isWithheld(node) {
 				count := min(allowed, r.RoomOn(node))
 				spots = append(spots, sim.Spot{Node: node, Count: count})
 				allowed -= count

@@ -1,6 +1,8 @@
 package fair
 
 import (
+	"slices"
+
 	"github.com/planstep/planstep/cluster"
 	"github.com/planstep/planstep/policies/internal/heartbeat"
 	"github.com/planstep/planstep/sim"
@@ -103,13 +105,40 @@ func (a *assigner) grantAnywhere(r *sim.Request) answer {
 	if r.Gang() > 1 && !a.engine.HasRoom(r) {
 		return declined
 	}
-	spots := a.engine.Place(r, r.Gang())
+	spots := a.place(r)
 	if spots == nil {
 		return declined
 	}
 	a.engine.Grant(r, spots...)
 	a.guard.Forget(r)
 	return granted
+}
+
+// place asks the engine. Where its choice has a node on which a suspended container of the job comes first, the first
+// other nodes with room serve instead. It is then asked only when a grant is certain: otherwise a step that changes
+// nothing would use up a placer's random numbers.
+func (a *assigner) place(r *sim.Request) []sim.Spot {
+	left := r.Gang()
+	if !a.suspends || r.Job().Suspended().IsZero() {
+		return a.engine.Place(r, left)
+	}
+	ofJob := func(c *sim.Container) bool { return c.Job() == r.Job() }
+	var first []sim.Spot
+	for n := a.engine.NextNode(r, nil); n != nil && left > 0; n = a.engine.NextNode(r, n) {
+		if !heartbeat.Withholds(n, ofJob) {
+			count := min(left, r.RoomOn(n))
+			first = append(first, sim.Spot{Node: n, Count: count})
+			left -= count
+		}
+	}
+	if left > 0 {
+		return nil
+	}
+	chosen := a.engine.Place(r, r.Gang())
+	if slices.ContainsFunc(chosen, func(spot sim.Spot) bool { return heartbeat.Withholds(spot.Node, ofJob) }) {
+		return first
+	}
+	return chosen
 }
 
 func hasSuspended(ctx *runContext, n *sim.Node) bool { return ctx.suspends && len(n.Suspended()) > 0 }

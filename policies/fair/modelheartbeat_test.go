@@ -175,9 +175,20 @@ func (m *model) place(r *sim.Request) modelAnswer {
 	if r == nil || !m.e.HasRoom(r) {
 		return modelDeclines
 	}
-	spots := m.e.Place(r, r.Gang())
-	if spots == nil {
+	withheld := func(n *sim.Node) bool { return suspendedOn(own(r.Job()), n) != nil && n.Partition().Working() }
+	var first []sim.Spot
+	left := r.Gang()
+	for _, n := range m.e.Nodes() {
+		if count := min(left, r.RoomOn(n)); count > 0 && !withheld(n) {
+			first, left = append(first, sim.Spot{Node: n, Count: count}), left-count
+		}
+	}
+	if left > 0 {
 		return modelDeclines
+	}
+	spots := m.e.Place(r, r.Gang())
+	if slices.ContainsFunc(spots, func(spot sim.Spot) bool { return withheld(spot.Node) }) {
+		spots = first
 	}
 	if r.Gang() > 1 {
 		m.granted++

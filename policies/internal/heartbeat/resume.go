@@ -1,6 +1,8 @@
 package heartbeat
 
 import (
+	"slices"
+
 	"github.com/planstep/planstep/cluster"
 	"github.com/planstep/planstep/policies/internal/builtin"
 	"github.com/planstep/planstep/sim"
@@ -58,6 +60,12 @@ func (r *Resumer) OfferTo(
 		return Resumed
 	}
 	return NoneSuspended
+}
+
+// Withholds reports whether a gang or a placer must pass over a node, since a container of some set waits there to
+// resume. That holds for as long as a task is on its way to an end, so that waiting can help.
+func Withholds(n *sim.Node, among func(*sim.Container) bool) bool {
+	return slices.ContainsFunc(n.Suspended(), among) && n.Partition().Working()
 }
 
 // Forget drops what is known of a container. Call it when one ends.
