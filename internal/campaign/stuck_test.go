@@ -128,10 +128,12 @@ func compareWithCalm(s *scenario.Scenario, record *simtest.Record) *finding {
 	if err != nil {
 		return nil
 	}
+	// Where jobs deadlock even without preemption, any change of order may catch another. So may a job's restart, after
+	// which its master runs beside others that it had kept out.
+	mayDeadlock := calm.Stopped != "" || s.Doc.Preemption.Get("masters").Name() == "true"
 	for i, job := range record.Jobs {
 		endless := restartsForEver(job)
-		// Where jobs deadlock even without preemption, any change of order may catch another.
-		if job.State == sim.JobUnfinished && calm.Jobs[i].State == sim.JobFinished && (endless || calm.Stopped == "") {
+		if job.State == sim.JobUnfinished && calm.Jobs[i].State == sim.JobFinished && (endless || !mayDeadlock) {
 			return &finding{kind: "preemption keeps a job from finishing", detail: job.ID + ": " + job.Reason}
 		}
 	}
