@@ -16,9 +16,9 @@ type chosenOrders struct {
 	changes int      // counts those of the jobs and the nodes
 	keyedAt int      // that count when the queues last got their keys
 	due     []*stage // whose keys are to be worked out
+	firsts  []*stage // that were first in their groups, and may not be once the keys are known
 
-	jobs   []*sim.Job // scratch
-	firsts []*stage   // likewise
+	jobs []*sim.Job // scratch
 }
 
 // mayChangeWithGrant reports whether a grant could put another job or queue first, other than by Hadoop's rule.
@@ -65,7 +65,7 @@ func (p *pool) keyStages() {
 	if all {
 		o.due = p.appendWaiting(o.due[:0])
 	}
-	o.jobs, o.firsts = o.jobs[:0], o.firsts[:0]
+	o.jobs = o.jobs[:0]
 	for i, st := range o.due {
 		o.jobs = append(o.jobs, st.job.Job)
 		if i == 0 || st.group != o.due[i-1].group {
@@ -81,11 +81,21 @@ func (p *pool) keyStages() {
 		}
 	}
 	for _, st := range o.firsts {
-		if st.group.First() != st {
+		if st.group != nil && st.group.First() != st {
 			p.placing.forget(st) // it is not next in turn any more
 		}
 	}
-	o.due = o.due[:0]
+	o.due, o.firsts = o.due[:0], o.firsts[:0]
+}
+
+// overtaken follows a stage's joining a group ahead of its first, which is then not next in turn any more. Under a
+// chosen order that is known only once the new one has its key.
+func (p *pool) overtaken(first *stage) {
+	if p.orders.Jobs == nil {
+		p.placing.forget(first)
+	} else {
+		p.orders.firsts = append(p.orders.firsts, first)
+	}
 }
 
 func (p *pool) appendWaiting(stages []*stage) []*stage {

@@ -1,6 +1,9 @@
 package slots
 
-import "github.com/planstep/planstep/policies/internal/heartbeat"
+import (
+	"github.com/planstep/planstep/cluster"
+	"github.com/planstep/planstep/policies/internal/heartbeat"
+)
 
 // A share's waitlist has its stages in order of service, in groups that the limits and a tracker's room treat alike. A
 // pick looks at groups and not at jobs, so its cost does not grow with the backlog. [stage.relist] must follow any
@@ -60,14 +63,14 @@ func (st *stage) joinGroup(key groupKey) {
 	st.keyIsDue()
 	if stages := st.group.Items(); len(stages) == 1 {
 		sh.skip = skipCache{}
-	} else if stages[0] == st && st.pool.orders.Jobs == nil { // under a chosen order it has no key yet
-		st.pool.placing.forget(stages[1]) // it is not next in turn any more
+	} else if stages[0] == st {
+		st.pool.overtaken(stages[1])
 	}
 }
 
 func (st *stage) leaveGroup() {
 	sh := st.account.share
-	if st.group.First() == st {
+	if st.group.First() == st || st.due != cluster.Never {
 		st.pool.placing.forget(st)
 	}
 	sh.waiting.Remove(st, st.group)
