@@ -38,6 +38,9 @@ type placedGang struct {
 	racks   map[string]bool
 	members int64
 	slowest float64
+
+	// With both of these, the rows do not tell which members were granted together.
+	cutAtGrant, finishedAtGrant bool
 }
 
 type taskKey struct{ stage, task int64 }
@@ -97,7 +100,7 @@ func (a *auditor) bookRun(r *row, s *stage) {
 		key := taskKey{r.stage, r.task}
 		j.failures[key] = failureCount{j.failures[key].times + r.count, max(j.failures[key].last, r.end)}
 	}
-	if !a.model.stated || s.gang <= 1 || s.service || r.cutAtGrant() {
+	if !a.model.stated || s.gang <= 1 || s.service {
 		return
 	}
 	if j.gangs == nil {
@@ -108,6 +111,11 @@ func (a *auditor) bookRun(r *row, s *stage) {
 		g = &placedGang{nodes: map[*node]bool{}, racks: map[string]bool{}}
 		j.gangs[r.gangKey(s)] = g
 	}
+	if r.cutAtGrant() {
+		g.cutAtGrant = true
+		return
+	}
+	g.finishedAtGrant = g.finishedAtGrant || r.end == r.granted
 	g.nodes[r.node], g.racks[r.node.rack] = true, true
 	g.slowest = max(g.slowest, a.model.ownSlowdown(r))
 	if !goesOn(r.outcome) {
@@ -122,10 +130,10 @@ func (a *auditor) slowdownOf(r *row, s *stage) float64 {
 	} else if s.gang <= 1 {
 		return a.model.ownSlowdown(r)
 	}
-	if r.cutAtGrant() {
+	g, spread := r.job.gangs[r.gangKey(s)], 1.0
+	if r.cutAtGrant() || g.cutAtGrant && g.finishedAtGrant {
 		return r.slowdown
 	}
-	g, spread := r.job.gangs[r.gangKey(s)], 1.0
 	nodes, racks := int64(len(g.nodes)), int64(len(g.racks))
 	if g.members == s.gang && (nodes < s.fewestNodes || racks < s.fewestRacks) {
 		a.breach(Slowdowns, "%v is of a gang on %d nodes in %d racks, which is said to need %d and %d", r, nodes, racks,

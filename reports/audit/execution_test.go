@@ -96,3 +96,31 @@ func TestRewritingAloneBreaksNoRuleOfExecution(t *testing.T) {
 		}
 	}
 }
+
+// The second gang of the job with gangs is granted on n0. In that instant its task of no length finishes, and the
+// other is preempted and granted again on n1. The two rows that finish were never one gang, so neither is slowed down.
+func TestAGangThatIsGrantedTwiceInAnInstantIsNotSpread(t *testing.T) {
+	simtest.Audit(t, simtest.Load(t, `
+scheduler: {name: preemptive}
+app_preemption: {name: tez}
+execution: {spread: {nodes: 1.3}}
+seed: 620561
+stall_limit: 20m
+cluster:
+  nodes:
+    - {memory: 8Gi, vcores: 8, gpu: 1, mtbf: 429, mttr: 13}
+    - {count: 3, memory: 8Gi, vcores: 8, join: 64, mtbf: 775, mttr: 7}
+workload:
+  jobs:
+    - submit: 45.5
+      stages:
+        - {memory: 2Gi, priority: 1, duration: 45}
+        - {memory: 1Gi, duration: {dist: exponential, mean: 15}, gpu: 1}
+        - {count: 3, memory: 5000, duration: 90}
+    - {executors: {dynamic: {max: 3}}, stages: [{count: 4, duration: 45}]}
+    - {submit: 11.5, stages: [{gang: 2, count: 4, duration: [90, 30, 0, 90]}]}
+    - {stages: [{count: 5, duration: 10}, {duration: 2.5}, {duration: {dist: exponential, mean: 8}}]}
+    - {executors: {dynamic: {min: 2}, memory: 2Gi}, stages: [{duration: 45}]}
+  master: {}
+`))
+}
