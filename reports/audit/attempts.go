@@ -24,7 +24,10 @@ type progress struct {
 }
 
 // A gangMove counts the tasks of a stage with gangs that started, were cut or finished at one instant.
-type gangMove struct{ started, cut, finished int64 }
+type gangMove struct {
+	started, cut, finished int64
+	cutAtStart             bool // so a gang may have started, or been cut, several times
+}
 
 func (j *job) attempt(number int64) *attempt {
 	if number == j.attempts-1 {
@@ -75,6 +78,7 @@ func (p *progress) bookMoves(r *row) {
 		last.finished += r.count
 	default:
 		last.cut += r.count
+		last.cutAtStart = last.cutAtStart || r.start == r.end
 	}
 	p.moves[r.end] = last
 }
@@ -120,6 +124,9 @@ func (a *auditor) checkGangs(j *job, index int, moves map[int64]gangMove) {
 		finished += move.finished
 		if move.cut > 0 {
 			finishedAtCut = finished
+		}
+		if move.cutAtStart && finished > 0 { // each time it lacks them again, so any count is possible
+			continue
 		}
 		if !whole(move.started, finishedAtCut) || !whole(move.cut, finished) {
 			a.breach(Gangs, "stage %d of job %q has gangs of %d, and at %d ms %d tasks start and %d are cut", index,

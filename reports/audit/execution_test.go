@@ -124,3 +124,21 @@ workload:
   master: {}
 `))
 }
+
+// At 20 s the two tasks that are left of job-3's gang of three are preempted, granted again and preempted again.
+func TestAShortGangMayBeCutTwiceInAnInstant(t *testing.T) {
+	simtest.Audit(t, simtest.Load(t, `
+scheduler: {name: preemptive, limits: [1, 2]}
+step: 10s
+execution: {launch_delay: 2}
+seed: 889400
+stall_limit: 20m
+workload:
+  generate:
+    jobs: 8
+    arrivals: {every: 2}
+    classes:
+      - {count: {dist: uniform, max: 40}, duration: {dist: uniform, max: 10}}
+      - {kind: gang, count: {dist: uniform, max: 5}, duration: {dist: uniform, max: 60}, per_task: true}
+`))
+}
