@@ -74,16 +74,17 @@ func examine(ctx context.Context, dir string, s *scenario.Scenario, counts map[s
 	return nil
 }
 
-const endless = "no job has ended for half a day"
+const endless = "no job has ended for two days"
 
-// giveUp ends a run that goes on far longer than any of these scenarios needs.
+// giveUp ends a run that goes on far longer than any of these scenarios needs. On a node that keeps failing, it can
+// take most of a day until each of many jobs has been restarted often enough to count as stalled.
 func giveUp(cfg *sim.Config) {
 	var lastEnd cluster.Time
 	ended := 0
 	cfg.Progress = func(now cluster.Time, jobsEnded int) {
 		if jobsEnded > ended {
 			lastEnd, ended = now, jobsEnded
-		} else if now > lastEnd+12*cluster.Hour {
+		} else if now > lastEnd+2*cluster.Day {
 			panic(endless)
 		}
 	}
