@@ -23,7 +23,7 @@ const (
 
 var (
 	causeInReason = regexp.MustCompile(`with the cause (\w+)$`)
-	goodReason    = regexp.MustCompile(`deadlock|restarted|never get their room back`)
+	goodReason    = regexp.MustCompile(`deadlock|restarted|never get their room back|faster than they swap`)
 )
 
 // checkStuck looks for a good cause behind the jobs that a run gave up on: a limit or a node that is too small for a
@@ -63,8 +63,11 @@ func checkStuck(s *scenario.Scenario, record *simtest.Record) *finding {
 	return found
 }
 
+// endedBadly is also true of a job that ran past its limit and ended before Slurm's next check could cut it.
 func endedBadly(job sim.JobRecord) bool {
-	return job.State == sim.JobFailed || job.Reason == sim.CutAtLimit
+	overran := func(s sim.StageRecord) bool { return s.UserEstimate > 0 && s.Longest > s.UserEstimate }
+	return job.State == sim.JobFailed || sim.IsCut(job.Reason) ||
+		job.State == sim.JobFinished && slices.ContainsFunc(job.Stages, overran)
 }
 
 // restartsForEver reports whether a job was given up as its work is cut again and again. Until then it kept taking room.
