@@ -3,6 +3,7 @@ import datetime
 import gc
 import json
 import pickle
+import signal
 import subprocess
 import sys
 import threading
@@ -187,6 +188,7 @@ def test_progress_shows_and_an_interrupt_leaves_nothing(tmp_path, monkeypatch):
             pass
 
     monkeypatch.setattr("tqdm.tqdm", Bar)
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job ignores interrupts
     threading.Thread(target=lambda: (shown.wait(60), _thread.interrupt_main())).start()
     with pytest.raises(KeyboardInterrupt):
         planstep.simulate(ENDLESS, out=tmp_path / "result")
