@@ -53,7 +53,7 @@ func (t *turn) offerToJobsUnlessFutile(sh *share) {
 	switch {
 	case leaf.planned: // a request that is owed room needs no patience, and overrides the guard
 		sh.asking.Walk(t.offerToJob)
-	case t.isAllKeptFrom(leaf):
+	case t.isAllKept() && requestOf(guard.Kept()).app.leaf != leaf:
 	case sh.noRoom.rulesOutTurn(t.tree, &t.headroom):
 		guard.WakeBy(sh.noRoom.until)
 	default:
@@ -65,8 +65,15 @@ func (t *turn) offerToJobsUnlessFutile(sh *share) {
 	}
 }
 
-// isAllKeptFrom reports whether the guard keeps the room of every partition for a request of another leaf.
-func (t *turn) isAllKeptFrom(leaf *queue) bool {
+// isAllKept reports whether the guard keeps the room of every partition for one request.
+func (t *turn) isAllKept() bool {
 	kept := t.tree.guard.Kept()
-	return kept != nil && requestOf(kept).app.leaf != leaf && len(kept.Partitions()) == len(t.tree.partitions)
+	return kept != nil && len(kept.Partitions()) == len(t.tree.partitions)
+}
+
+// offerToKeptJob stands for a walk in which the guard would block every other job.
+func (t *turn) offerToKeptJob(sh *share) {
+	if a := requestOf(t.tree.guard.Kept()).app; a.leaf == sh.queue && a.in(sh.partition.id).group != nil {
+		t.offerToJob(a)
+	}
 }

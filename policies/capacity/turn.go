@@ -125,10 +125,15 @@ func (t *turn) offerToLeaf(sh *share, ceiling *resources) {
 		leaf.lastLimit = sh.limit
 		sh.needLimit()
 	}
-	if t.node == nil && !t.tree.lending {
-		t.offerToJobsUnlessFutile(sh)
-	} else {
+	switch {
+	case t.tree.lending:
 		t.askingShare().asking.Walk(t.offerToJob)
+	case t.isAllKept() && !leaf.planned && !t.tree.Quirks: // under quirks, asking a job may renew its user's limit
+		t.offerToKeptJob(sh)
+	case t.node == nil:
+		t.offerToJobsUnlessFutile(sh)
+	default:
+		sh.asking.Walk(t.offerToJob)
 	}
 }
 
