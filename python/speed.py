@@ -1,6 +1,6 @@
 """Measures the steps of planstep/Pick-v0, with random picks in episodes of 256 jobs, resets included.
 
-    python python/speed.py CORPUS
+    python -I python/speed.py CORPUS
 
 CORPUS holds swf/lublin_256.swf.gz and, for the yardstick of internal/speed, swf/CEA-Curie.easy-result.swf.gz.
 """
