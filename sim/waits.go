@@ -109,6 +109,9 @@ func (l *waitLedger) classKeyOf(j *Job) (classKey, *Request) {
 
 // update ends an instant: it moves the jobs that changed to their classes, and finds the classes' reasons.
 func (l *waitLedger) update(afterStep bool) {
+	if !afterStep {
+		l.leaveOldClasses()
+	}
 	for i, j := range l.regrouped {
 		j.waiting.regrouped, l.regrouped[i] = false, nil
 		key, request := l.classKeyOf(j)
@@ -130,6 +133,18 @@ func (l *waitLedger) update(afterStep bool) {
 		l.judgeAllClasses()
 	} else {
 		l.judgeNewClasses()
+	}
+}
+
+// leaveOldClasses takes out the jobs that change class between steps, before any joins one. Otherwise their order would
+// decide whether a class that all its jobs leave is judged anew for the next, or hands it a reason that is out of date.
+func (l *waitLedger) leaveOldClasses() {
+	for _, j := range l.regrouped {
+		if class := j.waiting.class; class != nil {
+			if key, _ := l.classKeyOf(j); key != class.classKey {
+				l.leave(j)
+			}
+		}
 	}
 }
 
