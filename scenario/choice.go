@@ -7,7 +7,6 @@ import (
 
 	"github.com/planstep/planstep/internal/conf"
 	"github.com/planstep/planstep/internal/fault"
-	"github.com/planstep/planstep/internal/hostlist"
 	_ "github.com/planstep/planstep/policies" // the built-in policies register themselves
 	"github.com/planstep/planstep/policies/registry"
 	"github.com/planstep/planstep/sim"
@@ -118,31 +117,6 @@ func (s *Scenario) dropForeignOptions(c choice, given *conf.Node) {
 			given.Delete(key)
 		}
 	}
-}
-
-// checkPartitions refuses to drop Slurm's partitions where they keep jobs off some nodes. The starts under logged are
-// the log's anyway.
-func (s *Scenario) checkPartitions(scheduler string, partitions *conf.Node) error {
-	if partitions == nil || scheduler == "slurm" || scheduler == "logged" {
-		return nil
-	}
-	all := 0
-	for _, group := range s.Doc.Cluster.Nodes {
-		all += group.Count
-	}
-	for _, partition := range partitions.Items {
-		list := partition.Get("nodes")
-		if list == nil {
-			continue
-		}
-		hosts, err := hostlist.Expand(list.Text)
-		if err != nil || len(slices.Compact(slices.Sorted(slices.Values(hosts)))) < all {
-			return fault.At(list.At, "partition %s has only some of the nodes, but scheduler %s would run its jobs on any; "+
-				"keep slurm and vary SchedulerType or PriorityType, or open all nodes to all jobs with "+
-				"--set 'scheduler.partitions=[]'", fault.Quote(partition.Name()), scheduler)
-		}
-	}
-	return nil
 }
 
 // build makes a fresh policy of the seam's type P. It is nil for a choice such as none.

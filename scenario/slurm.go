@@ -1,10 +1,12 @@
 package scenario
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/planstep/planstep/internal/conf"
 	"github.com/planstep/planstep/internal/fault"
+	"github.com/planstep/planstep/internal/hostlist"
 	"github.com/planstep/planstep/scenario/slurm"
 )
 
@@ -42,5 +44,30 @@ func (s *Scenario) mergeSlurm() error {
 	s.sources = translation.Paths
 	s.Warnings = append(s.Warnings, translation.Warnings...)
 	s.adopt(translation.Tree)
+	return nil
+}
+
+// checkPartitions refuses to drop Slurm's partitions where they keep jobs off some nodes. The starts under logged are
+// the log's anyway.
+func (s *Scenario) checkPartitions(scheduler string, partitions *conf.Node) error {
+	if partitions == nil || scheduler == "slurm" || scheduler == "logged" {
+		return nil
+	}
+	all := 0
+	for _, group := range s.Doc.Cluster.Nodes {
+		all += group.Count
+	}
+	for _, partition := range partitions.Items {
+		list := partition.Get("nodes")
+		if list == nil {
+			continue
+		}
+		hosts, err := hostlist.Expand(list.Text)
+		if err != nil || len(slices.Compact(slices.Sorted(slices.Values(hosts)))) < all {
+			return fault.At(list.At, "partition %s has only some of the nodes, but scheduler %s would run its jobs on any; "+
+				"keep slurm and vary SchedulerType or PriorityType, or open all nodes to all jobs with "+
+				"--set 'scheduler.partitions=[]'", fault.Quote(partition.Name()), scheduler)
+		}
+	}
 	return nil
 }
